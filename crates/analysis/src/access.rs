@@ -1,0 +1,119 @@
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use lanescope_ir::{Block, Function, Operand, OperandFlags, OperandKind};
+use lanescope_target::{LaneMask, OpcodeFlags};
+
+use crate::{LiveLanes, Point, Points, Reg, Registers};
+
+/// All that one point does to one register.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Access {
+    pub reg: Reg,
+    /// The written lanes may not share registers with anything that the point reads.
+    pub early_clobber: bool,
+    /// An `undef` sub-register def: the lanes that it does not write hold nothing afterwards.
+    pub resets: bool,
+    /// The lanes that it reads and that may hold a value.
+    pub read: LaneMask,
+    pub written: LaneMask,
+    pub live_after: LaneMask,
+}
+
+impl Access {
+    #[inline]
+    pub fn live_before(&self) -> LaneMask {
+        (self.live_after - self.written) | self.read
+    }
+
+    /// The lanes that need registers while the point reads.
+    #[inline]
+    pub fn held_reading(&self) -> LaneMask {
+        if self.early_clobber { self.live_before() | self.written } else { self.live_before() }
+    }
+
+    /// The lanes that need registers once the point has written.
+    #[inline]
+    pub fn held_writing(&self) -> LaneMask {
+        self.live_after | self.written
+    }
+}
+
+/// The accesses of every point in one flat table.
+pub(crate) struct Accesses {
+    pub all: Vec<Access>,
+    starts: Vec<u32>,
+    /// A PHI reads each input at the end of the block that it comes from, not at its own point.
+    pub phi_inputs: Vec<(Block, LiveLanes)>,
+}
+
+impl Accesses {
+    pub fn collect(function: &Function, points: &Points, registers: &Registers) -> Self {
+        let mut accesses = Self {
+            all: Vec::with_capacity(3 * points.len()),
+            starts: Vec::with_capacity(points.len() + 1),
+            phi_inputs: Vec::new(),
+        };
+        // Where each register's latest access is, to merge the operands of one point.
+        let mut latest = vec![u32::MAX; registers.count()];
+        for point in points.all() {
+            let start = accesses.all.len();
+            accesses.starts.push(start as u32);
+            for &inst in points.insts(point) {
+                let is_phi = function.is(inst, OpcodeFlags::PHI);
+                let operands = function.operands(inst);
+                for (index, operand) in operands.iter().enumerate() {
+                    if !operand.is_def() && !operand.reads_value() {
+                        continue;
+                    }
+                    let mut touch = |reg: Reg, lanes: LaneMask| {
+                        if is_phi && !operand.is_def() {
+                            if let Some(OperandKind::Block(from)) =
+                                operands.get(index + 1).map(|next| next.kind)
+                            {
+                                accesses.phi_inputs.push((from, LiveLanes { reg, lanes }));
+                            }
+                            return;
+                        }
+                        let slot = &mut latest[reg.index()];
+                        if !(start..accesses.all.len()).contains(&(*slot as usize)) {
+                            *slot = accesses.all.len() as u32;
+                            accesses.all.push(Access { reg, ..Access::default() });
+                        }
+                        merge(&mut accesses.all[*slot as usize], operand, lanes);
+                    };
+                    match operand.kind {
+                        OperandKind::Virtual { reg, sub } => touch(reg.into(), function.lanes(reg, sub)),
+                        OperandKind::Physical(reg) => {
+                            registers.of_physical(reg).for_each(|unit| touch(unit, reg.unit_lanes()))
+                        }
+                        OperandKind::Block(_) | OperandKind::Other => {}
+                    }
+                }
+            }
+        }
+        accesses.starts.push(accesses.all.len() as u32);
+        accesses
+    }
+
+    #[inline]
+    pub fn at(&self, point: Point) -> &[Access] {
+        &self.all[self.range(point.as_u32()..point.as_u32() + 1)]
+    }
+
+    #[inline]
+    pub fn range(&self, points: Range<u32>) -> Range<usize> {
+        self.starts[points.start as usize] as usize..self.starts[points.end as usize] as usize
+    }
+}
+
+#[inline]
+fn merge(access: &mut Access, operand: &Operand, lanes: LaneMask) {
+    if operand.is_def() {
+        access.written |= lanes;
+        access.early_clobber |= operand.flags.contains(OperandFlags::EARLY_CLOBBER);
+        access.resets |= operand.flags.contains(OperandFlags::UNDEF) && operand.vreg().is_some();
+    } else {
+        access.read |= lanes;
+    }
+}

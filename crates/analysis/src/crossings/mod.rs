@@ -1,0 +1,1 @@
+//! Copies between VGPRs and AGPRs, and what caused them.

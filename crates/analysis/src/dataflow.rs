@@ -1,0 +1,199 @@
+//! Live lanes at block edges. A lane is live where some path reads it later and some path may
+//! have defined it.
+//!
+//! Each register is solved alone: needed lanes spread backwards from its reads, then defined lanes
+//! spread forwards through the blocks that the first pass reached. The cost is the total size of
+//! the live sets, whatever the shape of the graph, and registers local to a block cost nothing.
+
+use cranelift_entity::EntityRef;
+use lanescope_ir::{Block, Function};
+use lanescope_target::LaneMask;
+
+use crate::access::Accesses;
+use crate::flow::{Grouped, Predecessors};
+use crate::{LiveLanes, Points, Reg};
+
+/// What one block does to one register.
+#[derive(Clone, Copy, Default)]
+struct Effect {
+    /// Read before any write.
+    exposed: LaneMask,
+    /// Whose value on entry does not survive.
+    overwritten: LaneMask,
+    /// Written, and still holding that value at the end.
+    defined: LaneMask,
+    /// Read by a successor's PHI.
+    passed_to_phi: LaneMask,
+}
+
+#[derive(Clone, Copy, Default)]
+struct BlockState {
+    effect: Effect,
+    needed_in: LaneMask,
+    needed_out: LaneMask,
+    defined_in: LaneMask,
+    reached: bool,
+}
+
+impl BlockState {
+    fn defined_out(&self) -> LaneMask {
+        (self.defined_in - self.effect.overwritten) | self.effect.defined
+    }
+}
+
+/// The live-in and live-out list of every block, each in register order.
+pub(crate) struct Edges {
+    pub live_in: Vec<Vec<LiveLanes>>,
+    pub live_out: Vec<Vec<LiveLanes>>,
+}
+
+/// `at_entry` gives the lanes of each register that hold a value when the function starts.
+pub(crate) fn solve(
+    function: &Function,
+    points: &Points,
+    accesses: &Accesses,
+    at_entry: &[LaneMask],
+) -> Edges {
+    let blocks = function.blocks.len();
+    let effects = effects(function, points, accesses, at_entry.len());
+    let mut solver = Solver {
+        function,
+        predecessors: Predecessors::new(function),
+        is_start: entry_and_unreachable(function),
+        states: vec![BlockState::default(); blocks],
+        reached: Vec::new(),
+        work: Vec::new(),
+    };
+    let mut edges = Edges { live_in: vec![Vec::new(); blocks], live_out: vec![Vec::new(); blocks] };
+    for (index, &at_entry) in at_entry.iter().enumerate() {
+        let effects = effects.get(index);
+        if effects.iter().all(|(_, effect)| (effect.exposed | effect.passed_to_phi).is_empty()) {
+            continue;
+        }
+        solver.spread_needed(effects);
+        solver.spread_defined(at_entry);
+        for block in solver.reached.drain(..) {
+            let state = std::mem::take(&mut solver.states[block.index()]);
+            let sides = [
+                (&mut edges.live_in, state.needed_in & state.defined_in),
+                (&mut edges.live_out, state.needed_out & state.defined_out()),
+            ];
+            for (lists, lanes) in sides.into_iter().filter(|(_, lanes)| !lanes.is_empty()) {
+                lists[block.index()].push(LiveLanes { reg: Reg::new(index), lanes });
+            }
+        }
+    }
+    edges
+}
+
+fn entry_and_unreachable(function: &Function) -> Vec<bool> {
+    let mut unreached = vec![true; function.blocks.len()];
+    let mut work: Vec<Block> = function.blocks.keys().take(1).collect();
+    while let Some(block) = work.pop() {
+        let successors = function.blocks[block].successors.iter();
+        work.extend(
+            successors.filter(|next| next.index() > 0 && std::mem::take(&mut unreached[next.index()])),
+        );
+    }
+    unreached
+}
+
+/// Each register's effects, for the registers that some block reads from outside.
+fn effects(
+    function: &Function,
+    points: &Points,
+    accesses: &Accesses,
+    registers: usize,
+) -> Grouped<(Block, Effect)> {
+    let phi_inputs =
+        Grouped::by(function.blocks.len(), &accesses.phi_inputs, |(from, input)| (from.index(), *input));
+    let mut scratch = vec![Effect::default(); registers];
+    let mut crosses_edge = vec![false; registers];
+    let mut found = Vec::new();
+    // The first sweep finds which registers cross an edge, so that the second stores only those.
+    for storing in [false, true] {
+        for block in function.blocks.keys() {
+            let in_block = &accesses.all[accesses.range(points.range(block))];
+            for access in in_block {
+                let effect = &mut scratch[access.reg.index()];
+                effect.exposed |= access.read - effect.overwritten;
+                effect.overwritten |= if access.resets { LaneMask::ALL } else { access.written };
+                effect.defined = if access.resets { access.written } else { effect.defined | access.written };
+            }
+            let passed = phi_inputs.get(block.index());
+            passed.iter().for_each(|input| scratch[input.reg.index()].passed_to_phi |= input.lanes);
+            for reg in in_block.iter().map(|access| access.reg).chain(passed.iter().map(|input| input.reg)) {
+                let effect = std::mem::take(&mut scratch[reg.index()]);
+                let reads = effect.exposed | effect.passed_to_phi;
+                crosses_edge[reg.index()] |= !reads.is_empty();
+                if storing && crosses_edge[reg.index()] && !(reads | effect.overwritten).is_empty() {
+                    found.push((reg.index(), (block, effect)));
+                }
+            }
+        }
+    }
+    Grouped::new(registers, &found)
+}
+
+struct Solver<'a> {
+    function: &'a Function,
+    predecessors: Predecessors,
+    is_start: Vec<bool>,
+    states: Vec<BlockState>,
+    /// The blocks whose state the current register has touched.
+    reached: Vec<Block>,
+    work: Vec<Block>,
+}
+
+impl Solver<'_> {
+    fn spread_needed(&mut self, effects: &[(Block, Effect)]) {
+        for &(block, effect) in effects {
+            let needed_in = effect.exposed | (effect.passed_to_phi - effect.overwritten);
+            let state = BlockState {
+                effect,
+                needed_in,
+                needed_out: effect.passed_to_phi,
+                reached: true,
+                ..BlockState::default()
+            };
+            self.states[block.index()] = state;
+            self.reached.push(block);
+            self.work.extend((!needed_in.is_empty()).then_some(block));
+        }
+        while let Some(block) = self.work.pop() {
+            let needed = self.states[block.index()].needed_in;
+            for &predecessor in self.predecessors.of(block) {
+                let state = &mut self.states[predecessor.index()];
+                if !std::mem::replace(&mut state.reached, true) {
+                    self.reached.push(predecessor);
+                }
+                state.needed_out |= needed;
+                let passes_through = needed - state.effect.overwritten;
+                if !state.needed_in.contains(passes_through) {
+                    state.needed_in |= passes_through;
+                    self.work.push(predecessor);
+                }
+            }
+        }
+    }
+
+    fn spread_defined(&mut self, at_entry: LaneMask) {
+        // Unreachable code is entered from nowhere, so it starts as the function does.
+        for block in self.reached.iter().filter(|block| self.is_start[block.index()]) {
+            self.states[block.index()].defined_in = at_entry;
+        }
+        self.work
+            .extend(self.reached.iter().filter(|block| !self.states[block.index()].defined_out().is_empty()));
+        while let Some(block) = self.work.pop() {
+            let defined = self.states[block.index()].defined_out();
+            for &successor in &self.function.blocks[block].successors {
+                let state = &mut self.states[successor.index()];
+                let arriving = defined & state.needed_in;
+                if !state.defined_in.contains(arriving) {
+                    state.defined_in |= arriving;
+                    self.work.push(successor);
+                }
+            }
+        }
+    }
+}

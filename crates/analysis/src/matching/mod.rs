@@ -1,0 +1,1 @@
+//! Pairs the blocks, instructions and values of two builds by structure.

@@ -1,0 +1,106 @@
+use cranelift_entity::{EntityRef, entity_impl};
+use lanescope_ir::{Function, OperandKind, VReg};
+use lanescope_target::{Bank, LaneMask, PhysReg, RegFile};
+
+/// Anything whose liveness is tracked: the virtual registers, then the 32-bit physical ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+pub struct Reg(u32);
+entity_impl!(Reg, "reg");
+
+impl From<VReg> for Reg {
+    fn from(reg: VReg) -> Self {
+        Self(reg.as_u32())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Register {
+    Virtual(VReg),
+    Physical(PhysReg),
+}
+
+/// Whether per-register tables end before the AGPRs in a function that names none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum AgprSkipping {
+    #[default]
+    On,
+    Off,
+}
+
+/// Special and trap registers come before this unit. They cost nothing, so they are not tracked.
+const FIRST_UNIT: u16 = RegFile::Sgpr.units().start;
+
+/// The numbering of [`Reg`]s in one function.
+pub struct Registers {
+    virtual_count: u32,
+    banks: Vec<Option<Bank>>,
+}
+
+impl Registers {
+    pub fn new(function: &Function, skipping: AgprSkipping) -> Self {
+        let mut banks: Vec<Option<Bank>> = function.vregs.values().map(|reg| reg.bank).collect();
+        let with_agprs = skipping == AgprSkipping::Off || names_physical_agpr(function);
+        for file in [RegFile::Sgpr, RegFile::Vgpr].into_iter().chain(with_agprs.then_some(RegFile::Agpr)) {
+            banks.extend(std::iter::repeat_n(file.bank(), file.units().len()));
+        }
+        Self { virtual_count: function.vregs.len() as u32, banks }
+    }
+
+    /// The length of a table with an entry for each register.
+    pub fn count(&self) -> usize {
+        self.banks.len()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Reg> + use<> {
+        (0..self.banks.len() as u32).map(Reg)
+    }
+
+    #[inline]
+    pub fn bank(&self, reg: Reg) -> Option<Bank> {
+        self.banks[reg.index()]
+    }
+
+    #[inline]
+    pub fn is_virtual(&self, reg: Reg) -> bool {
+        reg.0 < self.virtual_count
+    }
+
+    pub fn get(&self, reg: Reg) -> Register {
+        match reg.0.checked_sub(self.virtual_count) {
+            None => Register::Virtual(VReg::from_u32(reg.0)),
+            Some(offset) => Register::Physical(PhysReg::unit(FIRST_UNIT + offset as u16)),
+        }
+    }
+
+    /// The tracked registers that make up a physical one. None for a special register.
+    #[inline]
+    pub fn of_physical(&self, physical: PhysReg) -> impl Iterator<Item = Reg> + Clone + use<> {
+        let base = self.virtual_count;
+        physical.units().filter_map(move |unit| Some(Reg(base + u32::from(unit.checked_sub(FIRST_UNIT)?))))
+    }
+
+    pub fn name(&self, function: &Function, reg: Reg) -> String {
+        match self.get(reg) {
+            Register::Virtual(reg) => function.vregs[reg].name.to_string(),
+            Register::Physical(reg) => reg.to_string(),
+        }
+    }
+
+    /// Every lane that the register has.
+    pub fn lanes(&self, function: &Function, reg: Reg) -> LaneMask {
+        match self.get(reg) {
+            Register::Virtual(reg) => function.vregs[reg].lanes,
+            Register::Physical(_) => LaneMask::DWORD,
+        }
+    }
+}
+
+/// Decided from the operands: `amdgpu-agpr-alloc` promises nothing about them.
+fn names_physical_agpr(function: &Function) -> bool {
+    let is_agpr = |reg: &PhysReg| reg.units().start >= RegFile::Agpr.units().start;
+    function
+        .operand_pool
+        .iter()
+        .any(|operand| matches!(&operand.kind, OperandKind::Physical(reg) if is_agpr(reg)))
+        || function.blocks.values().any(|block| block.live_ins.iter().any(is_agpr))
+}

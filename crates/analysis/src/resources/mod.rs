@@ -1,0 +1,1 @@
+//! Register counts, scratch and spills of allocated code.

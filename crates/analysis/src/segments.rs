@@ -1,0 +1,79 @@
+use cranelift_entity::EntityRef;
+use lanescope_ir::Function;
+use lanescope_target::LaneMask;
+
+use crate::flow::Grouped;
+use crate::liveness::lanes_of;
+use crate::{Instant, LiveLanes, Liveness, Reg};
+
+/// A run of instants, in layout order, over which a register holds the same lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Segment {
+    pub reg: Reg,
+    pub lanes: LaneMask,
+    pub start: Instant,
+    /// The first instant after it.
+    pub end: Instant,
+}
+
+/// Live ranges. Every write starts a new segment.
+pub struct Segments(Grouped<Segment>);
+
+impl Segments {
+    pub fn new(function: &Function, liveness: &Liveness) -> Self {
+        let mut builder =
+            Builder { open: vec![Default::default(); liveness.registers.count()], closed: Vec::new() };
+        let mut carried: &[LiveLanes] = &[];
+        for block in function.blocks.keys().filter(|block| !liveness.points.range(*block).is_empty()) {
+            let start = Instant(2 * liveness.points.range(block).start);
+            let live_in = liveness.live_in(block);
+            if carried != live_in {
+                carried.iter().for_each(|live| builder.hold(live.reg, lanes_of(live_in, live.reg), start));
+                live_in.iter().for_each(|live| builder.hold(live.reg, live.lanes, start));
+            }
+            for point in liveness.points.of_block(block) {
+                for access in liveness.accesses(point) {
+                    builder.hold(access.reg, access.held_reading(), point.reading());
+                    if !access.written.is_empty() {
+                        builder.hold(access.reg, LaneMask::NONE, point.writing());
+                    }
+                    builder.hold(access.reg, access.held_writing(), point.writing());
+                    builder.hold(access.reg, access.live_after, Instant(point.writing().0 + 1));
+                }
+            }
+            carried = liveness.live_out(block);
+        }
+        let end = Instant(2 * liveness.points.len() as u32);
+        carried.iter().for_each(|live| builder.hold(live.reg, LaneMask::NONE, end));
+        Self(Grouped::by(builder.open.len(), &builder.closed, |segment| (segment.reg.index(), *segment)))
+    }
+
+    /// In order, without overlap.
+    pub fn of(&self, reg: Reg) -> &[Segment] {
+        self.0.get(reg.index())
+    }
+
+    /// By register, then in order.
+    pub fn all(&self) -> &[Segment] {
+        self.0.all()
+    }
+}
+
+struct Builder {
+    open: Vec<(LaneMask, Instant)>,
+    closed: Vec<Segment>,
+}
+
+impl Builder {
+    #[inline]
+    fn hold(&mut self, reg: Reg, lanes: LaneMask, from: Instant) {
+        let (held, start) = self.open[reg.index()];
+        if held == lanes {
+            return;
+        }
+        if !held.is_empty() && start < from {
+            self.closed.push(Segment { reg, lanes: held, start, end: from });
+        }
+        self.open[reg.index()] = (lanes, from);
+    }
+}

@@ -1,0 +1,36 @@
+mod apply;
+mod check;
+mod diff;
+mod passes;
+mod pressure;
+mod resources;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::Output;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Pressure(pressure::Pressure),
+    Apply(apply::Apply),
+    Resources(resources::Resources),
+    Passes(passes::Passes),
+    Diff(diff::Diff),
+    Check(check::Check),
+}
+
+impl Command {
+    pub fn run(self, out: &mut Output) -> Result<ExitCode> {
+        match self {
+            Self::Pressure(command) => command.run(out),
+            Self::Apply(command) => command.run(out),
+            Self::Resources(command) => command.run(out),
+            Self::Passes(command) => command.run(out),
+            Self::Diff(command) => command.run(out),
+            Self::Check(command) => command.run(out),
+        }
+    }
+}

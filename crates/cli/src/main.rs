@@ -1,0 +1,40 @@
+//! The `lanescope` command. Each subcommand is a thin shell round the engine.
+
+mod commands;
+mod source;
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Register pressure in AMDGPU machine code: where it peaks, why, and what would lower it.
+///
+/// Results go to standard output and diagnostics to standard error. The exit status is 0 on
+/// success, 1 for a failed budget, and 2 for unusable input or usage.
+#[derive(Parser)]
+#[command(name = "lanescope", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+pub type Output = BufWriter<io::StdoutLock<'static>>;
+
+const UNUSABLE: u8 = 2;
+
+fn main() -> ExitCode {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let result = Cli::parse().command.run(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?));
+    result.unwrap_or_else(|error| {
+        // Errors of reading carry their file's name as context, so a bare one is from writing.
+        let message = match error.downcast_ref::<io::Error>().filter(|_| error.chain().count() == 1) {
+            Some(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            Some(error) => format!("cannot write the output: {error}"),
+            None => format!("{error:#}"),
+        };
+        // With standard error gone too, the status is all that is left to say it.
+        let _ = writeln!(io::stderr(), "lanescope: {message}");
+        ExitCode::from(UNUSABLE)
+    })
+}

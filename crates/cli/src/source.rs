@@ -1,0 +1,118 @@
+//! The arguments that name an input and its target, and the reading of it.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::Args;
+use lanescope_engine::{Input, MAX_INPUT_BYTES, size_refusal};
+use lanescope_protocol::{Bounds, Diagnostic, Settings};
+
+#[derive(Args)]
+pub struct Source {
+    /// MIR, a pass dump or pasted code; `-` is standard input.
+    pub file: PathBuf,
+    /// Only the function of this name.
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    #[command(flatten)]
+    pub target: TargetArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Target (each wins over what the input says)")]
+pub struct TargetArgs {
+    /// The processor, such as gfx942.
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<String>,
+    /// 32 or 64.
+    #[arg(long, value_name = "SIZE")]
+    wave_size: Option<u32>,
+    /// As amdgpu-flat-work-group-size; one number is an exact size.
+    #[arg(long, value_name = "MIN[,MAX]")]
+    work_group_size: Option<Bounds>,
+    /// As amdgpu-waves-per-eu.
+    #[arg(long, value_name = "MIN[,MAX]")]
+    waves_per_eu: Option<Bounds>,
+    /// As amdgpu-agpr-alloc.
+    #[arg(long, value_name = "MIN[,MAX]")]
+    agpr_alloc: Option<Bounds>,
+    /// LDS for each work-group, static and dynamic together.
+    #[arg(long, value_name = "BYTES")]
+    lds: Option<u32>,
+}
+
+impl TargetArgs {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            processor: self.cpu.clone(),
+            wave_size: self.wave_size,
+            work_group_size: self.work_group_size,
+            waves_per_eu: self.waves_per_eu,
+            agpr_alloc: self.agpr_alloc,
+            lds_bytes: self.lds,
+        }
+    }
+}
+
+impl Source {
+    /// The input and the indexes of the chosen functions. The input is never freed: that would
+    /// only delay the exit.
+    pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
+        let input = Box::leak(Box::new(open(&self.file, &self.target.settings())?));
+        let chosen = input.select(self.function.as_deref()).map_err(|message| anyhow!(message))?;
+        Ok((input, chosen))
+    }
+}
+
+/// Imports a file and prints its diagnostics. Fails if it holds no function.
+pub fn open(path: &Path, settings: &Settings) -> Result<Input> {
+    let input = Input::open(read_text(path)?, settings);
+    print_diagnostics(path, input.diagnostics());
+    if input.function_names().len() == 0 {
+        bail!("{} has no function to analyse", display_name(path));
+    }
+    Ok(input)
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_bytes(path).with_context(|| format!("cannot read {}", display_name(path)))?;
+    // Plain UTF-8 is kept without a copy; the decoder follows a UTF-16 byte-order mark.
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|other| encoding_rs::UTF_8.decode(other.as_bytes()).0.into_owned()))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let refuse_past_limit = |size| size_refusal(size).map_or(Ok(()), |reason| Err(anyhow!(reason)));
+    let (reader, size) = reader(path)?;
+    refuse_past_limit(size)?;
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    reader.take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    refuse_past_limit(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+/// A file or standard input, with its size where that is known.
+pub fn reader(path: &Path) -> io::Result<(Box<dyn Read>, u64)> {
+    if path == "-" {
+        return Ok((Box::new(io::stdin().lock()), 0));
+    }
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    Ok((Box::new(file), size))
+}
+
+pub fn display_name(path: &Path) -> String {
+    if path == "-" { "<stdin>".into() } else { path.display().to_string() }
+}
+
+pub fn print_diagnostics(path: &Path, diagnostics: &[Diagnostic]) {
+    let name = display_name(path);
+    let mut errors = io::BufWriter::new(io::stderr().lock());
+    for Diagnostic { severity, line, column, message, .. } in diagnostics {
+        let place = if *line == 0 { String::new() } else { format!(":{line}:{column}") };
+        // A closed standard error must not cost the results.
+        let _ = writeln!(errors, "{name}{place}: {severity}: {message}");
+    }
+}

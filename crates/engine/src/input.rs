@@ -1,0 +1,107 @@
+use std::sync::OnceLock;
+
+use lanescope_analysis::{Liveness, Loops, Point};
+use lanescope_ir::{Function, Module};
+use lanescope_protocol::{Diagnostic, Place, Settings, Severity};
+
+use crate::settings::target_choice;
+
+/// An imported text. Each function is analysed when it is first asked about.
+pub struct Input {
+    pub(crate) module: Module,
+    pub(crate) settings: Settings,
+    diagnostics: Vec<Diagnostic>,
+    tables: Vec<OnceLock<(Liveness, Loops)>>,
+}
+
+/// One function of an input, with the tables that every question needs.
+#[derive(Clone, Copy)]
+pub struct Analysis<'a> {
+    pub(crate) module: &'a Module,
+    pub(crate) function: &'a Function,
+    pub(crate) liveness: &'a Liveness,
+    pub(crate) loops: &'a Loops,
+}
+
+impl Input {
+    /// Never fails: an input with no functions has an error among its diagnostics.
+    pub fn open(text: String, settings: &Settings) -> Self {
+        let (module, diagnostics) = match target_choice(settings) {
+            Ok(choice) => {
+                let import = lanescope_import::import(text, choice);
+                (import.module, import.diagnostics.into_iter().map(diagnostic).collect())
+            }
+            Err(message) => (
+                Module::default(),
+                vec![Diagnostic { severity: Severity::Error, line: 0, column: 0, width: 0, message }],
+            ),
+        };
+        let tables = module.functions.iter().map(|_| OnceLock::new()).collect();
+        Self { module, settings: settings.clone(), diagnostics, tables }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// In input order; a position in it is a function's index.
+    pub fn function_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.module.functions.iter().map(|function| function.name.as_str())
+    }
+
+    /// The indexes of the functions called `name`, or of all of them.
+    pub fn select(&self, name: Option<&str>) -> Result<Vec<usize>, String> {
+        let matches = |(_, own): &(usize, &str)| name.is_none_or(|name| name == *own);
+        let found: Vec<usize> =
+            self.function_names().enumerate().filter(matches).map(|(index, _)| index).collect();
+        match name.filter(|_| found.is_empty()) {
+            None => Ok(found),
+            Some(name) => {
+                let some: Vec<&str> = self.function_names().take(8).collect();
+                let more = if some.len() < self.function_names().len() { ", …" } else { "" };
+                Err(format!("no function is called `{name}`; the input has {}{more}", some.join(", ")))
+            }
+        }
+    }
+
+    /// Panics if there is no such function.
+    pub fn analysis(&self, index: usize) -> Analysis<'_> {
+        let function = &self.module.functions[index];
+        let (liveness, loops) =
+            self.tables[index].get_or_init(|| (Liveness::new(function), Loops::new(function)));
+        Analysis { module: &self.module, function, liveness, loops }
+    }
+}
+
+impl Analysis<'_> {
+    pub(crate) fn line(&self, point: Point) -> u32 {
+        self.function.insts[self.liveness.points.head(point)].line
+    }
+
+    pub(crate) fn place(&self, point: Point) -> Place {
+        if self.liveness.points.is_empty() {
+            return Place { line: self.function.lines.start, ..Place::default() };
+        }
+        let loop_depth = self.loops.depth(self.liveness.points.block(point));
+        Place { point: point.as_u32(), line: self.line(point), loop_depth }
+    }
+}
+
+pub(crate) fn diagnostic(found: lanescope_import::Diagnostic) -> Diagnostic {
+    let severity = match found.severity {
+        lanescope_import::Severity::Note => Severity::Note,
+        lanescope_import::Severity::Warning => Severity::Warning,
+        lanescope_import::Severity::Error => Severity::Error,
+    };
+    Diagnostic {
+        severity,
+        line: found.line,
+        column: found.column,
+        width: found.width,
+        message: found.message,
+    }
+}

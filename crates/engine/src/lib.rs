@@ -1,0 +1,18 @@
+//! The one facade over Lanescope's core: open an input, then ask typed questions about its
+//! functions. The page's worker and the command line both go through it. It does no I/O.
+
+pub mod compare;
+mod input;
+pub mod passes;
+mod pressure;
+pub mod render;
+pub mod resources;
+pub mod schedule;
+mod session;
+mod settings;
+mod summary;
+
+pub use input::{Analysis, Input};
+pub use lanescope_import::{MAX_INPUT_BYTES, size_refusal};
+pub use session::Session;
+pub use settings::processor_names;

@@ -1,0 +1,114 @@
+use std::io::{self, Write};
+
+use lanescope_protocol::wording::count;
+use lanescope_protocol::{Banks, Summary, Tracker};
+
+use super::{inert_cell, padded};
+use crate::Analysis;
+use crate::pressure::banks;
+
+/// The function's name, verdict and peaks, with whatever qualifies them.
+pub fn headline(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    write!(out, "{}: {}", summary.title(), count(summary.instruction_count, "instruction"))?;
+    if let Some(target) = &summary.target {
+        write!(out, ", {} (from {}), wave{}", target.processor, target.source.describe(), target.wave_size)?;
+    }
+    writeln!(out, "\n  {}", summary.verdict())?;
+    let Banks { sgpr, vgpr, agpr } = summary.peak;
+    writeln!(out, "  Bank peaks: {}, {}, {}", count(sgpr, "SGPR"), count(vgpr, "VGPR"), count(agpr, "AGPR"))?;
+    if !summary.exact {
+        writeln!(out, "  Some of its text was not understood, so the figures are approximate.")?;
+    }
+    match &summary.budget {
+        Some(budget) => budget.notes.iter().try_for_each(|note| writeln!(out, "  {note}")),
+        None => writeln!(out, "  The input names no processor. Give --cpu for the occupancy."),
+    }
+}
+
+pub fn pressure_text(
+    out: &mut impl Write,
+    analysis: Analysis<'_>,
+    tracker: Tracker,
+    in_full: bool,
+) -> io::Result<()> {
+    let summary = analysis.summary(tracker);
+    headline(out, &summary)?;
+    if !in_full {
+        return Ok(());
+    }
+    let peak_line = summary.peak_of(summary.focus()).1.line;
+    writeln!(out, "\n{:>8}{:>18}{:>18}", "", "────── before ──", "────── at ──────")?;
+    writeln!(out, "{:>8}{}", "line", "  SGPR  VGPR  AGPR".repeat(2))?;
+    let Analysis { function, liveness, loops, .. } = analysis;
+    for block in function.blocks.keys() {
+        let depth =
+            Some(loops.depth(block)).filter(|depth| *depth > 0).map(|depth| format!(", loop depth {depth}"));
+        writeln!(out, "{}{}", function.block_name(block), depth.unwrap_or_default())?;
+        for row in analysis.instructions(block, tracker) {
+            padded(out, row.line, 8)?;
+            bank_columns(out, row.before)?;
+            bank_columns(out, row.at)?;
+            out.write_all(if row.line == peak_line { b" * " } else { b"   " })?;
+            out.write_all(row.text.as_bytes())?;
+            out.write_all(b"\n")?;
+        }
+        for (title, set) in
+            [("live-out", liveness.live_out(block)), ("through", &liveness.live_through(block))]
+        {
+            write!(out, "{title:>8}")?;
+            bank_columns(out, banks(liveness.cost(set)))?;
+            out.write_all(b"\n")?;
+        }
+    }
+    Ok(())
+}
+
+fn bank_columns(out: &mut impl Write, banks: Banks) -> io::Result<()> {
+    [banks.sgpr, banks.vgpr, banks.agpr].into_iter().try_for_each(|figure| padded(out, figure, 6))
+}
+
+/// One row for each instruction or, if not `in_full`, for each function.
+pub fn pressure_csv(
+    out: &mut impl Write,
+    analyses: &[Analysis<'_>],
+    tracker: Tracker,
+    in_full: bool,
+) -> io::Result<()> {
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let mut write = || -> csv::Result<()> {
+        table.write_record(if in_full {
+            "function block line sgpr_before vgpr_before agpr_before sgpr vgpr agpr exact instruction"
+                .split(' ')
+        } else {
+            "function instructions sgpr vgpr agpr vector occupancy exact".split(' ')
+        })?;
+        for analysis in analyses {
+            let (name, exact) = (inert_cell(&analysis.function.name), !analysis.function.approximate);
+            if !in_full {
+                let Summary { instruction_count, peak, peak_vector, occupancy, .. } =
+                    analysis.summary(tracker);
+                table.serialize((name, instruction_count, peak, peak_vector, occupancy, exact))?;
+                continue;
+            }
+            for block in analysis.function.blocks.keys() {
+                let block_name = analysis.function.block_name(block);
+                for row in analysis.instructions(block, tracker) {
+                    table.serialize((
+                        &name,
+                        block_name,
+                        row.line,
+                        row.before,
+                        row.at,
+                        exact,
+                        inert_cell(row.text),
+                    ))?;
+                }
+            }
+        }
+        Ok(table.flush()?)
+    };
+    write().map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    })
+}

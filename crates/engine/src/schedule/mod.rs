@@ -1,0 +1,5 @@
+//! Answers for the Schedule view and its commands.
+
+/// What the worker keeps between this view's questions.
+#[derive(Default)]
+pub(crate) struct Memory {}

@@ -1,0 +1,34 @@
+use lanescope_import::TargetChoice;
+use lanescope_protocol::{Bounds, Settings};
+use lanescope_target::Processor;
+
+/// Every name that `Settings::processor` accepts.
+pub fn processor_names() -> impl Iterator<Item = &'static str> {
+    Processor::all().map(Processor::name)
+}
+
+/// Checks the user's settings. The error says what to change.
+pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, String> {
+    let named = |name: &str| {
+        Processor::named(name)
+            .ok_or_else(|| format!("`{name}` is not an amdgcn processor; try one such as gfx942 or gfx1100"))
+    };
+    let processor = settings.processor.as_deref().map(named).transpose()?;
+    let sizes = processor.map_or(&[32, 64][..], Processor::wave_sizes);
+    if let Some(size) = settings.wave_size.filter(|size| !sizes.contains(size)) {
+        return Err(format!("{} has no wave size {size}", processor.map_or("amdgcn", Processor::name)));
+    }
+    let work_group_size = settings.work_group_size.map(|Bounds(least, most)| (least, most.unwrap_or(least)));
+    if work_group_size.is_some_and(|(least, most)| least == 0 || least > most || most > 1024) {
+        return Err("a work-group has 1 to 1024 work-items".into());
+    }
+    let range = |Bounds(least, most)| (least, most);
+    Ok(TargetChoice {
+        processor,
+        wave_size: settings.wave_size,
+        work_group_size,
+        waves_per_eu: settings.waves_per_eu.map(range),
+        agpr_alloc: settings.agpr_alloc.map(range),
+        lds_bytes: settings.lds_bytes,
+    })
+}

@@ -1,0 +1,370 @@
+//! Builds a function from the lines of its body, whatever document they came in.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use lanescope_ir::{Block, BlockData, Form, Function, Inst, OperandFlags, OperandKind, Span, VReg};
+use lanescope_target::{LaneMask, OpcodeFlags};
+use rustc_hash::FxHashMap;
+
+use crate::MAX_INSTRUCTIONS;
+use crate::diagnostic::{Diagnostics, Severity, quoted};
+use crate::instruction::InstructionParser;
+use crate::lines::Line;
+use crate::registers::Uncounted;
+use crate::{foreign, shape};
+
+pub(crate) struct BodyReader<'a> {
+    source: &'a str,
+    pub function: Function,
+    pub parser: InstructionParser<'a>,
+    by_number: FxHashMap<u32, Block>,
+    /// Each `successors:` line, kept until every label is known.
+    successor_lines: Vec<(Block, Line<'a>, &'a str)>,
+    open_bundle: Option<Line<'a>>,
+    in_comment: bool,
+    /// The first register or class that belongs to another back end, and that back end.
+    foreign: Option<(Line<'a>, &'a str, &'static str)>,
+    too_long: bool,
+}
+
+impl<'a> BodyReader<'a> {
+    pub fn new(source: &'a str, function: Function) -> Self {
+        Self {
+            source,
+            function,
+            parser: InstructionParser::new(source),
+            by_number: FxHashMap::default(),
+            successor_lines: Vec::new(),
+            open_bundle: None,
+            in_comment: false,
+            foreign: None,
+            too_long: false,
+        }
+    }
+
+    pub fn line(&mut self, line: Line<'a>, diagnostics: &mut Diagnostics) {
+        let span = Span::locate(self.source, line.text);
+        if self.function.body.is_empty() {
+            self.function.body.start = span.start - line.indent;
+        }
+        self.function.body.end = span.end;
+
+        let text = self.without_leading_comment(shape::without_columns(line.text));
+        match text.as_bytes().first() {
+            _ if self.too_long => {}
+            None | Some(b';' | b'#') => {}
+            Some(b'b') if text.starts_with("bb.") => self.label(line, text, diagnostics),
+            Some(b's') if text.starts_with("successors:") => {
+                let block = self.current_block(line);
+                self.successor_lines.push((block, line, &text["successors:".len()..]));
+            }
+            Some(b'l') if text.starts_with("liveins:") => {
+                self.live_ins(line, &text["liveins:".len()..], diagnostics)
+            }
+            Some(b'}') => {
+                if self.open_bundle.take().is_none() {
+                    diagnostics.about_line(Severity::Warning, line, "this `}` closes no bundle");
+                }
+            }
+            Some(b'I') if text.starts_with("Irreducible loop header") => {}
+            Some(_) => self.instruction(line, text, diagnostics),
+        }
+    }
+
+    /// Reports text that is not understood. The function's figures are approximate from then on.
+    pub fn reject(&mut self, line: Line<'a>, at: &'a str, cause: String, diagnostics: &mut Diagnostics) {
+        if self.foreign.is_none() {
+            self.foreign = foreign::back_end_of_register(at).map(|back_end| (line, at, back_end));
+        }
+        self.function.approximate = true;
+        diagnostics.at(Severity::Error, line, at, cause);
+    }
+
+    fn without_leading_comment(&mut self, text: &'a str) -> &'a str {
+        if !self.in_comment && !text.starts_with("/*") {
+            return text;
+        }
+        let after = text.split_once("*/").map(|(_, after)| after.trim_ascii_start());
+        self.in_comment = after.is_none();
+        after.unwrap_or("")
+    }
+
+    fn current_block(&mut self, line: Line<'a>) -> Block {
+        let blocks = &mut self.function.blocks;
+        match blocks.len().checked_sub(1) {
+            Some(last) => Block::new(last),
+            None => blocks.push(BlockData { line: line.number, ..BlockData::default() }),
+        }
+    }
+
+    fn label(&mut self, line: Line<'a>, text: &'a str, diagnostics: &mut Diagnostics) {
+        self.close_bundle(diagnostics);
+        let Some((number, _)) = shape::block_label(text) else {
+            return self.reject(line, text, "expected a block number after `bb.`".into(), diagnostics);
+        };
+        let written = before_comment(text);
+        let label = written.strip_suffix(':').unwrap_or_else(|| {
+            self.reject(
+                line,
+                written,
+                "a block label must end in `:`, alone on its line".into(),
+                diagnostics,
+            );
+            written
+        });
+        let label_span = Span::locate(self.source, label);
+        let block = self.function.blocks.push(BlockData {
+            label: label_span,
+            line: line.number,
+            ..BlockData::default()
+        });
+        if self.by_number.insert(number, block).is_some() {
+            self.reject(line, label, format!("there is already a block bb.{number}"), diagnostics);
+        }
+    }
+
+    fn live_ins(&mut self, line: Line<'a>, list: &'a str, diagnostics: &mut Diagnostics) {
+        let block = self.current_block(line);
+        for entry in before_comment(list).split(',').map(str::trim_ascii).filter(|entry| !entry.is_empty()) {
+            let (name, mask) = entry.split_once(':').unwrap_or((entry, ""));
+            let Some(reg) = name.strip_prefix('$').and_then(|name| self.parser.physical_named(name)) else {
+                self.reject(line, name, format!("{} is not an AMDGPU register", quoted(name)), diagnostics);
+                continue;
+            };
+            let live_ins = &mut self.function.blocks[block].live_ins;
+            match u64::from_str_radix(mask.trim_ascii().trim_start_matches("0x"), 16) {
+                Ok(mask) => live_ins.extend(reg.parts(LaneMask(mask))),
+                Err(_) => live_ins.push(reg),
+            }
+        }
+    }
+
+    fn instruction(&mut self, line: Line<'a>, text: &'a str, diagnostics: &mut Diagnostics) {
+        if text.starts_with(['L', 'm']) && shape::is_listing_note(text) || text.starts_with("SGPR ") {
+            return;
+        }
+        let known_opcodes = self.parser.opcodes.len();
+        let mut parsed = match self.parser.parse(text, line.number) {
+            Ok(parsed) => parsed,
+            Err(_) if shape::is_listing_note(text) => return,
+            Err(fault) => {
+                if text.ends_with('{') {
+                    self.open_bundle = Some(line);
+                }
+                return self.reject(
+                    line,
+                    fault.at,
+                    format!("{}; the line is left out", fault.cause),
+                    diagnostics,
+                );
+            }
+        };
+        for flag in &self.parser.unknown_flags {
+            // It may be a misspelt `undef` or `implicit-def`, which would change the figures.
+            self.function.approximate = true;
+            diagnostics.at(
+                Severity::Warning,
+                line,
+                flag,
+                format!("the flag {} is unknown, and ignored", quoted(flag)),
+            );
+        }
+        if text.ends_with(',') {
+            self.function.approximate = true;
+            let message = "the line ends in a comma; if it was wrapped or cut, join it again";
+            diagnostics.at(Severity::Warning, line, &text[text.len() - 1..], message);
+        }
+        let opcode = &self.parser.opcodes[parsed.data.opcode];
+        if self.parser.opcodes.len() > known_opcodes && !opcode.facts.listed {
+            let at = text.matches(&*opcode.name).next().unwrap_or(text);
+            let message = format!("LLVM 22 has no opcode {}; its operands are read as written", quoted(at));
+            diagnostics.at(Severity::Note, line, at, message);
+        }
+        let block = self.current_block(line);
+        parsed.data.bundled = self.open_bundle.is_some() && !self.function.blocks[block].insts.is_empty();
+        if parsed.opens_bundle {
+            self.open_bundle = Some(line);
+        }
+        let inst = self.function.insts.push(parsed.data);
+        self.function.blocks[block].insts.push(inst);
+        if self.function.insts.len() > MAX_INSTRUCTIONS {
+            self.too_long = true;
+            let message = format!("{} is past the limit of 2 million instructions", self.function.name);
+            diagnostics.about_line(Severity::Error, line, message);
+        }
+    }
+
+    fn close_bundle(&mut self, diagnostics: &mut Diagnostics) {
+        if let Some(line) = self.open_bundle.take() {
+            self.reject(line, line.text, "this bundle has no closing `}`".into(), diagnostics);
+        }
+    }
+
+    /// `None` for a function that cannot be analysed at all; a diagnostic then says why.
+    pub fn finish(mut self, diagnostics: &mut Diagnostics) -> Option<Function> {
+        if self.too_long {
+            return None;
+        }
+        if let Some((line, at, back_end)) = self.foreign.filter(|_| !self.parser.has_seen_amdgpu_register()) {
+            diagnostics.replace_from(self.function.lines.start);
+            diagnostics.at(Severity::Error, line, at, foreign::other_target_message(back_end));
+            return None;
+        }
+        self.close_bundle(diagnostics);
+        let parser = std::mem::take(&mut self.parser);
+        let wave_size = self.function.header.target.map_or(64, |(target, _)| target.wave_size);
+        self.function.unused_number = parser.registers.unused_number;
+        let (vregs, uncounted) = parser.registers.finish(wave_size);
+        (self.function.vregs, self.function.opcodes) = (vregs, parser.opcodes);
+        self.function.operand_pool = parser.operands;
+        self.check_operands(uncounted, diagnostics);
+        self.link_blocks(diagnostics);
+        Some(self.function)
+    }
+
+    /// Resolves block operands, and checks what only the whole body can tell about registers.
+    fn check_operands(
+        &mut self,
+        mut uncounted: SecondaryMap<VReg, Option<Uncounted>>,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let mut bankless_reported = false;
+        for inst in self.function.insts.keys() {
+            for index in self.function.insts[inst].operands.clone() {
+                let operand = self.function.operand_pool[index as usize];
+                match operand.kind {
+                    OperandKind::Block(number) => {
+                        let (line, at) = self.locate(inst, operand.text);
+                        let block = self.block_numbered(number.as_u32(), line, at, diagnostics);
+                        self.function.operand_pool[index as usize].kind =
+                            block.map_or(OperandKind::Other, OperandKind::Block);
+                    }
+                    OperandKind::Virtual { reg, sub } if self.function.vregs[reg].bank.is_some() => {
+                        let data = &self.function.vregs[reg];
+                        if let Some(sub) = sub.filter(|sub| !data.lanes.contains(sub.lanes())) {
+                            let cause = format!(
+                                "{} is too small to have a {}; the operand is left out",
+                                data.name,
+                                sub.name()
+                            );
+                            let (line, at) = self.locate(inst, operand.text);
+                            self.reject(line, at, cause, diagnostics);
+                            self.function.operand_pool[index as usize].kind = OperandKind::Other;
+                        }
+                    }
+                    OperandKind::Virtual { reg, sub } => {
+                        let lanes = self.function.lanes(reg, sub);
+                        self.function.vregs[reg].lanes |= lanes;
+                        let costs = operand.is_def() || operand.reads_value();
+                        let debug = operand.flags.contains(OperandFlags::DEBUG)
+                            || self.function.is(inst, OpcodeFlags::DEBUG);
+                        let why = uncounted[reg].take_if(|_| costs && !debug);
+                        if let Some(why) = why.filter(|&why| why != Uncounted::NoBank || !bankless_reported) {
+                            bankless_reported |= why == Uncounted::NoBank;
+                            self.report_uncounted(inst, operand.text, reg, why, diagnostics);
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn report_uncounted(
+        &mut self,
+        inst: Inst,
+        operand: Span,
+        reg: VReg,
+        why: Uncounted,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let name = &self.function.vregs[reg].name;
+        let message = match why {
+            Uncounted::NoClass => {
+                format!("{name} has no class anywhere, so it is not counted; write it as {name}:vgpr_32")
+            }
+            Uncounted::NoSize => {
+                format!("{name} has no type that fits a register tuple, so it is not counted")
+            }
+            Uncounted::NoBank => {
+                "registers without a bank are not counted; take the MIR after regbankselect".into()
+            }
+        };
+        let (line, at) = self.locate(inst, operand);
+        self.function.approximate = true;
+        diagnostics.at(Severity::Warning, line, at, message);
+    }
+
+    fn locate(&self, inst: Inst, part: Span) -> (Line<'a>, &'a str) {
+        (Line::around(self.source, part.start, self.function.insts[inst].line), &self.source[part.range()])
+    }
+
+    fn block_numbered(
+        &mut self,
+        number: u32,
+        line: Line<'a>,
+        at: &'a str,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Block> {
+        let block = self.by_number.get(&number).copied();
+        let unlabelled_entry =
+            self.function.blocks.values().next().is_some_and(|entry| entry.label.is_empty());
+        match block {
+            Some(_) => {}
+            None if number == 0 && unlabelled_entry => return Some(Block::new(0)),
+            None if self.function.form == Form::Fragment => {
+                self.function.approximate = true;
+                let message =
+                    format!("bb.{number} is outside this fragment, so what it reads is not counted");
+                diagnostics.at(Severity::Warning, line, at, message);
+            }
+            None => self.reject(line, at, format!("there is no block bb.{number}"), diagnostics),
+        }
+        block
+    }
+
+    fn link_blocks(&mut self, diagnostics: &mut Diagnostics) {
+        // A dump lists every edge, so a block without the line has none.
+        let mut listed = SecondaryMap::with_default(matches!(self.function.form, Form::Dump { .. }));
+        for (block, line, list) in std::mem::take(&mut self.successor_lines) {
+            listed[block] = true;
+            for entry in
+                before_comment(list).split(',').map(str::trim_ascii).filter(|entry| !entry.is_empty())
+            {
+                match entry.strip_prefix('%').and_then(shape::block_label) {
+                    Some((number, _)) => {
+                        let successor = self.block_numbered(number, line, entry, diagnostics);
+                        self.function.blocks[block].successors.extend(successor);
+                    }
+                    None => self.reject(line, entry, "expected a block such as `%bb.1`".into(), diagnostics),
+                }
+            }
+        }
+        for block in self.function.blocks.keys().filter(|block| !listed[*block]) {
+            self.function.blocks[block].successors = implied_successors(&self.function, block);
+        }
+    }
+}
+
+/// The blocks that its instructions name, then the next block unless control cannot reach it.
+fn implied_successors(function: &Function, block: Block) -> Vec<Block> {
+    let insts = &function.blocks[block].insts;
+    let operands = insts
+        .iter()
+        .filter(|inst| !function.is(**inst, OpcodeFlags::PHI))
+        .flat_map(|inst| function.operands(*inst));
+    let named = operands.filter_map(|operand| match operand.kind {
+        OperandKind::Block(target) => Some(target),
+        _ => None,
+    });
+    let last = function.bundles(block).rfind(|bundle| !function.is(bundle[0], OpcodeFlags::DEBUG));
+    let falls_through = !last.unwrap_or_default().iter().any(|inst| function.is(*inst, OpcodeFlags::BARRIER));
+    let next =
+        Some(Block::new(block.index() + 1)).filter(|next| falls_through && function.blocks.is_valid(*next));
+    let mut seen = rustc_hash::FxHashSet::default();
+    named.chain(next).filter(|successor| seen.insert(*successor)).collect()
+}
+
+fn before_comment(text: &str) -> &str {
+    let end = text.find(';').into_iter().chain(text.find("/*")).min();
+    text[..end.unwrap_or(text.len())].trim_ascii_end()
+}

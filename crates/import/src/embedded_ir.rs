@@ -1,0 +1,102 @@
+//! Picks function signatures, attributes and the triple out of LLVM IR, and skips the rest.
+
+use lanescope_ir::{Attributes, Span};
+use lanescope_target::CallingConvention;
+use rustc_hash::FxHashMap;
+
+use crate::lines::Line;
+use crate::shape::leading_number;
+
+struct Signature<'a> {
+    convention: CallingConvention,
+    /// From the end of the parameters to the body.
+    attributes: &'a str,
+}
+
+#[derive(Default)]
+pub(crate) struct EmbeddedIr<'a> {
+    pub triple: Option<(Line<'a>, &'a str)>,
+    defined: FxHashMap<String, Signature<'a>>,
+    declared: Vec<(String, Signature<'a>)>,
+    groups: FxHashMap<u32, &'a str>,
+}
+
+impl<'a> EmbeddedIr<'a> {
+    #[inline]
+    pub fn line(&mut self, source: &'a str, line: Line<'a>) {
+        let text = line.text;
+        if !text.starts_with(['d', 'a', 't']) {
+            return;
+        }
+        // A hand-written signature may run over several lines.
+        let onwards = &source[Span::locate(source, text).start as usize..];
+        if text.starts_with("define ") {
+            self.defined.extend(signature(onwards, text));
+        } else if text.starts_with("declare ") && !text.contains("@llvm.") {
+            self.declared.extend(signature(onwards, text));
+        } else if let Some((number, list)) = text.strip_prefix("attributes #").and_then(leading_number) {
+            let onwards = &onwards[text.len() - list.len()..];
+            self.groups.insert(
+                number,
+                if list.contains('}') { list } else { onwards.split('}').next().unwrap_or(list) },
+            );
+        } else if let Some(rest) = text.strip_prefix("target triple") {
+            self.triple = rest.split('"').nth(1).map(|triple| (line, triple));
+        }
+    }
+
+    pub fn attributes_of(&self, source: &str, name: &str) -> Option<Attributes> {
+        self.defined.get(name).map(|signature| self.attributes(source, signature))
+    }
+
+    pub fn declarations(&self, source: &str) -> Vec<(String, Attributes)> {
+        self.declared
+            .iter()
+            .map(|(name, signature)| (name.clone(), self.attributes(source, signature)))
+            .collect()
+    }
+
+    fn attributes(&self, source: &str, signature: &Signature<'a>) -> Attributes {
+        let numbers = signature.attributes.split('#').skip(1).filter_map(leading_number);
+        let groups = numbers.filter_map(|(number, _)| self.groups.get(&number).copied());
+        let lists =
+            std::iter::once(signature.attributes).chain(groups).map(|list| Span::locate(source, list));
+        Attributes { convention: signature.convention, lists: lists.collect() }
+    }
+}
+
+fn signature<'a>(onwards: &'a str, first_line: &str) -> Option<(String, Signature<'a>)> {
+    /// Bounds the search for a `)` that a damaged line lacks.
+    const LONGEST_SIGNATURE: usize = 1 << 14;
+    let sigil = first_line.find('@')?;
+    let convention = first_line[..sigil].split(' ').find_map(CallingConvention::named).unwrap_or_default();
+    let rest = &onwards[sigil + 1..onwards.floor_char_boundary(first_line.len() + LONGEST_SIGNATURE)];
+    let (name, parameters) = match rest.strip_prefix('"') {
+        Some(quoted) => quoted.split_once('"')?,
+        None => rest.split_at(rest.find('(')?),
+    };
+    let mut depth = 0;
+    let close = parameters.find(|bracket| {
+        depth += i32::from(bracket == '(') - i32::from(bracket == ')');
+        bracket == ')' && depth == 0
+    })?;
+    let end = if first_line.starts_with("define") { '{' } else { '\n' };
+    let attributes = parameters[close + 1..].split(end).next()?;
+    Some((unescaped(name.trim_ascii()), Signature { convention, attributes }))
+}
+
+/// IR spells other bytes of a quoted name as `\C3\A9`.
+fn unescaped(name: &str) -> String {
+    let mut pieces = name.split('\\');
+    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
+    for piece in pieces {
+        match piece
+            .split_at_checked(2)
+            .and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)))
+        {
+            Some((byte, rest)) => bytes.extend([byte].iter().chain(rest.as_bytes())),
+            None => bytes.extend(b"\\".iter().chain(piece.as_bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,63 @@
+//! Source lines of instructions, from the embedded IR's debug metadata or a dump's comments.
+
+use lanescope_ir::{Function, Inst, Module};
+use rustc_hash::FxHashMap;
+
+use crate::shape::leading_number;
+
+/// A scope chain longer than this is a cycle.
+const DEEPEST_SCOPE: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SourceLocation<'a> {
+    pub file: &'a str,
+    pub line: u32,
+}
+
+/// The numbered debug metadata of a module. Building it reads the embedded IR once.
+pub struct SourceLocations<'a> {
+    nodes: FxHashMap<u32, &'a str>,
+}
+
+impl<'a> SourceLocations<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let ir = &module.source[module.embedded_ir.unwrap_or_default().range()];
+        let nodes = ir.lines().filter_map(|line| leading_number(line.trim_ascii_start().strip_prefix('!')?));
+        Self { nodes: nodes.collect() }
+    }
+
+    pub fn of(&self, function: &'a Function, inst: Inst) -> Option<SourceLocation<'a>> {
+        let data = &function.insts[inst];
+        let (_, written) = function.text(data.trailer).split_once("debug-location ")?;
+        let rest_of_line = function.source[data.text.end as usize..].lines().next().unwrap_or_default();
+        from_comment(rest_of_line).or_else(|| self.in_metadata(written)).filter(|location| location.line > 0)
+    }
+
+    fn in_metadata(&self, written: &'a str) -> Option<SourceLocation<'a>> {
+        let location = if written.starts_with("!DILocation") { written } else { self.node(written)? };
+        let (line, _) = leading_number(field(location, "line: ")?)?;
+        let scopes = std::iter::successors(Some(location), |node| self.node(field(node, "scope: ")?));
+        let file = scopes.take(DEEPEST_SCOPE).find_map(|scope| self.node(field(scope, "file: ")?));
+        let name = file.and_then(|file| field(file, "filename: \"")?.split('"').next());
+        Some(SourceLocation { file: name.unwrap_or_default(), line })
+    }
+
+    fn node(&self, reference: &str) -> Option<&'a str> {
+        self.nodes.get(&leading_number(reference.strip_prefix('!')?)?.0).copied()
+    }
+}
+
+fn field<'a>(node: &'a str, key: &str) -> Option<&'a str> {
+    node.split_once(key).map(|(_, value)| value)
+}
+
+/// `; a.c:2:3`, then perhaps ` @[ caller.c:9:1 ]` or ` line no:2`.
+fn from_comment(rest_of_line: &str) -> Option<SourceLocation<'_>> {
+    let comment = rest_of_line.split_once("; ")?.1;
+    let place = comment.split(" @[").next()?.split(" line no:").next()?.trim_ascii_end();
+    let (rest, last) = place.rsplit_once(':')?;
+    let with_column = rest
+        .rsplit_once(':')
+        .and_then(|(file, line)| Some(SourceLocation { file, line: line.parse().ok()? }));
+    with_column.or_else(|| Some(SourceLocation { file: rest, line: last.parse().ok()? }))
+}

@@ -1,0 +1,1 @@
+//! Finds the machine-code dumps in a pass log that arrives in chunks.

@@ -1,0 +1,100 @@
+//! Decides which processor a function is for, and what its attributes ask of it.
+
+use lanescope_ir::{Function, TargetSource};
+use lanescope_target::{CallingConvention, Launch, Processor, Target};
+
+use crate::lines::Line;
+
+/// What the user chose. It wins over the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TargetChoice {
+    pub processor: Option<Processor>,
+    pub wave_size: Option<u32>,
+    pub work_group_size: Option<(u32, u32)>,
+    pub waves_per_eu: Option<(u32, Option<u32>)>,
+    pub agpr_alloc: Option<(u32, Option<u32>)>,
+    pub lds_bytes: Option<u32>,
+}
+
+/// The first `RUN:` line that names a processor, or else the first that names a triple.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct RunLine<'a> {
+    pub processor: Option<Processor>,
+    pub triple: Option<(Line<'a>, &'a str)>,
+    features: &'a str,
+}
+
+impl<'a> RunLine<'a> {
+    pub fn consider(&mut self, line: Line<'a>) {
+        let option = |name: &str| {
+            let mut words = line.text.split_ascii_whitespace().map(|word| word.trim_start_matches('-'));
+            let rest = words.find_map(|word| word.strip_prefix(name))?;
+            Some(rest.strip_prefix('=').or_else(|| words.next())?.trim_matches(['"', '\'']))
+        };
+        let triple = option("mtriple").or_else(|| option("march"));
+        let processor = option("mcpu").and_then(Processor::named).or_else(|| Processor::of_triple(triple?));
+        if self.processor.is_none() && (processor.is_some() || self.triple.is_none()) {
+            *self = Self {
+                processor,
+                triple: triple.map(|triple| (line, triple)),
+                features: option("mattr").unwrap_or(""),
+            };
+        }
+    }
+}
+
+/// Fills in the function's target and launch, once its attributes and properties are known.
+pub(crate) fn resolve(
+    function: &mut Function,
+    choice: TargetChoice,
+    triple: Option<&str>,
+    run_line: RunLine<'_>,
+) {
+    let candidates = [
+        (choice.processor, TargetSource::User),
+        (function.attribute("target-cpu").and_then(Processor::named), TargetSource::TargetCpu),
+        (triple.and_then(Processor::of_triple), TargetSource::Triple),
+        (run_line.processor, TargetSource::RunLine),
+    ];
+    let triple = triple.or(run_line.triple.map(|(_, triple)| triple));
+    function.header.target = candidates.into_iter().find_map(|(processor, source)| {
+        let features = function.attribute("target-features").unwrap_or(run_line.features);
+        let mut target = Target::new(processor?).with_features(features);
+        target = target.with_wave_size(choice.wave_size.unwrap_or(target.wave_size));
+        target.hsa = triple.is_none_or(|triple| triple.contains("amdhsa"));
+        Some((target, source))
+    });
+    let stated = launch(function);
+    function.header.launch = Launch {
+        work_group_size: choice.work_group_size.or(stated.work_group_size),
+        waves_per_eu: choice.waves_per_eu.or(stated.waves_per_eu),
+        agpr_alloc: choice.agpr_alloc.or(stated.agpr_alloc),
+        lds_bytes: choice.lds_bytes.unwrap_or(stated.lds_bytes),
+        ..stated
+    };
+}
+
+fn launch(function: &Function) -> Launch {
+    let range = |key| {
+        let mut numbers = function.attribute(key)?.split(',').map(|number| number.trim().parse::<u32>().ok());
+        Some((numbers.next()??, numbers.next().flatten()))
+    };
+    let header = &function.header;
+    let info = header.properties.get("machineFunctionInfo");
+    let convention = match &header.attributes {
+        Some(attributes) => attributes.convention,
+        None if info.get("isEntryFunction").is_true() => CallingConvention::Kernel,
+        None => CallingConvention::Callable,
+    };
+    let lds_bytes = info.get("ldsSize").number().or(header.properties.get("ldsSize").number());
+    let dynamic_block = info.get("dynamicVGPRBlockSize").number().filter(|size| *size > 0);
+    Launch {
+        convention,
+        work_group_size: range("amdgpu-flat-work-group-size").and_then(|(least, most)| Some((least, most?))),
+        // Triton writes zero for "no request".
+        waves_per_eu: range("amdgpu-waves-per-eu").filter(|(least, _)| *least > 0),
+        agpr_alloc: range("amdgpu-agpr-alloc"),
+        lds_bytes: lds_bytes.or(range("amdgpu-lds-size").map(|(least, _)| least)).unwrap_or(0),
+        dynamic_vgpr_block: dynamic_block.or(range("amdgpu-dynamic-vgpr-block-size").map(|(size, _)| size)),
+    }
+}

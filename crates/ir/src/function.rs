@@ -1,0 +1,141 @@
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use lanescope_target::{Bank, LaneMask, OpcodeFlags, PhysReg, RegClass, SubReg};
+
+use crate::{Header, Inst, InstData, Opcode, OpcodeData, Operand, Span};
+
+/// A basic block. Ids follow layout order, and the first is the entry.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+/// A virtual register. Ids follow first mention; the user's name is in its data.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VReg(u32);
+entity_impl!(VReg, "vreg");
+
+/// The kind of text that a function came from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Yaml,
+    /// `# Machine code for function …`, with the pass that its banner names.
+    Dump { pass: Option<String> },
+    /// A body with no header that starts at `bb.0`.
+    Body,
+    /// Code cut from the middle of a function: any register may hold a value where it starts.
+    Fragment,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// As written, without the colon: `bb.1.loop (align 16)`. Empty for an unlabelled first block.
+    pub label: Span,
+    pub line: u32,
+    pub insts: Vec<Inst>,
+    pub successors: Vec<Block>,
+    pub live_ins: Vec<PhysReg>,
+}
+
+/// A virtual register as the user wrote it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RegisterName {
+    Number(u32),
+    Word(Box<str>),
+}
+
+impl fmt::Display for RegisterName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(out, "%{number}"),
+            Self::Word(word) => write!(out, "%{word}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct VRegData {
+    pub name: RegisterName,
+    /// `None` for a GlobalISel register, and where the input gives no class.
+    pub class: Option<RegClass>,
+    /// `None` where the input does not say; such a register is tracked but costs nothing.
+    pub bank: Option<Bank>,
+    pub lanes: LaneMask,
+}
+
+impl VRegData {
+    pub fn of_class(name: RegisterName, class: RegClass) -> Self {
+        Self { name, class: Some(class), bank: Some(class.bank()), lanes: class.lanes() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub form: Form,
+    pub header: Header,
+    /// The text that every span points into, shared with the module.
+    pub source: Arc<String>,
+    /// The function's lines in the input, header included.
+    pub lines: Range<u32>,
+    /// The text of its blocks, in whole lines.
+    pub body: Span,
+    /// Set where text was not understood, so that figures may be wrong.
+    pub approximate: bool,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub insts: PrimaryMap<Inst, InstData>,
+    pub vregs: PrimaryMap<VReg, VRegData>,
+    /// Above every register number that the input mentions or declares.
+    pub unused_number: u32,
+    pub opcodes: PrimaryMap<Opcode, OpcodeData>,
+    pub operand_pool: Vec<Operand>,
+}
+
+impl Function {
+    #[inline]
+    pub fn text(&self, span: Span) -> &str {
+        &self.source[span.range()]
+    }
+
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Operand] {
+        let range = &self.insts[inst].operands;
+        &self.operand_pool[range.start as usize..range.end as usize]
+    }
+
+    #[inline]
+    pub fn opcode(&self, inst: Inst) -> &OpcodeData {
+        &self.opcodes[self.insts[inst].opcode]
+    }
+
+    /// Whether the instruction's opcode has any of `flags`.
+    #[inline]
+    pub fn is(&self, inst: Inst, flags: OpcodeFlags) -> bool {
+        self.opcode(inst).facts.flags.intersects(flags)
+    }
+
+    /// The lanes that an operand of `reg` names.
+    #[inline]
+    pub fn lanes(&self, reg: VReg, sub: Option<SubReg>) -> LaneMask {
+        sub.map_or_else(|| self.vregs[reg].lanes, SubReg::lanes)
+    }
+
+    /// A block's instructions in groups that issue together: a lone instruction, or a whole bundle.
+    pub fn bundles(&self, block: Block) -> impl DoubleEndedIterator<Item = &[Inst]> {
+        self.blocks[block].insts.chunk_by(|_, next| self.insts[*next].bundled)
+    }
+
+    /// A block's label without its attributes: `bb.1.loop`.
+    pub fn block_name(&self, block: Block) -> &str {
+        let label = self.text(self.blocks[block].label);
+        if label.is_empty() { "entry" } else { label.split(" (").next().unwrap_or(label) }
+    }
+
+    /// The value of an IR attribute such as `amdgpu-max-memory-clause`.
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.header.attributes.as_ref()?.value(&self.source, key)
+    }
+}

@@ -1,0 +1,28 @@
+//! Machine code as Lanescope holds it: typed ids, one operand pool, and spans into the source.
+//!
+//! Analyses read this and return side tables; nothing here knows about liveness or text formats.
+
+pub mod edit;
+mod function;
+mod header;
+mod instruction;
+mod span;
+
+use std::sync::Arc;
+
+pub use function::{Block, BlockData, Form, Function, RegisterName, VReg, VRegData};
+pub use header::{Attributes, Header, Property, TargetSource};
+pub use instruction::{Inst, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind};
+pub use span::Span;
+
+/// Everything that one input holds.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// The input without its paste decorations. Its lines are numbered as the input's are.
+    pub source: Arc<String>,
+    pub functions: Vec<Function>,
+    /// The embedded LLVM IR.
+    pub embedded_ir: Option<Span>,
+    /// Functions that the embedded IR declares without a body.
+    pub declarations: Vec<(String, Attributes)>,
+}

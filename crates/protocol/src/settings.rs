@@ -1,0 +1,41 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// What the user says about the target. Each field wins over what the input says.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub processor: Option<String>,
+    pub wave_size: Option<u32>,
+    /// A single number is an exact size.
+    pub work_group_size: Option<Bounds>,
+    pub waves_per_eu: Option<Bounds>,
+    pub agpr_alloc: Option<Bounds>,
+    pub lds_bytes: Option<u32>,
+}
+
+/// `least[,most]`, as LLVM's attributes write a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bounds(pub u32, pub Option<u32>);
+
+impl FromStr for Bounds {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = |part: &str| {
+            part.trim().parse::<u32>().map_err(|_| "expected a number, or two with a comma".to_owned())
+        };
+        let Some((least, most)) = text.split_once(',') else { return Ok(Self(number(text)?, None)) };
+        let (least, most) = (number(least)?, number(most)?);
+        if least <= most { Ok(Self(least, Some(most))) } else { Err("the smaller number comes first".into()) }
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.0)?;
+        self.1.map_or(Ok(()), |most| write!(out, ",{most}"))
+    }
+}

@@ -1,0 +1,231 @@
+use serde::{Deserialize, Serialize};
+
+use crate::wording::count;
+
+/// Registers in each bank. `vgpr` includes `av_*` values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Banks {
+    pub sgpr: u32,
+    pub vgpr: u32,
+    pub agpr: u32,
+}
+
+/// An instruction, located.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// Its position among the function's instructions, from 0. A bundle counts once.
+    pub point: u32,
+    pub line: u32,
+    pub loop_depth: u32,
+}
+
+/// The headline figures of one function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub name: String,
+    /// The pass that a dump's banner names.
+    pub pass: Option<String>,
+    pub first_line: u32,
+    pub last_line: u32,
+    pub instruction_count: u32,
+    /// False where some of its text was not understood.
+    pub exact: bool,
+    pub peak: Banks,
+    /// The most VGPRs and AGPRs live together; on gfx908, the most in either bank.
+    pub peak_vector: u32,
+    pub peak_vector_at: Place,
+    pub peak_sgpr_at: Place,
+    pub target: Option<TargetReport>,
+    /// The waves that the pressure allows. `None` until the processor is known.
+    pub occupancy: Option<u32>,
+    pub budget: Option<BudgetReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TargetReport {
+    pub processor: String,
+    pub wave_size: u32,
+    pub source: TargetSource,
+    /// Whether VGPRs and AGPRs have a file each, so that they do not add.
+    pub separate_agprs: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TargetSource {
+    User,
+    TargetCpu,
+    Triple,
+    Directive,
+    RunLine,
+}
+
+impl TargetSource {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::User => "your choice",
+            Self::TargetCpu => "target-cpu",
+            Self::Triple => "the triple",
+            Self::Directive => ".amdgcn_target",
+            Self::RunLine => "a RUN line",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BudgetReport {
+    pub max_waves: u32,
+    pub limiter: Limiter,
+    /// The fewest registers that any allocation needs; SGPRs include VCC and the other extras.
+    pub vector_needed: u32,
+    pub sgprs_needed: u32,
+    /// What the allocator may use before it spills.
+    pub vector_limit: u32,
+    pub sgpr_limit: u32,
+    /// What set `vector_limit`.
+    pub limit_set_by: String,
+    /// Pressures above which a wave is lost, with the waves up to each, in rising order.
+    pub vector_steps: Vec<(u32, u32)>,
+    pub sgpr_steps: Vec<(u32, u32)>,
+    /// The first is the one to work on.
+    pub goals: Vec<Goal>,
+    /// What was assumed, and what else bears on the figure.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limiter {
+    Hardware,
+    VectorRegisters,
+    ScalarRegisters,
+    Lds,
+    WorkGroupSize,
+    WavesPerEu,
+}
+
+impl Limiter {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Hardware => "the hardware maximum",
+            Self::VectorRegisters => "bound by vector registers",
+            Self::ScalarRegisters => "bound by SGPRs",
+            Self::Lds => "bound by LDS",
+            Self::WorkGroupSize => "bound by the work-group size",
+            Self::WavesPerEu => "capped by amdgpu-waves-per-eu",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Resource {
+    #[default]
+    Vector,
+    Scalar,
+}
+
+impl Resource {
+    pub fn noun(self) -> &'static str {
+        if self == Self::Vector { "vector register" } else { "SGPR" }
+    }
+}
+
+/// A saving that changes something. Goals with the same outcome must all be met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Goal {
+    pub resource: Resource,
+    pub fewer: u32,
+    /// The peak pressure that is left after the saving.
+    pub ceiling: u32,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    EndsSpilling,
+    Waves(u32),
+}
+
+impl Outcome {
+    pub fn describe(self) -> String {
+        match self {
+            Self::EndsSpilling => "ends spilling".into(),
+            Self::Waves(waves) => format!("gives {}", count(waves, "wave")),
+        }
+    }
+}
+
+impl Summary {
+    /// The name, with the pass where an input has several dumps of it.
+    pub fn title(&self) -> String {
+        self.pass.as_ref().map_or_else(|| self.name.clone(), |pass| format!("{} ({pass})", self.name))
+    }
+
+    /// The resource worth looking at first.
+    pub fn focus(&self) -> Resource {
+        let bound_by_sgprs = self.budget.as_ref().is_some_and(|budget| {
+            budget.limiter == Limiter::ScalarRegisters
+                && budget.goals.iter().all(|goal| goal.resource == Resource::Scalar)
+        });
+        if bound_by_sgprs || (self.peak_vector == 0 && self.peak.sgpr > 0) {
+            Resource::Scalar
+        } else {
+            Resource::Vector
+        }
+    }
+
+    pub fn peak_of(&self, resource: Resource) -> (u32, Place) {
+        match resource {
+            Resource::Vector => (self.peak_vector, self.peak_vector_at),
+            Resource::Scalar => (self.peak.sgpr, self.peak_sgpr_at),
+        }
+    }
+
+    /// The goal to work on for one resource.
+    pub fn goal(&self, resource: Resource) -> Option<Goal> {
+        self.budget.as_ref()?.goals.iter().copied().find(|goal| goal.resource == resource)
+    }
+
+    /// "Peak 367 vector registers at line 2210, loop depth 1".
+    pub fn peak_sentence(&self) -> String {
+        if self.instruction_count == 0 {
+            return "No instructions".into();
+        }
+        let (registers, at) = self.peak_of(self.focus());
+        let about = if self.exact { "" } else { "about " };
+        let depth = if at.loop_depth > 0 { format!(", loop depth {}", at.loop_depth) } else { String::new() };
+        format!("Peak {about}{} at line {}{depth}", count(registers, self.focus().noun()), at.line)
+    }
+
+    /// "1 wave, bound by vector registers".
+    pub fn occupancy_sentence(&self) -> Option<String> {
+        let about = if self.exact { "" } else { "about " };
+        Some(format!(
+            "{about}{}, {}",
+            count(self.occupancy?, "wave"),
+            self.budget.as_ref()?.limiter.describe()
+        ))
+    }
+
+    /// "111 fewer gives 2 waves".
+    pub fn goal_sentence(&self) -> Option<String> {
+        let goals = &self.budget.as_ref()?.goals;
+        let first = goals.first()?;
+        let together = |goal: &&Goal| {
+            goal.outcome == first.outcome && (*goal == first || first.outcome != Outcome::EndsSpilling)
+        };
+        let savings = goals.iter().filter(together).map(|goal| match goal.resource {
+            resource if resource == self.focus() => format!("{} fewer", goal.fewer),
+            resource => count(goal.fewer, &format!("fewer {}", resource.noun())),
+        });
+        Some(format!("{} {}", savings.collect::<Vec<_>>().join(" and "), first.outcome.describe()))
+    }
+
+    /// The three sentences as one line.
+    pub fn verdict(&self) -> String {
+        let sentences = [Some(self.peak_sentence()), self.occupancy_sentence(), self.goal_sentence()];
+        sentences.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+}

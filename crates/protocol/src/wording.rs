@@ -1,0 +1,11 @@
+//! Small pieces of English that the page and the command line share.
+
+/// "1 wave", "2 waves".
+pub fn count(number: u32, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "line 7" or "lines 7–12".
+pub fn lines(first: u32, last: u32) -> String {
+    if first == last { format!("line {first}") } else { format!("lines {first}–{last}") }
+}

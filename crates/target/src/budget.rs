@@ -1,0 +1,280 @@
+//! Register budgets and occupancy, as llc 22 computes them. `docs/figures.md` states the rules.
+
+use crate::{AgprFile, CallingConvention, Launch, Target};
+
+const MAX_WORK_GROUP_SIZE: u32 = 1024;
+const DYNAMIC_VGPR_BLOCKS: u32 = 8;
+const TRAP_HANDLER_SGPRS: u32 = 16;
+
+/// Registers that a function holds. `sgprs` includes VCC and the other extras.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegisterCounts {
+    pub sgprs: u32,
+    /// VGPRs and AGPRs together, from [`Target::vector_cost`].
+    pub vector: u32,
+}
+
+/// What stands between a function and one more wave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limiter {
+    /// The SIMD has no more wave slots.
+    Hardware,
+    VectorRegisters,
+    ScalarRegisters,
+    Lds,
+    WorkGroupSize,
+    /// The maximum of `amdgpu-waves-per-eu`, which pads the register counts.
+    WavesPerEu,
+}
+
+/// Waves per SIMD, and the bound that each resource sets alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Occupancy {
+    pub waves: u32,
+    pub limiter: Limiter,
+    pub by_vector_registers: u32,
+    pub by_scalar_registers: u32,
+    pub by_work_group: u32,
+}
+
+/// The limits that a target and a function's attributes set together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub target: Target,
+    pub launch: Launch,
+    /// The work-group sizes in force.
+    pub work_group_size: (u32, u32),
+    /// The occupancy range that the compiler works to.
+    pub waves_per_eu: (u32, u32),
+    /// Whether `amdgpu-waves-per-eu` set that range; LLVM silently drops one it cannot meet.
+    pub honours_waves_per_eu: bool,
+}
+
+impl Budget {
+    pub fn new(target: Target, launch: Launch) -> Self {
+        let default_size = match launch.convention {
+            CallingConvention::GraphicsShader => (1, target.wave_size),
+            _ => (1, MAX_WORK_GROUP_SIZE),
+        };
+        let valid = |&(least, most): &(u32, u32)| 1 <= least && least <= most && most <= MAX_WORK_GROUP_SIZE;
+        let work_group_size = launch.work_group_size.filter(valid).unwrap_or(default_size);
+        let mut budget =
+            Self { target, launch, work_group_size, waves_per_eu: (1, 1), honours_waves_per_eu: false };
+
+        let ceiling = budget.waves_by_work_group(launch.lds_bytes);
+        let floor = work_group_size.1.div_ceil(target.wave_size).div_ceil(budget.simds()).min(ceiling);
+        let requested = launch.waves_per_eu.map(|(least, most)| (least, most.unwrap_or(budget.max_waves())));
+        let requested = requested.filter(|&(least, most)| {
+            (floor..=ceiling).contains(&least) && (least..=budget.max_waves()).contains(&most)
+        });
+        budget.honours_waves_per_eu = requested.is_some();
+        budget.waves_per_eu = requested.map_or((floor, ceiling), |(least, most)| (least, most.min(ceiling)));
+        budget
+    }
+
+    pub fn max_waves(&self) -> u32 {
+        self.target.processor.max_waves()
+    }
+
+    /// The occupancy that llc prints for these counts.
+    pub fn occupancy(&self, counts: RegisterCounts) -> Occupancy {
+        let padded = self.padded(counts);
+        let by_work_group = self.waves_by_work_group(self.launch.lds_bytes);
+        let waves =
+            self.waves_by_vector(padded.vector).min(self.waves_by_sgprs(padded.sgprs)).min(by_work_group);
+        let by_vector_registers = self.waves_by_vector(counts.vector);
+        let by_scalar_registers = self.waves_by_sgprs(counts.sgprs);
+        // Where bounds tie, name one that fewer registers cannot lift.
+        let limiter = if waves == self.max_waves() {
+            Limiter::Hardware
+        } else if waves == by_work_group {
+            if self.waves_by_work_group(0) > waves { Limiter::Lds } else { Limiter::WorkGroupSize }
+        } else if waves == self.waves_without_registers() {
+            if self.honours_waves_per_eu { Limiter::WavesPerEu } else { Limiter::ScalarRegisters }
+        } else if waves == by_vector_registers {
+            Limiter::VectorRegisters
+        } else {
+            Limiter::ScalarRegisters
+        };
+        Occupancy { waves, limiter, by_vector_registers, by_scalar_registers, by_work_group }
+    }
+
+    /// The occupancy that no saving of registers can exceed.
+    pub fn waves_without_registers(&self) -> u32 {
+        let padded = self.padded(RegisterCounts::default());
+        let by_registers = self.waves_by_vector(padded.vector).min(self.waves_by_sgprs(padded.sgprs));
+        by_registers.min(self.waves_by_work_group(self.launch.lds_bytes))
+    }
+
+    /// The counts that llc reports to the hardware, raised to keep occupancy within its maximum.
+    pub fn padded(&self, counts: RegisterCounts) -> RegisterCounts {
+        let family = self.target.processor.family;
+        let fixed = family.fixed_sgprs && self.launch.convention.is_entry();
+        RegisterCounts {
+            vector: counts.vector.max(self.vector_padding()).max(1),
+            sgprs: if fixed {
+                family.addressable_sgprs
+            } else {
+                counts.sgprs.max(self.sgpr_padding()).max(1)
+            },
+        }
+    }
+
+    pub fn waves_by_vector(&self, registers: u32) -> u32 {
+        let granules = registers.max(1).div_ceil(self.vector_granule());
+        (self.vector_file() / self.vector_granule() / granules).clamp(1, self.max_waves())
+    }
+
+    pub fn waves_by_sgprs(&self, total: u32) -> u32 {
+        let lost = self.sgpr_steps().iter().filter(|&&step| total > step).count() as u32;
+        if lost == 0 { self.max_waves() } else { (10 - lost).min(self.max_waves()) }
+    }
+
+    /// The most vector registers with which `waves` still fit.
+    pub fn vector_for_waves(&self, waves: u32) -> u32 {
+        self.vector_share(waves).min(self.addressable_vector())
+    }
+
+    /// The most SGPRs, extras included, with which `waves` still fit. `None` where any number does.
+    pub fn sgprs_for_waves(&self, waves: u32) -> Option<u32> {
+        self.sgpr_steps().get(10u32.saturating_sub(waves) as usize).copied()
+    }
+
+    /// The vector registers that the allocator may use before it spills.
+    pub fn vector_limit(&self) -> u32 {
+        self.vector_for_waves(self.waves_per_eu.0)
+    }
+
+    /// How the allocator divides [`Self::vector_limit`] into VGPRs and AGPRs.
+    pub fn bank_limits(&self) -> (u32, u32) {
+        let limit = self.vector_limit();
+        let per_bank = self.target.processor.family.addressable_vgprs;
+        match (self.target.processor.agprs(), self.launch.agpr_alloc) {
+            (AgprFile::None, _) => (limit, 0),
+            (AgprFile::Separate, _) => (limit, limit),
+            (AgprFile::Unified, None) => (limit / 2, limit / 2),
+            (AgprFile::Unified, Some((least, most))) => {
+                let set_aside = least.min(per_bank).next_multiple_of(4).min(limit);
+                let vgprs = (limit - set_aside).min(per_bank);
+                (vgprs, (limit - vgprs).min(most.unwrap_or(per_bank).max(set_aside)).min(per_bank))
+            }
+        }
+    }
+
+    /// The numbered SGPRs that the allocator may use before it spills, `extras` set aside.
+    pub fn sgpr_limit(&self, extras: u32) -> u32 {
+        let family = self.target.processor.family;
+        if family.generation >= 10 {
+            return family.addressable_sgprs;
+        }
+        let includes_extras = family.generation < 8 || family.fixed_sgprs;
+        let total = family.addressable_sgprs + if includes_extras { 0 } else { extras };
+        let share = if family.fixed_sgprs { total } else { self.sgpr_share(self.waves_per_eu.0).min(total) };
+        share.saturating_sub(extras)
+    }
+
+    /// Vector registers are handed out in multiples of this.
+    pub fn vector_granule(&self) -> u32 {
+        self.dynamic_block().unwrap_or(self.target.processor.family.vector_granule / self.wave_width())
+    }
+
+    /// Vector registers per lane of one SIMD, shared by its waves.
+    pub fn vector_file(&self) -> u32 {
+        self.target.processor.family.vector_file / self.wave_width()
+    }
+
+    /// The most vector registers that one wave can name.
+    pub fn addressable_vector(&self) -> u32 {
+        let per_bank = self.target.processor.family.addressable_vgprs;
+        match (self.dynamic_block(), self.target.processor.agprs()) {
+            (Some(block), _) => block * DYNAMIC_VGPR_BLOCKS,
+            (None, AgprFile::Unified) => 2 * per_bank,
+            (None, _) => per_bank,
+        }
+    }
+
+    /// The best occupancy over the permitted work-group sizes, with this much LDS in each group.
+    pub fn waves_by_work_group(&self, lds_bytes: u32) -> u32 {
+        let processor = self.target.processor;
+        let (lds_pool, barriers) = if self.pairs_compute_units() {
+            (2 * processor.lds_bytes(), 32)
+        } else {
+            (processor.lds_bytes(), 16)
+        };
+        let slots = self.max_waves() * self.simds();
+        let groups = |waves: u32| {
+            let by_barriers = if waves > 1 { barriers } else { u32::MAX };
+            (slots / waves).min(lds_pool / lds_bytes.max(1)).min(by_barriers)
+        };
+        let smallest = self.work_group_size.0.div_ceil(self.target.wave_size);
+        let largest = self.work_group_size.1.div_ceil(self.target.wave_size);
+        let resident = if largest * groups(largest) >= smallest * groups(smallest) {
+            largest * groups(largest)
+        } else {
+            groups(smallest) * largest.min(slots / groups(smallest))
+        };
+        resident.div_ceil(self.simds()).clamp(1, self.max_waves())
+    }
+
+    fn simds(&self) -> u32 {
+        if self.has_work_group_processors() && self.target.cu_mode { 2 } else { 4 }
+    }
+
+    fn has_work_group_processors(&self) -> bool {
+        self.target.processor.generation() >= 10 && !self.target.processor.family.wave32_only
+    }
+
+    fn pairs_compute_units(&self) -> bool {
+        self.has_work_group_processors() && !self.target.cu_mode
+    }
+
+    /// A wave64 on a wave32 processor takes two hardware registers for each of its own.
+    fn wave_width(&self) -> u32 {
+        (self.target.wave_size / self.target.processor.wave_sizes()[0]).max(1)
+    }
+
+    fn dynamic_block(&self) -> Option<u32> {
+        let supported = self.target.processor.generation() >= 12;
+        self.launch.dynamic_vgpr_block.filter(|block| supported && matches!(block, 16 | 32))
+    }
+
+    fn vector_share(&self, waves: u32) -> u32 {
+        self.vector_file() / waves.max(1) / self.vector_granule() * self.vector_granule()
+    }
+
+    fn vector_padding(&self) -> u32 {
+        let most = self.waves_per_eu.1;
+        if self.vector_share(most) == self.vector_share(self.max_waves()) {
+            return 0;
+        }
+        let most = most.max(self.waves_by_vector(self.addressable_vector()));
+        if self.vector_share(most) == self.vector_share(self.max_waves()) {
+            return 0;
+        }
+        let floor = (self.vector_share(most) - self.vector_granule()).min(self.vector_share(most + 1));
+        (floor + 1).min(self.addressable_vector())
+    }
+
+    /// The totals above which a wave is lost, from ten waves down.
+    fn sgpr_steps(&self) -> &'static [u32] {
+        match self.target.processor.generation() {
+            ..8 => &[48, 56, 64, 72, 80],
+            8 | 9 => &[80, 88, 100],
+            _ => &[],
+        }
+    }
+
+    fn sgpr_share(&self, waves: u32) -> u32 {
+        let (file, granule) = if self.target.processor.generation() < 8 { (512, 8) } else { (800, 16) };
+        let trap_handler = if self.target.hsa { TRAP_HANDLER_SGPRS } else { 0 };
+        (file / waves).saturating_sub(trap_handler) / granule * granule
+    }
+
+    fn sgpr_padding(&self) -> u32 {
+        let most = self.waves_per_eu.1;
+        if self.target.processor.generation() >= 10 || most >= self.max_waves() {
+            return 0;
+        }
+        (self.sgpr_share(most + 1) + 1).min(self.target.processor.family.addressable_sgprs)
+    }
+}

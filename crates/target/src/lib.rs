@@ -1,0 +1,20 @@
+//! What the hardware and LLVM 22 say about AMDGPU, independent of any one function.
+
+mod budget;
+mod class;
+mod lanes;
+mod launch;
+mod opcode;
+mod physical;
+mod processor;
+mod subregister;
+mod table;
+
+pub use budget::{Budget, Limiter, Occupancy, RegisterCounts};
+pub use class::{Bank, RegClass};
+pub use lanes::LaneMask;
+pub use launch::{CallingConvention, Launch};
+pub use opcode::{OpcodeFacts, OpcodeFlags, OperandFacts};
+pub use physical::{PhysReg, RegFile, Special};
+pub use processor::{AgprFile, Processor, Target};
+pub use subregister::SubReg;

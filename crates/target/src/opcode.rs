@@ -1,0 +1,188 @@
+use bitflags::bitflags;
+
+use crate::Bank;
+use crate::table::find_row;
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct OpcodeFlags: u64 {
+        const LOADS = 1 << 0;
+        const STORES = 1 << 1;
+        const SIDE_EFFECTS = 1 << 2;
+        const FP_EXCEPTION = 1 << 3;
+        const CALL = 1 << 4;
+        const RETURN = 1 << 5;
+        const BRANCH = 1 << 6;
+        /// Control never reaches the next instruction.
+        const BARRIER = 1 << 7;
+        const TERMINATOR = 1 << 8;
+        /// Emits no code.
+        const META = 1 << 9;
+        const MOVE_IMMEDIATE = 1 << 10;
+        const REMATERIALIZABLE = 1 << 11;
+        const SALU = 1 << 12;
+        const VALU = 1 << 13;
+        const TRANSCENDENTAL = 1 << 14;
+        const BUFFER = 1 << 15;
+        const TYPED_BUFFER = 1 << 16;
+        const SCALAR_MEMORY = 1 << 17;
+        const MIMG = 1 << 18;
+        const VIMAGE = 1 << 19;
+        const VSAMPLE = 1 << 20;
+        const EXPORT = 1 << 21;
+        /// Any of the flat, global and scratch encodings.
+        const FLAT = 1 << 22;
+        const LDS = 1 << 23;
+        const SPILL = 1 << 24;
+        const GLOBAL = 1 << 25;
+        /// MFMA, and the moves to and from AGPRs.
+        const MAI = 1 << 26;
+        const SCRATCH = 1 << 27;
+        const ATOMIC = 1 << 28;
+        const ATOMIC_RETURN = 1 << 29;
+        const WMMA = 1 << 30;
+        const PHI = 1 << 31;
+        const COPY = 1 << 32;
+        const DEBUG = 1 << 33;
+        /// Neither in LLVM 22 nor of a known family: nothing may be moved across it.
+        const UNKNOWN = 1 << 34;
+
+        const IMAGE = Self::MIMG.bits() | Self::VIMAGE.bits() | Self::VSAMPLE.bits();
+        const VECTOR_MEMORY =
+            Self::BUFFER.bits() | Self::TYPED_BUFFER.bits() | Self::IMAGE.bits() | Self::FLAT.bits();
+    }
+}
+
+/// What MIR text does not show about an opcode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OpcodeFacts {
+    pub flags: OpcodeFlags,
+    /// Whether LLVM 22 has it. If not, the flags are those of its name's family.
+    pub listed: bool,
+    /// Explicit results. Zero for an opcode that is not in the table.
+    pub results: u8,
+    operands: &'static str,
+}
+
+/// One explicit operand of an opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OperandFacts {
+    banks: &'static str,
+    /// The result that must share this operand's register.
+    pub tied_to: Option<usize>,
+}
+
+impl OperandFacts {
+    /// Whether the operand has a register class, as opposed to an immediate or any register.
+    pub fn has_class(self) -> bool {
+        self.banks != "_"
+    }
+
+    /// Whether a register of this bank is legal here on gfx90a.
+    pub fn accepts(self, bank: Bank) -> bool {
+        self.banks.contains(match bank {
+            Bank::Sgpr => "s",
+            Bank::Vgpr => "v",
+            Bank::Agpr => "a",
+            Bank::Av => "va",
+        })
+    }
+}
+
+const TABLE: &str = include_str!("../data/opcodes.tsv");
+
+impl OpcodeFacts {
+    pub fn of(name: &str) -> Self {
+        let listed = find_row(TABLE, table_name(name)).and_then(parse_row);
+        let mut facts = listed.unwrap_or_else(|| Self { flags: family_flags(name), ..Self::default() });
+        facts.flags |= match name {
+            "PHI" | "G_PHI" => OpcodeFlags::PHI,
+            "COPY" => OpcodeFlags::COPY,
+            _ if name.starts_with("DBG_") => OpcodeFlags::DEBUG | OpcodeFlags::META,
+            _ => OpcodeFlags::empty(),
+        };
+        facts
+    }
+
+    /// The explicit operands, results first.
+    pub fn operands(self) -> impl Iterator<Item = OperandFacts> {
+        self.operands.split_terminator(',').map(|operand| {
+            let (banks, tied) = operand.split_once('=').unwrap_or((operand, ""));
+            OperandFacts { banks, tied_to: tied.parse().ok() }
+        })
+    }
+}
+
+fn table_name(name: &str) -> &str {
+    let starts_widths = |at: &usize| name.as_bytes().get(at + 2).is_some_and(u8::is_ascii_digit);
+    let widths = name.match_indices("_V").map(|(at, _)| at).find(starts_widths);
+    widths.filter(|_| name.starts_with("IMAGE_")).map_or(name, |at| &name[..at])
+}
+
+fn parse_row((_, row): (&str, &'static str)) -> Option<OpcodeFacts> {
+    let mut fields = row.split('\t');
+    Some(OpcodeFacts {
+        listed: true,
+        results: fields.next()?.parse().ok()?,
+        operands: fields.next()?,
+        flags: fields.next()?.split_terminator(',').map(OpcodeFlags::from_name).collect::<Option<_>>()?,
+    })
+}
+
+/// Classifies an opcode of another LLVM version by how its name begins.
+fn family_flags(name: &str) -> OpcodeFlags {
+    use OpcodeFlags as F;
+    let leaves = F::BARRIER | F::TERMINATOR;
+    let families = [
+        ("V_MFMA", F::VALU | F::MAI),
+        ("V_SMFMAC", F::VALU | F::MAI),
+        ("V_WMMA", F::VALU | F::WMMA),
+        ("V_SWMMAC", F::VALU | F::WMMA),
+        ("V_", F::VALU | F::FP_EXCEPTION),
+        ("S_CBRANCH", F::SALU | F::BRANCH | F::TERMINATOR),
+        ("S_BRANCH", F::SALU | F::BRANCH | leaves),
+        ("S_ENDPGM", F::SALU | F::RETURN | leaves),
+        ("S_SETPC", F::SALU | F::BRANCH | leaves),
+        ("SI_TCRETURN", F::CALL | F::RETURN | leaves),
+        ("SI_RETURN", F::RETURN | leaves),
+        ("SI_NON_UNIFORM_BRCOND", F::BRANCH | F::TERMINATOR),
+    ];
+    let memories = [
+        ("GLOBAL_", F::FLAT | F::GLOBAL),
+        ("SCRATCH_", F::FLAT | F::SCRATCH),
+        ("FLAT_", F::FLAT),
+        ("BUFFER_", F::BUFFER),
+        ("TBUFFER_", F::TYPED_BUFFER),
+        ("IMAGE_", F::MIMG),
+        ("DS_", F::LDS),
+        ("S_LOAD", F::SCALAR_MEMORY),
+        ("S_BUFFER_LOAD", F::SCALAR_MEMORY),
+        ("SI_SPILL", F::SPILL),
+    ];
+    let family =
+        |table: &[(&str, F)]| table.iter().find(|(start, _)| name.starts_with(start)).map(|row| row.1);
+    let mentions = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    let direction = if mentions(&["LOAD", "READ", "SAMPLE", "GATHER", "RESTORE"]) && !mentions(&["_LDS"]) {
+        F::LOADS
+    } else if mentions(&["STORE", "WRITE", "SAVE"]) {
+        F::STORES
+    } else {
+        F::LOADS | F::STORES | F::SIDE_EFFECTS
+    };
+    family(&families)
+        .or_else(|| family(&memories).map(|encoding| encoding | direction))
+        .unwrap_or(F::UNKNOWN | F::SIDE_EFFECTS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_is_found_and_parses() {
+        for row in TABLE.lines() {
+            let name = row.split('\t').next().unwrap();
+            assert!(find_row(TABLE, name).and_then(parse_row).is_some(), "{row}");
+        }
+    }
+}

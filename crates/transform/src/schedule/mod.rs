@@ -1,0 +1,1 @@
+//! Reordering instructions within a region.
