@@ -1,1 +1,187 @@
-//! Changing a function, and printing it with its untouched lines as they came.
+//! Changes to a function, and the printing of a module with them.
+//!
+//! An [`Edit`] keeps every id of the function that it copies, so a diff needs no guessing: an id
+//! past the original's is new, and an id that is in no block is removed.
+
+mod body;
+mod header;
+mod print;
+mod render;
+
+use std::ops::Deref;
+
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use lanescope_target::{OpcodeFacts, PhysReg, RegClass, SubReg};
+
+use crate::{
+    Block, Function, Inst, InstData, OpcodeData, Operand, OperandFlags, OperandKind, RegisterName, Span,
+    VReg, VRegData,
+};
+
+pub use print::print;
+
+/// A function being rewritten. It dereferences to its present state, which any analysis can read.
+///
+/// Spans still point at the original text, and are empty for what is new: only [`print()`] gives
+/// the text of the result.
+#[derive(Clone)]
+pub struct Edit<'a> {
+    original: &'a Function,
+    function: Function,
+    /// For new instructions, counted from the first of them.
+    trailers: Vec<String>,
+    occupancy: Option<u32>,
+}
+
+impl Deref for Edit<'_> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        &self.function
+    }
+}
+
+impl<'a> Edit<'a> {
+    pub fn new(original: &'a Function) -> Self {
+        Self { original, function: original.clone(), trailers: Vec::new(), occupancy: None }
+    }
+
+    pub fn original(&self) -> &'a Function {
+        self.original
+    }
+
+    pub fn is_new(&self, inst: Inst) -> bool {
+        !self.original.insts.is_valid(inst)
+    }
+
+    /// Every instruction as it will be printed. Importing the printed text numbers them in this order.
+    pub fn layout(&self) -> impl Iterator<Item = Inst> {
+        self.blocks.values().flat_map(|block| block.insts.iter().copied())
+    }
+
+    pub fn set_flags(&mut self, inst: Inst, operand: usize, flags: OperandFlags) {
+        self.operand_mut(inst, operand).flags = flags;
+    }
+
+    /// Makes an operand name another register, and keeps its flags. [`OperandKind::Other`] is `$noreg`.
+    pub fn set_register(&mut self, inst: Inst, operand: usize, kind: OperandKind) {
+        self.operand_mut(inst, operand).kind = kind;
+    }
+
+    fn operand_mut(&mut self, inst: Inst, operand: usize) -> &mut Operand {
+        let range = self.function.insts[inst].operands.clone();
+        &mut self.function.operand_pool[range.start as usize..range.end as usize][operand]
+    }
+
+    /// Whether the instruction joins the bundle of the one before it.
+    pub fn set_bundled(&mut self, inst: Inst, bundled: bool) {
+        self.function.insts[inst].bundled = bundled;
+    }
+
+    /// A register with the next free number.
+    pub fn new_register(&mut self, class: RegClass) -> VReg {
+        let number = self.function.unused_number;
+        self.function.unused_number = number.saturating_add(1);
+        self.function.vregs.push(VRegData::of_class(RegisterName::Number(number), class))
+    }
+
+    pub fn set_class(&mut self, reg: VReg, class: RegClass) {
+        let data = &mut self.function.vregs[reg];
+        *data = VRegData::of_class(data.name.clone(), class);
+    }
+
+    /// Changes `machineFunctionInfo`'s `occupancy`, where the header has one.
+    pub fn set_occupancy(&mut self, waves: u32) {
+        self.occupancy = Some(waves);
+    }
+
+    /// An instruction that is in no block yet. Its leading explicit definitions are its results,
+    /// and it reports the line of `cause`. An operand that is not a register must be a copy of
+    /// one that the function has.
+    pub fn new_inst(&mut self, opcode: &str, operands: &[Operand], cause: Inst) -> Inst {
+        let function = &mut self.function;
+        let known = function.opcodes.iter().rev().find(|(_, data)| &*data.name == opcode).map(|(id, _)| id);
+        let opcode = known.unwrap_or_else(|| {
+            function.opcodes.push(OpcodeData { name: opcode.into(), facts: OpcodeFacts::of(opcode) })
+        });
+        let is_result =
+            |operand: &&Operand| operand.is_def() && !operand.flags.contains(OperandFlags::IMPLICIT);
+        let first = function.operand_pool.len() as u32;
+        function.operand_pool.extend_from_slice(operands);
+        self.trailers.push(String::new());
+        function.insts.push(InstData {
+            opcode,
+            operands: first..function.operand_pool.len() as u32,
+            results: operands.iter().take_while(is_result).count() as u16,
+            bundled: false,
+            line: function.insts[cause].line,
+            text: Span::default(),
+            modifiers: Span::default(),
+            trailer: Span::default(),
+        })
+    }
+
+    /// Gives a new instruction the text after its operands: `debug-location !6 :: (load (s32))`.
+    pub fn set_trailer(&mut self, new: Inst, trailer: String) {
+        self.trailers[new.index() - self.original.insts.len()] = trailer;
+    }
+
+    pub fn trailer(&self, inst: Inst) -> &str {
+        match inst.index().checked_sub(self.original.insts.len()) {
+            Some(new) => &self.trailers[new],
+            None => self.text(self.insts[inst].trailer),
+        }
+    }
+
+    /// Reorders, inserts and removes in one step. `order` holds new instructions and those that
+    /// the block had, each at most once; a bundle's members must stay behind their head.
+    pub fn set_order(&mut self, block: Block, order: Vec<Inst>) {
+        self.function.blocks[block].insts = order;
+    }
+
+    /// Makes many scattered insertions and removals in one pass over the function.
+    pub fn splice(&mut self, splices: &Splices) {
+        for block in self.function.blocks.values_mut() {
+            let mut pending = std::mem::take(&mut block.insts);
+            pending.reverse();
+            while let Some(inst) = pending.pop() {
+                if !splices.removed.contains(inst) {
+                    block.insts.push(inst);
+                }
+                pending.extend(&splices.after[inst]);
+            }
+        }
+    }
+}
+
+/// Insertions and removals that wait for [`Edit::splice`], so that none of them shifts a block.
+#[derive(Default)]
+pub struct Splices {
+    after: SecondaryMap<Inst, Vec<Inst>>,
+    removed: EntitySet<Inst>,
+}
+
+impl Splices {
+    /// Puts `new` directly after `anchor`, ahead of what was put there earlier.
+    pub fn insert_after(&mut self, anchor: Inst, new: Inst) {
+        self.after[anchor].push(new);
+    }
+
+    pub fn remove(&mut self, inst: Inst) {
+        self.removed.insert(inst);
+    }
+
+    pub fn is_removed(&self, inst: Inst) -> bool {
+        self.removed.contains(inst)
+    }
+}
+
+impl Operand {
+    pub fn of_virtual(reg: VReg, sub: Option<SubReg>, flags: OperandFlags) -> Self {
+        Self { kind: OperandKind::Virtual { reg, sub }, flags, text: Span::default() }
+    }
+
+    pub fn of_physical(reg: PhysReg, flags: OperandFlags) -> Self {
+        Self { kind: OperandKind::Physical(reg), flags, text: Span::default() }
+    }
+}

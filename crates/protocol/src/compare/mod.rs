@@ -1,6 +1,10 @@
 //! Messages and reports of the Compare view.
 
+mod step;
+
 use serde::{Deserialize, Serialize};
+
+pub use step::Step;
 
 crate::query::queries!(Compare:);
 
