@@ -1,7 +1,7 @@
 //! From peak pressure to the occupancy that it allows, and the nearest improvement.
 
 use lanescope_ir::{Function, OperandKind};
-use lanescope_target::{AgprFile, Budget, Occupancy, PhysReg, RegisterCounts, Special};
+use lanescope_target::{AgprFile, Bank, Budget, Occupancy, PhysReg, RegisterCounts, Special};
 
 use crate::Peaks;
 
@@ -10,6 +10,12 @@ pub enum Resource {
     #[default]
     Vector,
     Scalar,
+}
+
+impl Resource {
+    pub fn holds(self, bank: Bank) -> bool {
+        (bank == Bank::Sgpr) == (self == Self::Scalar)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

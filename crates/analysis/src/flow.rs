@@ -45,7 +45,13 @@ impl<T: Copy> Grouped<T> {
 
     #[inline]
     pub fn get(&self, group: usize) -> &[T] {
-        &self.items[self.starts[group] as usize..self.starts[group + 1] as usize]
+        &self.items[self.indexes(group)]
+    }
+
+    /// Where a group lies in [`Self::all`].
+    #[inline]
+    pub fn indexes(&self, group: usize) -> std::ops::Range<usize> {
+        self.starts[group] as usize..self.starts[group + 1] as usize
     }
 
     pub fn all(&self) -> &[T] {

@@ -4,6 +4,7 @@ mod access;
 pub mod crossings;
 mod dataflow;
 mod demand;
+pub mod explain;
 mod flow;
 mod liveness;
 mod llvm_view;

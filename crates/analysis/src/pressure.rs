@@ -5,7 +5,7 @@ use std::ops::{Add, Index};
 use lanescope_ir::{Block, Function};
 use lanescope_target::{AgprFile, Bank, Target};
 
-use crate::{Access, Instant, Liveness, Point, Reg};
+use crate::{Access, Instant, Liveness, Point, Reg, Resource};
 
 /// 32-bit registers in each [`Bank`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,6 +44,15 @@ impl Pressure {
             Some(AgprFile::Separate) => self.vgpr().max(self.agpr()),
             _ => self.vgpr() + self.agpr(),
         }
+    }
+
+    pub fn of(self, resource: Resource, target: Option<Target>) -> u32 {
+        if resource == Resource::Scalar { self.sgpr() } else { self.vector(target) }
+    }
+
+    /// With a signed change to each bank.
+    pub(crate) fn offset(self, changes: [i64; 4]) -> Self {
+        Self(std::array::from_fn(|bank| (i64::from(self.0[bank]) + changes[bank]).max(0) as u32))
     }
 
     /// The larger of each reported figure. `av_*` values come from the side with more VGPRs.

@@ -53,6 +53,20 @@ impl Segments {
         self.0.get(reg.index())
     }
 
+    /// Where the register's segments lie in [`Self::all`].
+    pub fn indexes(&self, reg: Reg) -> std::ops::Range<usize> {
+        self.0.indexes(reg.index())
+    }
+
+    /// The index in [`Self::all`] of the register's segment at `instant`, if it is live there.
+    pub fn index_at(&self, reg: Reg, instant: Instant) -> Option<usize> {
+        let own = self.of(reg);
+        let position = own.partition_point(|segment| segment.end <= instant);
+        own.get(position)
+            .filter(|segment| segment.start <= instant)
+            .map(|_| self.indexes(reg).start + position)
+    }
+
     /// By register, then in order.
     pub fn all(&self) -> &[Segment] {
         self.0.all()

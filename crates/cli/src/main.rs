@@ -33,8 +33,7 @@ fn main() -> ExitCode {
             Some(error) => format!("cannot write the output: {error}"),
             None => format!("{error:#}"),
         };
-        // With standard error gone too, the status is all that is left to say it.
-        let _ = writeln!(io::stderr(), "lanescope: {message}");
+        source::note(&message);
         ExitCode::from(UNUSABLE)
     })
 }

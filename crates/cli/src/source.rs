@@ -68,7 +68,11 @@ impl Source {
 
 /// Imports a file and prints its diagnostics. Fails if it holds no function.
 pub fn open(path: &Path, settings: &Settings) -> Result<Input> {
-    let input = Input::open(read_text(path)?, settings);
+    open_text(path, read_text(path)?, settings)
+}
+
+pub fn open_text(path: &Path, text: String, settings: &Settings) -> Result<Input> {
+    let input = Input::open(text, settings);
     print_diagnostics(path, input.diagnostics());
     if input.function_names().len() == 0 {
         bail!("{} has no function to analyse", display_name(path));
@@ -115,4 +119,9 @@ pub fn print_diagnostics(path: &Path, diagnostics: &[Diagnostic]) {
         // A closed standard error must not cost the results.
         let _ = writeln!(errors, "{name}{place}: {severity}: {message}");
     }
+}
+
+/// Says something on standard error that is no part of the results.
+pub fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "lanescope: {message}");
 }

@@ -1,5 +1,6 @@
 use std::sync::OnceLock;
 
+use lanescope_analysis::explain::Ranges;
 use lanescope_analysis::{Liveness, Loops, Point};
 use lanescope_ir::{Function, Module};
 use lanescope_protocol::{Diagnostic, Place, Settings, Severity};
@@ -11,7 +12,13 @@ pub struct Input {
     pub(crate) module: Module,
     pub(crate) settings: Settings,
     diagnostics: Vec<Diagnostic>,
-    tables: Vec<OnceLock<(Liveness, Loops)>>,
+    tables: Vec<OnceLock<Tables>>,
+}
+
+struct Tables {
+    liveness: Liveness,
+    loops: Loops,
+    ranges: OnceLock<Ranges>,
 }
 
 /// One function of an input, with the tables that every question needs.
@@ -21,6 +28,7 @@ pub struct Analysis<'a> {
     pub(crate) function: &'a Function,
     pub(crate) liveness: &'a Liveness,
     pub(crate) loops: &'a Loops,
+    ranges: &'a OnceLock<Ranges>,
 }
 
 impl Input {
@@ -71,13 +79,26 @@ impl Input {
     /// Panics if there is no such function.
     pub fn analysis(&self, index: usize) -> Analysis<'_> {
         let function = &self.module.functions[index];
-        let (liveness, loops) =
-            self.tables[index].get_or_init(|| (Liveness::new(function), Loops::new(function)));
-        Analysis { module: &self.module, function, liveness, loops }
+        let Tables { liveness, loops, ranges } = self.tables[index].get_or_init(|| Tables {
+            liveness: Liveness::new(function),
+            loops: Loops::new(function),
+            ranges: OnceLock::new(),
+        });
+        Analysis { module: &self.module, function, liveness, loops, ranges }
     }
 }
 
-impl Analysis<'_> {
+impl<'a> Analysis<'a> {
+    /// The function's lines in the input.
+    pub fn lines(&self) -> std::ops::Range<u32> {
+        self.function.lines.clone()
+    }
+
+    /// Live ranges, defs and uses, and origins; built on first use.
+    pub(crate) fn ranges(&self) -> &'a Ranges {
+        self.ranges.get_or_init(|| Ranges::new(self.function, self.liveness))
+    }
+
     pub(crate) fn line(&self, point: Point) -> u32 {
         self.function.insts[self.liveness.points.head(point)].line
     }

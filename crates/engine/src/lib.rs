@@ -2,7 +2,9 @@
 //! functions. The page's worker and the command line both go through it. It does no I/O.
 
 pub mod compare;
+mod explore;
 mod input;
+pub mod link;
 pub mod passes;
 mod pressure;
 pub mod render;

@@ -258,8 +258,9 @@ impl<'a> BodyReader<'a> {
                         let debug = operand.flags.contains(OperandFlags::DEBUG)
                             || self.function.is(inst, OpcodeFlags::DEBUG);
                         let why = uncounted[reg].take_if(|_| costs && !debug);
-                        if let Some(why) = why.filter(|&why| why != Uncounted::NoBank || !bankless_reported) {
-                            bankless_reported |= why == Uncounted::NoBank;
+                        if let Some(why) = why.filter(|&why| why != Uncounted::Bankless || !bankless_reported)
+                        {
+                            bankless_reported |= why == Uncounted::Bankless;
                             self.report_uncounted(inst, operand.text, reg, why, diagnostics);
                         }
                     }
@@ -279,13 +280,13 @@ impl<'a> BodyReader<'a> {
     ) {
         let name = &self.function.vregs[reg].name;
         let message = match why {
-            Uncounted::NoClass => {
+            Uncounted::Classless => {
                 format!("{name} has no class anywhere, so it is not counted; write it as {name}:vgpr_32")
             }
-            Uncounted::NoSize => {
+            Uncounted::Unsized => {
                 format!("{name} has no type that fits a register tuple, so it is not counted")
             }
-            Uncounted::NoBank => {
+            Uncounted::Bankless => {
                 "registers without a bank are not counted; take the MIR after regbankselect".into()
             }
         };

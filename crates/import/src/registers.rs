@@ -23,9 +23,9 @@ enum Generic {
 /// Why a register costs nothing.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Uncounted {
-    NoClass,
-    NoBank,
-    NoSize,
+    Classless,
+    Bankless,
+    Unsized,
 }
 
 #[derive(Default)]
@@ -167,9 +167,9 @@ impl<'a> Registers<'a> {
                 data.lanes = LaneMask::dword_range(0, bits.div_ceil(32));
             }
             match self.generic[reg] {
-                Generic::No if bits == 0 => uncounted[reg] = Some(Uncounted::NoClass),
-                Generic::No | Generic::Unassigned => uncounted[reg] = Some(Uncounted::NoBank),
-                _ if !sized => uncounted[reg] = Some(Uncounted::NoSize),
+                Generic::No if bits == 0 => uncounted[reg] = Some(Uncounted::Classless),
+                Generic::No | Generic::Unassigned => uncounted[reg] = Some(Uncounted::Bankless),
+                _ if !sized => uncounted[reg] = Some(Uncounted::Unsized),
                 Generic::In(bank) => data.bank = Some(bank),
                 Generic::Vcc => data.bank = Some(Bank::Sgpr),
             }

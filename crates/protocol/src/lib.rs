@@ -4,6 +4,8 @@ mod column;
 pub mod compare;
 mod diagnostic;
 pub mod explore;
+pub mod lanes;
+pub mod link;
 pub mod passes;
 mod pressure;
 mod query;
@@ -18,7 +20,7 @@ pub use column::Column;
 pub use diagnostic::{Diagnostic, Severity};
 pub use pressure::{BlockPressure, InstructionPressure, LiveRegister, PressureReport, Tracker};
 pub use query::{Answers, Query, Request};
-pub use report::Report;
+pub use report::{ExplainReport, Report};
 pub use settings::{Bounds, Settings};
 pub use summary::{
     Banks, BudgetReport, Goal, Limiter, Outcome, Place, Resource, Summary, TargetReport, TargetSource,

@@ -1,6 +1,7 @@
 use serde::Serialize;
 
-use crate::Diagnostic;
+use crate::explore::Explanation;
+use crate::{Diagnostic, Summary};
 
 /// The envelope of every JSON output.
 #[derive(Clone, Debug, Serialize)]
@@ -15,4 +16,12 @@ impl<'a, F> Report<'a, F> {
     pub fn new(functions: &'a [F], diagnostics: &'a [Diagnostic]) -> Self {
         Self { version: 1, functions, diagnostics }
     }
+}
+
+/// One function of `lanescope explain`.
+#[derive(Clone, Debug, Serialize)]
+pub struct ExplainReport {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub explanation: Explanation,
 }

@@ -1,13 +1,40 @@
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use crate::explore::Bank;
 use crate::wording::count;
 
 /// Registers in each bank. `vgpr` includes `av_*` values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C)]
 pub struct Banks {
     pub sgpr: u32,
     pub vgpr: u32,
     pub agpr: u32,
+}
+
+impl Banks {
+    pub fn of(self, bank: Bank) -> u32 {
+        match bank {
+            Bank::Vgpr => self.vgpr,
+            Bank::Agpr => self.agpr,
+            Bank::Sgpr => self.sgpr,
+        }
+    }
+
+    /// Both vector banks, or the larger where each has a file of its own.
+    pub fn vector(self, separate_agprs: bool) -> u32 {
+        if separate_agprs { self.vgpr.max(self.agpr) } else { self.vgpr + self.agpr }
+    }
+
+    /// The larger figure in each bank.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            sgpr: self.sgpr.max(other.sgpr),
+            vgpr: self.vgpr.max(other.vgpr),
+            agpr: self.agpr.max(other.agpr),
+        }
+    }
 }
 
 /// An instruction, located.
@@ -93,6 +120,27 @@ pub struct BudgetReport {
     pub notes: Vec<String>,
 }
 
+impl BudgetReport {
+    /// The limits, and what each goal would take.
+    pub fn sentences(&self) -> Vec<String> {
+        let Self { vector_needed, vector_limit, sgprs_needed, sgpr_limit, limit_set_by, .. } = self;
+        let needs = format!(
+            "Needs {vector_needed} of {vector_limit} vector registers and {sgprs_needed} of {sgpr_limit} SGPRs."
+        );
+        let goals = self.goals.iter().map(|goal| {
+            let shared = goal.outcome != Outcome::EndsSpilling
+                && self.goals.iter().any(|other| other != goal && other.outcome == goal.outcome);
+            let saving = count(goal.fewer, &format!("fewer {}", goal.resource.noun()));
+            format!(
+                "{saving} {}{}.",
+                goal.outcome.describe(),
+                if shared { ", with the other saving" } else { "" }
+            )
+        });
+        [needs, format!("The vector limit is set by {limit_set_by}.")].into_iter().chain(goals).collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limiter {
@@ -161,6 +209,10 @@ impl Summary {
     /// The name, with the pass where an input has several dumps of it.
     pub fn title(&self) -> String {
         self.pass.as_ref().map_or_else(|| self.name.clone(), |pass| format!("{} ({pass})", self.name))
+    }
+
+    pub fn has_separate_agprs(&self) -> bool {
+        self.target.as_ref().is_some_and(|target| target.separate_agprs)
     }
 
     /// The resource worth looking at first.

@@ -9,3 +9,5 @@ pub fn count(number: u32, noun: &str) -> String {
 pub fn lines(first: u32, last: u32) -> String {
     if first == last { format!("line {first}") } else { format!("lines {first}–{last}") }
 }
+
+pub const ESTIMATES: &str = "estimates of pressure, not of the allocator's result";

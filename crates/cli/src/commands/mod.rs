@@ -1,6 +1,8 @@
 mod apply;
 mod check;
 mod diff;
+mod explain;
+mod link;
 mod passes;
 mod pressure;
 mod resources;
@@ -15,6 +17,8 @@ use crate::Output;
 #[derive(Subcommand)]
 pub enum Command {
     Pressure(pressure::Pressure),
+    Explain(explain::Explain),
+    Link(link::Link),
     Apply(apply::Apply),
     Resources(resources::Resources),
     Passes(passes::Passes),
@@ -31,6 +35,8 @@ impl Command {
             Self::Passes(command) => command.run(out),
             Self::Diff(command) => command.run(out),
             Self::Check(command) => command.run(out),
+            Self::Link(command) => command.run(out),
+            Self::Explain(command) => command.run(out),
         }
     }
 }

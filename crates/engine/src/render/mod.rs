@@ -1,5 +1,6 @@
 //! Reports as text, for the command line and for the page's exports alike.
 
+mod explanation;
 mod listing;
 mod pressure;
 
@@ -8,6 +9,7 @@ use std::io::{self, Write};
 use lanescope_protocol::{Diagnostic, Report};
 use serde::Serialize;
 
+pub use explanation::{explanation_markdown, explanation_text};
 pub use listing::llvm_listing;
 pub use pressure::{headline, pressure_csv, pressure_text};
 
@@ -32,4 +34,16 @@ fn padded(out: &mut impl Write, number: u32, width: usize) -> io::Result<()> {
 /// Keeps a spreadsheet from running a name as a formula.
 pub(crate) fn inert_cell(text: &str) -> std::borrow::Cow<'_, str> {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Escapes text from the input so that Markdown shows it as it is, in a table cell too.
+pub(crate) fn markdown_text(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if "\\`*_[]<>|&~$#@!".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(if character.is_control() { ' ' } else { character });
+    }
+    escaped
 }

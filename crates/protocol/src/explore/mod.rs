@@ -1,10 +1,100 @@
-//! Messages and reports of the Explore view.
+//! Messages and reports of the Explore view, and those that open an input for every view.
+
+mod explanation;
+mod profile;
+mod state;
 
 use serde::{Deserialize, Serialize};
 
-crate::query::queries!(Explore:);
+pub use explanation::{Advice, Explanation, Group, LiveValue, Origin, Remedy, Role, Stretch, ValueAdvice};
+pub use profile::{Bank, BlockSpan, LlvmPoint, PointPressure, Profile, Quirk, Segment, Touch, Value};
+pub use state::{RowOrder, Stacking, State, ValueFilter};
 
-/// What a link keeps of this view.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct State {}
+use crate::link::{Document, Link};
+use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
+
+crate::query::queries!(Explore:
+    Open => Opened,
+    Explain => Explanation,
+    LlvmOverlay => Column<LlvmPoint>,
+    Export => String,
+    MakeLink => Link,
+    ReadLink => Document,
+    ListProcessors => Vec<String>,
+);
+
+/// Which function of an input. Names repeat where an input has several dumps of one function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionId {
+    pub name: String,
+    #[serde(default)]
+    pub occurrence: u32,
+}
+
+impl FunctionId {
+    pub fn of(functions: &[Summary], index: usize) -> Self {
+        let name = functions[index].name.clone();
+        Self {
+            occurrence: functions[..index].iter().filter(|earlier| earlier.name == name).count() as u32,
+            name,
+        }
+    }
+}
+
+/// Makes an input, and one of its functions, the subject of later queries.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Open {
+    /// `None` keeps the text that is open.
+    pub text: Option<String>,
+    pub settings: Settings,
+    /// Without a match, the function with the highest peak is chosen.
+    pub function: Option<FunctionId>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Opened {
+    pub diagnostics: Vec<Diagnostic>,
+    pub functions: Vec<Summary>,
+    /// An index into `functions`, unless that is empty.
+    pub chosen: usize,
+    pub profile: Profile,
+    /// The first and last lines of bulky headers.
+    pub folds: Vec<(u32, u32)>,
+}
+
+impl Opened {
+    pub fn summary(&self) -> Option<&Summary> {
+        self.functions.get(self.chosen)
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Explain {
+    pub point: u32,
+    pub resource: Resource,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LlvmOverlay(pub Tracker);
+
+/// The chosen function, as the command line would print it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Export {
+    Csv,
+    Json,
+    Markdown,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct MakeLink {
+    pub document: Document,
+    /// Keep even the text that no analysis reads.
+    pub whole: bool,
+}
+
+/// A link, its fragment alone, or the contents of a saved link file.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReadLink(pub String);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListProcessors;

@@ -1,0 +1,60 @@
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow, bail};
+use clap::Args;
+use lanescope_engine::link;
+use lanescope_protocol::explore::FunctionId;
+use lanescope_protocol::link::{Document, Input, PREFIX, ViewState, length_warning};
+
+use crate::Output;
+use crate::source::{self, Source};
+
+/// A link that opens a file in the page; or, given a link or a saved link file, the text inside it.
+#[derive(Args)]
+pub struct Link {
+    /// The address of the page.
+    #[arg(long, value_name = "URL", env = "LANESCOPE_SITE", default_value = "http://localhost:8080/")]
+    site: String,
+    /// Put the cursor on this line.
+    #[arg(long)]
+    line: Option<u32>,
+    /// Keep the IR bodies and other text that no analysis reads.
+    #[arg(long)]
+    whole: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+fn is_link(text: &str) -> bool {
+    let first_word = text.trim_start_matches('\u{feff}').split_whitespace().next().unwrap_or_default();
+    first_word.starts_with(&format!("{PREFIX}1/")) || first_word.contains(&format!("#{PREFIX}"))
+}
+
+impl Link {
+    pub fn run(self, out: &mut Output) -> Result<ExitCode> {
+        let argument = self.source.file.to_string_lossy();
+        let text =
+            if is_link(&argument) { argument.into_owned() } else { source::read_text(&self.source.file)? };
+        if is_link(&text) {
+            match link::decode(&text).map_err(|message| anyhow!(message))?.input {
+                Input::Text(text) => out.write_all(text.as_bytes())?,
+                Input::Example(id) => bail!("the link holds no text: it opens the page's example `{id}`"),
+            }
+            return Ok(ExitCode::SUCCESS);
+        }
+        let settings = self.source.target.settings();
+        let input = source::open_text(&self.source.file, text.clone(), &settings)?;
+        input.select(self.source.function.as_deref()).map_err(|message| anyhow!(message))?;
+        let function = self.source.function.map(|name| FunctionId { name, occurrence: 0 });
+        let state = ViewState { settings, function, cursor: self.line, ..ViewState::default() };
+        let made = link::encode(Document { input: Input::Text(text), state }, self.whole)
+            .map_err(|message| anyhow!(message))?;
+        let url = format!("{}#{}", self.site, made.fragment);
+        writeln!(out, "{url}")?;
+        if let Some(warning) = length_warning(url.len()) {
+            source::note(&format!("the link has {} characters. {warning}", url.len()));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,80 @@
+//! Links: `lanescope/1/` and then a JSON document, compressed with zlib, in URL-safe base64.
+
+mod trim;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use lanescope_protocol::link::{Document, Input, Link, PREFIX};
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+
+pub use trim::trim;
+
+const VERSION: u32 = 1;
+const MOST_INFLATED_BYTES: usize = 64 << 20;
+/// An input this small makes a short link anyway, so it travels as it is.
+const ALWAYS_WHOLE_BYTES: usize = 8 << 10;
+/// Past this, the best compression takes seconds.
+const QUICK_COMPRESSION_BYTES: usize = 4 << 20;
+
+/// Unless `whole`, a large input loses the text that no analysis reads.
+pub fn encode(mut document: Document, whole: bool) -> Result<Link, String> {
+    let mut trimmed = false;
+    if let Input::Text(text) = &mut document.input
+        && !whole
+        && text.len() > ALWAYS_WHOLE_BYTES
+        && let Some(shorter) = trim(text)
+    {
+        (*text, trimmed) = (shorter, true);
+    }
+    let json = serde_json::to_vec(&document).map_err(|error| error.to_string())?;
+    if json.len() > MOST_INFLATED_BYTES {
+        return Err(format!(
+            "The input is too large for a link, which holds at most {} MB.",
+            MOST_INFLATED_BYTES >> 20
+        ));
+    }
+    let compressed = compress_to_vec_zlib(&json, if json.len() > QUICK_COMPRESSION_BYTES { 6 } else { 10 });
+    Ok(Link { fragment: format!("{PREFIX}{VERSION}/{}", URL_SAFE_NO_PAD.encode(compressed)), trimmed })
+}
+
+/// Takes a URL, its fragment, or a saved link file. Line breaks that a mail program added are ignored.
+pub fn decode(link: &str) -> Result<Document, String> {
+    const CUT: &str = "This link is incomplete: it was probably cut short when it was copied or sent.";
+    const DAMAGED: &str = "This link is damaged: its content does not match its checksum.";
+    let link = link.trim_start_matches('\u{feff}').trim();
+    let fragment = link.rsplit_once('#').map_or(link, |(_, fragment)| fragment);
+    let rest = fragment.strip_prefix(PREFIX).ok_or("This is not a Lanescope link.")?;
+    let (version, payload) = rest.split_once('/').ok_or(CUT)?;
+    match version.parse::<u32>() {
+        Ok(VERSION) => {}
+        Ok(newer) if newer > VERSION => {
+            return Err(format!(
+                "This link is from a newer Lanescope (link format {newer}). Update, then open it again."
+            ));
+        }
+        _ => return Err(DAMAGED.into()),
+    }
+    // Prose puts punctuation after a URL, and base64 never ends in any.
+    let mut payload: String =
+        payload.trim_end_matches(['.', ',', ')', '>', '"']).split_whitespace().collect();
+    let compressed = loop {
+        match URL_SAFE_NO_PAD.decode(&payload) {
+            Ok(bytes) => break bytes,
+            Err(base64::DecodeError::InvalidByte(..)) => return Err(DAMAGED.into()),
+            // Cut within a group of four; what is left tells that it was cut.
+            Err(_) => drop(payload.pop()),
+        }
+    };
+    let json = decompress_to_vec_zlib_with_limit(&compressed, MOST_INFLATED_BYTES).map_err(|error| {
+        match error.status {
+            TINFLStatus::HasMoreOutput => {
+                format!("This link holds more than the limit of {} MB.", MOST_INFLATED_BYTES >> 20)
+            }
+            TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => CUT.into(),
+            _ => DAMAGED.into(),
+        }
+    })?;
+    serde_json::from_slice(&json)
+        .map_err(|error| format!("This link holds something that this Lanescope cannot read: {error}."))
+}

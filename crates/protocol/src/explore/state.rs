@@ -1,0 +1,54 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Bank, Origin};
+use crate::{Resource, Tracker};
+
+/// What a link keeps of the Explore view.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    pub stacking: Stacking,
+    /// The tracker whose `amdgpu-print-rp` figures are drawn over the true ones.
+    pub llvm: Option<Tracker>,
+    pub order: RowOrder,
+    pub filter: ValueFilter,
+    /// The registers whose timeline rows are opened into lanes.
+    pub opened: Vec<String>,
+    /// What the inspector lists. `None` follows the verdict.
+    pub resource: Option<Resource>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stacking {
+    #[default]
+    Bank,
+    Origin,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RowOrder {
+    /// What is live at the peak first, largest first; then the rest as they start.
+    #[default]
+    Peak,
+    Start,
+    Size,
+    Length,
+    Bank,
+    Origin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ValueFilter {
+    /// Part of a register's name, or of the opcode of an instruction that writes it.
+    pub search: String,
+    pub bank: Option<Bank>,
+    pub origin: Option<Origin>,
+    /// In 32-bit registers.
+    pub least_size: u32,
+    /// In instructions.
+    pub least_length: u32,
+    pub live_at_cursor: bool,
+}

@@ -1,0 +1,37 @@
+//! Lane masks as plain numbers: two bits for each 32-bit register, `hi16` below `lo16`.
+
+/// Registers occupied: either half holds a whole one.
+pub fn dwords(mask: u64) -> u32 {
+    ((mask | mask >> 1) & 0x5555_5555_5555_5555).count_ones()
+}
+
+/// The two bits of register `dword`, in place.
+pub fn of_dword(dword: u32) -> u64 {
+    0b11 << (2 * dword)
+}
+
+pub const LO16: u64 = 0xAAAA_AAAA_AAAA_AAAA;
+pub const HI16: u64 = 0x5555_5555_5555_5555;
+
+/// Whether some register has one half in the mask and not the other.
+pub fn splits_a_register(mask: u64) -> bool {
+    (mask ^ mask >> 1) & HI16 != 0
+}
+
+pub fn hex(mask: u64) -> String {
+    format!("0x{mask:X}")
+}
+
+/// A 64-bit mask does not fit a JSON number, so it travels as `"0xFF"`.
+pub(crate) mod hexadecimal {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(mask: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&super::hex(*mask))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+        u64::from_str_radix(String::deserialize(deserializer)?.trim_start_matches("0x"), 16)
+            .map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,99 @@
+//! The document that a link carries. `docs/links.md` describes its encoding.
+
+use serde::{Deserialize, Serialize};
+
+use crate::explore::FunctionId;
+use crate::{Settings, compare, explore, passes, resources, schedule};
+
+/// What every link's fragment, and every saved link file, begins with. The version follows.
+pub const PREFIX: &str = "lanescope/";
+/// Chromium silently drops the fragment of a longer URL.
+pub const LONGEST_URL: usize = 2_000_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    pub input: Input,
+    #[serde(default)]
+    pub state: ViewState,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Input {
+    Text(String),
+    /// The id of one of the site's examples.
+    Example(String),
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self::Text(String::new())
+    }
+}
+
+/// Everything about the page that is worth restoring, but for the input.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ViewState {
+    pub settings: Settings,
+    pub function: Option<FunctionId>,
+    pub view: View,
+    /// A line of the input. `None` follows the peak.
+    pub cursor: Option<u32>,
+    /// A register's name.
+    pub selection: Option<String>,
+    /// The first selected point, and the one after the last.
+    pub range: Option<(u32, u32)>,
+    /// The points at the charts' left and right edges. `None` shows the whole function.
+    pub zoom: Option<(f64, f64)>,
+    pub explore: explore::State,
+    pub compare: compare::State,
+    pub passes: passes::State,
+    pub resources: resources::State,
+    pub schedule: schedule::State,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    #[default]
+    Explore,
+    Compare,
+    Passes,
+    Resources,
+    Schedule,
+    Learn,
+}
+
+impl View {
+    pub const ALL: [Self; 6] =
+        [Self::Explore, Self::Compare, Self::Passes, Self::Resources, Self::Schedule, Self::Learn];
+
+    pub fn label(self) -> &'static str {
+        ["Explore", "Compare", "Passes", "Resources", "Schedule", "Learn"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    /// What follows the `#`.
+    pub fragment: String,
+    /// Whether text that no analysis reads was left out.
+    pub trimmed: bool,
+}
+
+/// Where a link of this many characters would not survive.
+pub fn length_warning(characters: usize) -> Option<&'static str> {
+    Some(match characters {
+        0..=2_000 => return None,
+        2_001..=4_000 => "Too long for Discord (2,000 characters). It fits Slack, email and issue trackers.",
+        4_001..=32_000 => {
+            "Too long for most chat tools, which cut at 2,000 to 4,000 characters. It fits GitHub, GitLab and Jira."
+        }
+        32_001..=65_000 => "Too long for chat tools and Jira (32,767 characters). It fits a GitHub comment.",
+        65_001..=LONGEST_URL => {
+            "Too long for chat tools and for a GitHub comment (65,536 characters). Attach the file instead."
+        }
+        _ => "Too long for a browser's address bar. Share the file instead.",
+    })
+}
