@@ -16,6 +16,24 @@ pub struct TargetChoice {
     pub lds_bytes: Option<u32>,
 }
 
+impl TargetChoice {
+    /// `target` at the chosen wave size.
+    pub fn adjust(&self, target: Target) -> Target {
+        target.with_wave_size(self.wave_size.unwrap_or(target.wave_size))
+    }
+
+    /// What the input states, with each choice in its place.
+    pub fn launch(&self, stated: Launch) -> Launch {
+        Launch {
+            work_group_size: self.work_group_size.or(stated.work_group_size),
+            waves_per_eu: self.waves_per_eu.or(stated.waves_per_eu),
+            agpr_alloc: self.agpr_alloc.or(stated.agpr_alloc),
+            lds_bytes: self.lds_bytes.unwrap_or(stated.lds_bytes),
+            ..stated
+        }
+    }
+}
+
 /// The first `RUN:` line that names a processor, or else the first that names a triple.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RunLine<'a> {
@@ -59,19 +77,11 @@ pub(crate) fn resolve(
     let triple = triple.or(run_line.triple.map(|(_, triple)| triple));
     function.header.target = candidates.into_iter().find_map(|(processor, source)| {
         let features = function.attribute("target-features").unwrap_or(run_line.features);
-        let mut target = Target::new(processor?).with_features(features);
-        target = target.with_wave_size(choice.wave_size.unwrap_or(target.wave_size));
+        let mut target = choice.adjust(Target::new(processor?).with_features(features));
         target.hsa = triple.is_none_or(|triple| triple.contains("amdhsa"));
         Some((target, source))
     });
-    let stated = launch(function);
-    function.header.launch = Launch {
-        work_group_size: choice.work_group_size.or(stated.work_group_size),
-        waves_per_eu: choice.waves_per_eu.or(stated.waves_per_eu),
-        agpr_alloc: choice.agpr_alloc.or(stated.agpr_alloc),
-        lds_bytes: choice.lds_bytes.unwrap_or(stated.lds_bytes),
-        ..stated
-    };
+    function.header.launch = choice.launch(launch(function));
 }
 
 fn launch(function: &Function) -> Launch {

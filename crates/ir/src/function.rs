@@ -28,6 +28,10 @@ pub enum Form {
     Body,
     /// Code cut from the middle of a function: any register may hold a value where it starts.
     Fragment,
+    /// Assembly or disassembly. Opcodes are mnemonics, and an instruction's trailer is its comment.
+    Assembly,
+    /// Remarks or metadata: figures in [`Header::stated`], and no code.
+    Report,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 use lanescope_target::{CallingConvention, Launch, Target};
 
-use crate::Span;
+use crate::{Span, Stated};
 
 /// What the input says about a function beside its code.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,7 @@ pub struct Header {
     pub tracks_liveness: bool,
     /// The YAML keys that analyses read, such as `frameInfo` and `machineFunctionInfo`.
     pub properties: Property,
+    pub stated: Stated,
 }
 
 /// Where the processor came from, most trusted first.

@@ -7,6 +7,7 @@ mod function;
 mod header;
 mod instruction;
 mod span;
+mod stated;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ pub use function::{Block, BlockData, Form, Function, RegisterName, VReg, VRegDat
 pub use header::{Attributes, Header, Property, TargetSource};
 pub use instruction::{Inst, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind};
 pub use span::Span;
+pub use stated::{Figure, Stated};
 
 /// Everything that one input holds.
 #[derive(Clone, Debug, Default)]

@@ -17,6 +17,9 @@ pub enum RegFile {
 impl RegFile {
     const ALL: [Self; 5] = [Self::Special, Self::Ttmp, Self::Sgpr, Self::Vgpr, Self::Agpr];
 
+    /// The files that a function is charged for.
+    pub const COUNTED: [Self; 3] = [Self::Sgpr, Self::Vgpr, Self::Agpr];
+
     /// The file's 32-bit registers, in the numbering shared by all files.
     pub const fn units(self) -> Range<u16> {
         match self {
@@ -40,6 +43,11 @@ impl RegFile {
             Self::Agpr => Some(Bank::Agpr),
             Self::Special | Self::Ttmp => None,
         }
+    }
+
+    /// How assembly and people write one of its registers: `v12`.
+    pub fn short_name(self, index: u32) -> String {
+        format!("{}{index}", ["", "ttmp", "s", "v", "a"][self as usize])
     }
 
     fn prefix(self) -> &'static str {
@@ -111,6 +119,8 @@ pub struct PhysReg {
 
 impl PhysReg {
     pub const UNITS: u16 = RegFile::Agpr.units().end;
+    /// `s32`, in a function that is called.
+    pub const STACK_POINTER: Self = Self::whole(RegFile::Sgpr.units().start + 32, 1);
 
     const fn whole(first_unit: u16, count: u8) -> Self {
         Self { first_unit, count, halves: LaneMask::DWORD.0 as u8 }
@@ -184,6 +194,11 @@ impl PhysReg {
     /// The first register's number within its file.
     pub fn index(self) -> u32 {
         u32::from(self.first_unit - self.file().units().start)
+    }
+
+    /// One more than the last register's number within its file.
+    pub fn end(self) -> u32 {
+        self.index() + self.count()
     }
 
     pub fn count(self) -> u32 {

@@ -183,6 +183,25 @@ impl Processor {
         self.family.lds_kib * 1024
     }
 
+    /// The most VGPRs that an instruction can name. A processor with AGPRs has as many of those.
+    pub fn addressable_vgprs(self) -> u32 {
+        self.family.addressable_vgprs
+    }
+
+    pub fn addressable_sgprs(self) -> u32 {
+        self.family.addressable_sgprs
+    }
+
+    /// The SGPR total that every entry function must claim, on the processors that have one.
+    pub fn fixed_sgprs(self) -> Option<u32> {
+        self.family.fixed_sgprs.then_some(self.family.addressable_sgprs)
+    }
+
+    /// Whether vector tuples must start at an even register.
+    pub fn aligns_vector_tuples(self) -> bool {
+        self.family.agprs == AgprFile::Unified || self.family.wave32_only
+    }
+
     pub fn supports_xnack(self) -> bool {
         self.family.xnack
     }

@@ -1,1 +1,45 @@
-//! Register counts, scratch and spills of allocated code.
+//! What a function takes from the hardware, as LLVM 22 counts it. `docs/resources.md` has the rules.
+
+mod agpr_spills;
+mod agprs;
+mod allocation;
+mod calls;
+mod defs_only;
+mod own;
+mod producers;
+mod spills;
+mod usage;
+
+use lanescope_ir::{Function, Inst, Operand, OperandKind};
+use lanescope_target::{PhysReg, RegFile};
+
+pub use agprs::{AgprFacts, MayAddAgprs};
+pub use allocation::{Role, ranges_of, roles_at_peak};
+pub use calls::{Call, CallGraph, Callee};
+pub use defs_only::{Overrun, overruns};
+pub use own::{Count, Counts, Flags, Origin, is_entry};
+pub use producers::Producers;
+pub use spills::{Slot, Spill, SpillKind, Spills};
+pub use usage::{Basis, ModuleUsage, Usage, combined};
+
+fn physical(operand: &Operand) -> Option<PhysReg> {
+    match operand.kind {
+        OperandKind::Physical(reg) => Some(reg),
+        _ => None,
+    }
+}
+
+fn in_file(operand: &Operand, file: RegFile) -> Option<PhysReg> {
+    physical(operand).filter(|reg| reg.file() == file)
+}
+
+/// Every instruction, in layout order.
+fn laid_out(function: &Function) -> impl Iterator<Item = Inst> {
+    function.blocks.values().flat_map(|block| block.insts.iter().copied())
+}
+
+/// The registers that a key of `machineFunctionInfo` names, alone or in a list.
+fn registers_under(function: &Function, key: &str) -> impl Iterator<Item = PhysReg> {
+    let value = function.header.properties.get("machineFunctionInfo").get(key);
+    value.items().iter().chain([value]).filter_map(|item| PhysReg::named(item.text()?.strip_prefix('$')?))
+}

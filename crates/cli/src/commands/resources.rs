@@ -1,16 +1,125 @@
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-use clap::Args;
+use anyhow::{Result, anyhow, bail};
+use clap::{ArgGroup, Args, ValueEnum};
+use lanescope_engine::{render, resources};
+use lanescope_protocol::resources::{HeldRegisters, OccupancyPanel, ResourceDetail, ResourceReport};
+use serde::Serialize;
 
 use crate::Output;
+use crate::source::{self, TargetArgs};
 
 /// Register counts, scratch, spills, and occupancy with its limiter.
 #[derive(Args)]
-pub struct Resources {}
+#[command(group(ArgGroup::new("subject").required(true).multiple(true).args(["file", "vgprs", "agprs", "sgprs"])))]
+pub struct Resources {
+    /// Final MIR, assembly, remarks or metadata; `-` is standard input.
+    #[arg(conflicts_with = "Counts")]
+    file: Option<PathBuf>,
+    /// Only the function of this name.
+    #[arg(long, value_name = "NAME", requires = "file")]
+    function: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// One row for each function, without the reasons.
+    #[arg(long)]
+    summary: bool,
+    /// Also count defs only, and show where that would under-allocate.
+    #[arg(long)]
+    defs_only: bool,
+    /// List every spill slot.
+    #[arg(long)]
+    spills: bool,
+    #[command(flatten)]
+    counts: Counts,
+    #[command(flatten)]
+    target: TargetArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Calculator (in place of FILE)")]
+struct Counts {
+    #[arg(long, value_name = "COUNT")]
+    vgprs: Option<u16>,
+    #[arg(long, value_name = "COUNT")]
+    agprs: Option<u16>,
+    /// With VCC and the other extras.
+    #[arg(long, value_name = "COUNT")]
+    sgprs: Option<u16>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(Serialize)]
+struct InFull<'a> {
+    #[serde(flatten)]
+    report: &'a ResourceReport,
+    #[serde(flatten)]
+    detail: Option<ResourceDetail>,
+}
+
+#[derive(Serialize)]
+struct Calculated {
+    name: &'static str,
+    occupancy: u32,
+    occupancy_panel: OccupancyPanel,
+}
 
 impl Resources {
-    pub fn run(self, _: &mut Output) -> Result<ExitCode> {
-        bail!("`resources` is not written yet")
+    pub fn run(self, out: &mut Output) -> Result<ExitCode> {
+        let Some(file) = &self.file else { return self.calculate(out) };
+        let input = source::open(file, &self.target.settings())?;
+        let chosen = input.select(self.function.as_deref()).map_err(|message| anyhow!(message))?;
+        let usage = input.resources();
+        let reports = || chosen.iter().map(|index| usage.report(*index)).collect::<Vec<_>>();
+        match self.format {
+            Format::Text if self.summary => resources::resources_table(out, &reports())?,
+            Format::Text => {
+                for (position, index) in chosen.iter().enumerate() {
+                    out.write_all(if position == 0 { b"" } else { b"\n" })?;
+                    resources::resources_text(out, &usage, *index, self.defs_only, self.spills)?;
+                }
+            }
+            Format::Json => {
+                let reports = reports();
+                let detail = |index: &usize| (!self.summary).then(|| usage.detail(*index));
+                let functions = reports
+                    .iter()
+                    .zip(&chosen)
+                    .map(|(report, index)| InFull { report, detail: detail(index) });
+                render::json(out, &functions.collect::<Vec<_>>(), input.diagnostics())?;
+            }
+            Format::Csv => resources::resources_csv(out, &reports())?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn calculate(&self, out: &mut Output) -> Result<ExitCode> {
+        let Counts { vgprs, agprs, sgprs } = self.counts;
+        let [vgprs, agprs, sgprs] = [vgprs, agprs, sgprs].map(|count| count.unwrap_or(0).into());
+        let panel = resources::calculate(&self.target.settings(), HeldRegisters { vgprs, agprs, sgprs })
+            .map_err(|message| anyhow!(message))?;
+        match self.format {
+            Format::Text => {
+                writeln!(out, "{}, wave{}", panel.processor, panel.wave_size)?;
+                resources::panel_text(out, &panel)?;
+                writeln!(out, "  {}", panel.allocator_limit())?;
+            }
+            Format::Json => {
+                let calculated =
+                    Calculated { name: "calculator", occupancy: panel.waves, occupancy_panel: panel };
+                render::json(out, &[calculated], &[])?;
+            }
+            Format::Csv => bail!("the calculator writes text or JSON"),
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }

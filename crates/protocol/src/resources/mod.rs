@@ -1,10 +1,53 @@
 //! Messages and reports of the Resources view.
 
+mod detail;
+mod map;
+mod occupancy;
+mod report;
+
 use serde::{Deserialize, Serialize};
 
-crate::query::queries!(Resources:);
+pub use detail::{AgprAnswers, DefsOnly, Mention, Reasons, ResourceDetail, SpillSlot};
+pub use map::{FileMap, RegisterMap, Role, Share};
+pub use occupancy::{Axis, Curve, HeldRegisters, OccupancyPanel};
+pub use report::{Basis, CallReport, ResourceFlags, ResourceReport, SpillCount, SpillKind, SpillTotals};
+
+use crate::Settings;
+
+crate::query::queries!(Resources:
+    Survey => Overview,
+    MapRegisters => Option<RegisterMap>,
+    Calculate => OccupancyPanel,
+);
+
+/// Asks for every function's figures, and the detail of the chosen one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Survey;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub functions: Vec<ResourceReport>,
+    pub chosen: usize,
+    pub detail: ResourceDetail,
+}
+
+/// Asks for the chosen function's register files. Only allocated code has them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MapRegisters;
+
+/// Asks what occupancy some counts would give.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calculate {
+    /// The target of a kernel that has no input. `None` takes the chosen function's.
+    pub settings: Option<Settings>,
+    pub registers: HeldRegisters,
+}
 
 /// What a link keeps of this view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct State {}
+pub struct State {
+    pub defs_only: bool,
+    /// Counts that the user put in place of the function's own.
+    pub registers: Option<HeldRegisters>,
+}

@@ -1,0 +1,103 @@
+//! Why a register file holds more than is live: what each register does at the file's peak.
+
+use lanescope_ir::Function;
+use lanescope_target::{PhysReg, RegFile};
+
+use super::{in_file, is_entry, registers_under};
+use crate::{Instant, Liveness, Segment, Segments};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Live,
+    /// Set aside for the stack, for spilt SGPRs or for copies.
+    Reserved,
+    /// Free, just below a live tuple that had to start on a boundary.
+    Alignment,
+    /// Free here, and in use at some other instruction.
+    Hole,
+    /// No instruction of this function touches it.
+    Untouched,
+}
+
+/// The live ranges of one physical register. A skipped AGPR has none.
+pub fn ranges_of<'a>(
+    liveness: &Liveness,
+    segments: &'a Segments,
+    file: RegFile,
+    index: u32,
+) -> &'a [Segment] {
+    let reg = PhysReg::new(file, index, 1).and_then(|reg| liveness.registers.of_physical(reg).next());
+    let tracked = reg.filter(|reg| (reg.as_u32() as usize) < liveness.registers.count());
+    tracked.map_or(&[], |reg| segments.of(reg))
+}
+
+/// Sorts the first `count` registers of `file` by what they hold at `peak`.
+pub fn roles_at_peak(
+    function: &Function,
+    liveness: &Liveness,
+    segments: &Segments,
+    (file, count): (RegFile, u32),
+    peak: Instant,
+) -> Vec<Role> {
+    let ranges = |index| ranges_of(liveness, segments, file, index);
+    let at_peak =
+        |index| ranges(index).iter().copied().find(|range| (range.start..range.end).contains(&peak));
+    let held: Vec<Option<Segment>> = (0..count.min(file.units().len() as u32)).map(at_peak).collect();
+    let role = |(index, held): (usize, &Option<Segment>)| match held {
+        Some(_) => Role::Live,
+        None if ranges(index as u32).is_empty() => Role::Untouched,
+        None => Role::Hole,
+    };
+    let mut roles: Vec<Role> = held.iter().enumerate().map(role).collect();
+
+    for point in liveness.points.all() {
+        let operands = liveness.points.insts(point).iter().flat_map(|inst| function.operands(*inst));
+        for tuple in operands.filter_map(|operand| in_file(operand, file)).filter(|reg| reg.count() > 1) {
+            let first = tuple.index() as usize;
+            let is_held_value =
+                |range: &Segment| range.start <= point.writing() && point.reading() < range.end;
+            if held.get(first).is_some_and(|range| range.as_ref().is_some_and(is_held_value)) {
+                mark_skipped(&mut roles[..first], alignment(function, tuple));
+            }
+        }
+    }
+    for index in reserved(function).filter(|reg| reg.file() == file).flat_map(|reg| reg.index()..reg.end()) {
+        if let Some(role) = roles.get_mut(index as usize).filter(|role| **role != Role::Live) {
+            *role = Role::Reserved;
+        }
+    }
+    roles
+}
+
+/// A gap narrower than the alignment is one that the tuple above it could not have moved into.
+fn mark_skipped(below: &mut [Role], alignment: usize) {
+    let gap = below.iter().rev().take(alignment).take_while(|role| **role != Role::Live).count();
+    if gap < alignment {
+        below.iter_mut().rev().take(gap).for_each(|role| *role = Role::Alignment);
+    }
+}
+
+fn alignment(function: &Function, tuple: PhysReg) -> usize {
+    let aligns_vectors =
+        function.header.target.is_some_and(|(target, _)| target.processor.aligns_vector_tuples());
+    match (tuple.file(), tuple.count()) {
+        (RegFile::Sgpr, 2) => 2,
+        (RegFile::Sgpr, _) => 4,
+        _ if aligns_vectors => 2,
+        _ => 1,
+    }
+}
+
+fn reserved(function: &Function) -> impl Iterator<Item = PhysReg> {
+    const KEYS: [&str; 7] = [
+        "scratchRSrcReg",
+        "frameOffsetReg",
+        "stackPtrOffsetReg",
+        "wwmReservedRegs",
+        "vgprForAGPRCopy",
+        "sgprForEXECCopy",
+        "longBranchReservedReg",
+    ];
+    let stack_pointer = (!is_entry(function)).then_some(PhysReg::STACK_POINTER);
+    KEYS.into_iter().flat_map(|key| registers_under(function, key)).chain(stack_pointer)
+}

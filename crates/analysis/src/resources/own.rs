@@ -1,0 +1,182 @@
+//! A function's own counts and flags, before its callees add theirs.
+
+use std::ops::{Index, IndexMut};
+
+use lanescope_ir::{Figure, Form, Function, Inst, OperandFlags};
+use lanescope_target::{AgprFile, OpcodeFlags, RegFile, Special};
+
+use super::{laid_out, physical};
+
+/// What set a count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Nothing,
+    /// The first instruction that names the highest register.
+    Instruction(Inst),
+    /// Registers that the hardware fills at launch.
+    Inputs,
+    /// The function, reached through calls, whose own count this is.
+    Callee(usize),
+    /// An unknown callee is taken to need as much as this function, the module's largest.
+    LargestInModule(usize),
+    /// The compiler's own report, at this line.
+    Stated(u32),
+    /// The code is not allocated yet, and this many are live at the instruction.
+    Pressure(Inst),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Count {
+    pub registers: u32,
+    pub origin: Origin,
+}
+
+impl Count {
+    #[inline]
+    pub(super) fn raise(&mut self, registers: u32, origin: Origin) {
+        if registers > self.registers {
+            *self = Self { registers, origin };
+        }
+    }
+}
+
+/// A count for each of [`RegFile::COUNTED`]. SGPRs are the numbered ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts([Count; 3]);
+
+impl Index<RegFile> for Counts {
+    type Output = Count;
+    fn index(&self, file: RegFile) -> &Count {
+        &self.0[file as usize - RegFile::Sgpr as usize]
+    }
+}
+
+impl IndexMut<RegFile> for Counts {
+    fn index_mut(&mut self, file: RegFile) -> &mut Count {
+        &mut self.0[file as usize - RegFile::Sgpr as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags {
+    pub uses_vcc: bool,
+    pub uses_flat_scratch: bool,
+    pub dynamic_stack: bool,
+    pub recursion: bool,
+    pub indirect_call: bool,
+}
+
+pub(super) struct Own {
+    pub counts: Counts,
+    /// The counts if only results counted.
+    pub written: Counts,
+    pub flags: Flags,
+    pub is_leaf: bool,
+    /// `None` where the input does not give the frame.
+    pub frame_bytes: Option<u32>,
+}
+
+/// Whether hardware launches the function. Without a calling convention, ending the wave says so.
+pub fn is_entry(function: &Function) -> bool {
+    let ends_wave = || function.opcodes.values().any(|opcode| &*opcode.name == "S_ENDPGM");
+    function.header.launch.convention.is_entry() || (function.form != Form::Yaml && ends_wave())
+}
+
+impl Own {
+    pub fn new(function: &Function) -> Self {
+        let frame = function.header.properties.get("frameInfo");
+        let is_leaf = match function.form {
+            Form::Yaml => !frame.get("hasCalls").is_true() && !frame.get("hasTailCall").is_true(),
+            _ => !function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::CALL)),
+        };
+        let dynamic_stack = has_variable_objects(function);
+        let flat_scratch_input = flat_scratch_input(function);
+        let mut live_ins = function.header.properties.get("liveins").items().iter();
+        let uses_flat_scratch = flat_scratch_input.is_some()
+            && live_ins.any(|entry| entry.get("reg").text() == flat_scratch_input);
+        let mut own = Self {
+            counts: Counts::default(),
+            written: Counts::default(),
+            flags: Flags { dynamic_stack, uses_flat_scratch, ..Flags::default() },
+            is_leaf,
+            frame_bytes: frame_bytes(function),
+        };
+        for inst in laid_out(function).filter(|inst| !function.is(*inst, OpcodeFlags::DEBUG)) {
+            own.scan(function, inst, flat_scratch_input.is_some());
+        }
+        if function.header.target.is_some_and(|(target, _)| target.processor.agprs() == AgprFile::None) {
+            own.counts[RegFile::Agpr] = Count::default();
+            own.written[RegFile::Agpr] = Count::default();
+        }
+        own
+    }
+
+    fn scan(&mut self, function: &Function, inst: Inst, initialises_flat_scratch: bool) {
+        let is_assembly = function.form == Form::Assembly;
+        let hides_vgprs = !self.is_leaf
+            && (function.is(inst, OpcodeFlags::CALL | OpcodeFlags::META) || function.insts[inst].bundled);
+        for operand in function.operands(inst) {
+            let implicit = operand.flags.contains(OperandFlags::IMPLICIT);
+            let Some(reg) = physical(operand) else {
+                self.flags.uses_vcc |=
+                    function.is(inst, OpcodeFlags::CALL) && clobbers_vcc(function.text(operand.text));
+                continue;
+            };
+            match reg.file() {
+                RegFile::Special | RegFile::Ttmp => {
+                    self.flags.uses_vcc |= reg.overlaps(Special::VCC);
+                    self.flags.uses_flat_scratch |= reg.overlaps(Special::FLAT_SCRATCH)
+                        && (initialises_flat_scratch || !implicit || !function.is(inst, OpcodeFlags::FLAT));
+                }
+                // In assembly these are the importer's assumptions, which must not cost registers.
+                _ if implicit && is_assembly => {}
+                file => {
+                    if !(hides_vgprs && file == RegFile::Vgpr) {
+                        self.counts[file].raise(reg.end(), Origin::Instruction(inst));
+                    }
+                    if operand.is_def() && !function.is(inst, OpcodeFlags::META) {
+                        self.written[file].raise(reg.end(), Origin::Instruction(inst));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Whether an operand is a register mask that fails to preserve VCC. No named mask preserves it.
+fn clobbers_vcc(operand: &str) -> bool {
+    if operand.starts_with("CustomRegMask") || operand.starts_with("<regmask") {
+        !operand.split([',', '(', ')', ' ', '>']).any(|name| name == "$vcc")
+    } else {
+        operand.starts_with("csr_") || operand.starts_with("amdgpu_all")
+    }
+}
+
+pub(super) fn has_variable_objects(function: &Function) -> bool {
+    let stack = function.header.properties.get("stack").items();
+    stack.iter().any(|object| object.get("type").text() == Some("variable-sized"))
+}
+
+fn flat_scratch_input(function: &Function) -> Option<&str> {
+    let arguments = function.header.properties.get("machineFunctionInfo").get("argumentInfo");
+    arguments.get("flatScratchInit").get("reg").text()
+}
+
+fn frame_bytes(function: &Function) -> Option<u32> {
+    const STACK_ALIGNMENT: u32 = 16;
+    if function.form != Form::Yaml {
+        let touches_stack = || {
+            let reaches = OpcodeFlags::SCRATCH | OpcodeFlags::BUFFER | OpcodeFlags::SPILL | OpcodeFlags::CALL;
+            function.opcodes.values().any(|opcode| opcode.facts.flags.intersects(reaches))
+        };
+        let stated = function.header.stated.get(Figure::FrameBytes);
+        return stated.or_else(|| (function.form != Form::Report && !touches_stack()).then_some(0));
+    }
+    let frame = function.header.properties.get("frameInfo");
+    let alignment = frame.get("maxAlignment").number().unwrap_or(0);
+    let attributes = function.header.attributes.as_ref();
+    let forced = attributes.is_some_and(|attributes| attributes.has(&function.source, "stackrealign"));
+    let realigned = !is_entry(function) && (alignment > STACK_ALIGNMENT || forced);
+    Some(frame.get("stackSize").number().unwrap_or(0).saturating_add(if realigned { alignment } else { 0 }))
+}

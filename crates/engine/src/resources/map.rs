@@ -1,0 +1,88 @@
+//! The register files of allocated code, and how each divides at its peak.
+
+use lanescope_analysis::resources::{
+    self as analysis, Basis, Spills, Usage, is_entry, ranges_of, roles_at_peak,
+};
+use lanescope_analysis::{Direction, Peaks, Segments};
+use lanescope_ir::Function;
+use lanescope_protocol::Column;
+use lanescope_protocol::resources::{FileMap, RegisterMap, Role};
+use lanescope_target::{AgprFile, RegFile};
+
+use super::{Resources, occupancy};
+use crate::Analysis;
+
+impl Resources<'_> {
+    /// `None` unless the function is allocated code.
+    pub fn map(&self, index: usize) -> Option<RegisterMap> {
+        let (function, usage) = self.parts(index);
+        if usage.basis != Basis::Allocated || function.insts.is_empty() {
+            return None;
+        }
+        let analysis = self.input.analysis(index);
+        let Analysis { liveness, .. } = analysis;
+        let segments = Segments::new(function, liveness);
+        let peaks = Peaks::new(function, liveness, Direction::Upward);
+        let files = [
+            (RegFile::Vgpr, 'v', peaks.vgpr),
+            (RegFile::Agpr, 'a', peaks.agpr),
+            (RegFile::Sgpr, 's', peaks.sgpr),
+        ];
+        let used = files.into_iter().filter(|(file, ..)| usage.counts[*file].registers > 0);
+        let files = used.map(|(file, letter, peak)| {
+            let count = usage.counts[file].registers;
+            let found = roles_at_peak(function, liveness, &segments, (file, count), peak.at);
+            let mut roles: Vec<Role> = found.into_iter().map(role).collect();
+            let ranges = (0..roles.len() as u32).flat_map(|index| {
+                ranges_of(liveness, &segments, file, index)
+                    .iter()
+                    .map(move |range| [index, range.start.0, range.end.0])
+            });
+            let ranges = ranges.collect();
+            let added = if file == RegFile::Sgpr { Role::Extra } else { Role::Rounding };
+            roles.resize(given(function, usage, file).clamp(roles.len() as u32, 1024) as usize, added);
+            FileMap { letter, peak_instant: peak.at.0, roles, ranges }
+        });
+        let points = &liveness.points;
+        Some(RegisterMap {
+            lines: points.all().map(|point| analysis.line(point)).collect(),
+            files: files.collect(),
+            spills: spill_marks(analysis),
+        })
+    }
+}
+
+fn spill_marks(Analysis { function, liveness, .. }: Analysis<'_>) -> Column<[u32; 2]> {
+    let points = liveness.points.by_inst();
+    let spills = Spills::new(function).all.into_iter();
+    spills.filter_map(|spill| Some([points[spill.inst]?.as_u32(), spill.is_reload.into()])).collect()
+}
+
+/// How many registers of a file the wave is given. A callee lives in its kernel's allocation.
+fn given(function: &Function, usage: &Usage, file: RegFile) -> u32 {
+    let own = usage.counts[file].registers;
+    let budget = occupancy::budget(function).filter(|_| is_entry(function));
+    let Some((budget, counts)) = budget.zip(usage.registers()) else {
+        return usage.total_sgprs.filter(|_| file == RegFile::Sgpr).unwrap_or(own);
+    };
+    let rounded = budget.padded(counts).vector.saturating_add(budget.vector_granule() - 1);
+    let whole = rounded / budget.vector_granule() * budget.vector_granule();
+    let agprs = usage.counts[RegFile::Agpr].registers;
+    let shares_file = budget.target.processor.agprs() == AgprFile::Unified && agprs > 0;
+    match file {
+        RegFile::Vgpr if shares_file => counts.vector.saturating_sub(agprs),
+        RegFile::Agpr if shares_file => whole.saturating_sub(counts.vector.saturating_sub(agprs)),
+        RegFile::Vgpr | RegFile::Agpr => whole,
+        _ => counts.sgprs,
+    }
+}
+
+fn role(role: analysis::Role) -> Role {
+    match role {
+        analysis::Role::Live => Role::Live,
+        analysis::Role::Reserved => Role::Reserved,
+        analysis::Role::Alignment => Role::Alignment,
+        analysis::Role::Hole => Role::Hole,
+        analysis::Role::Untouched => Role::Untouched,
+    }
+}

@@ -1,0 +1,172 @@
+//! `lanescope resources` as text and CSV.
+
+use std::io::{self, Write};
+
+use lanescope_protocol::resources::{
+    DefsOnly, Mention, OccupancyPanel, RegisterMap, ResourceDetail, ResourceReport, SpillKind, SpillSlot,
+};
+use lanescope_protocol::wording::count;
+
+use super::Resources;
+use crate::render::inert_cell;
+
+/// More spill slots than this are listed only on request.
+const SLOTS_SHOWN: usize = 8;
+
+/// One row for each function.
+pub fn resources_table(out: &mut impl Write, reports: &[ResourceReport]) -> io::Result<()> {
+    writeln!(out, " VGPRs  AGPRs  Total  SGPRs  Scratch  Spills V / S     LDS  Waves  Function")?;
+    for report in reports {
+        let counts = [report.vgprs, report.agprs, report.total_vgprs, report.sgprs];
+        counts.into_iter().try_for_each(|figure| write!(out, "{:>6} ", report.show_count(figure)))?;
+        let (scratch, spills, waves) = (report.show_scratch(), report.show_spills(), report.show_occupancy());
+        writeln!(out, "{scratch:>8} {spills:>13} {:>7} {waves:>6}  {}", report.lds_bytes, report.title())?;
+    }
+    Ok(())
+}
+
+pub fn resources_csv(out: &mut impl Write, reports: &[ResourceReport]) -> io::Result<()> {
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let columns = "function basis vgprs agprs total_vgprs sgprs scratch_bytes vgpr_spills sgpr_spills lds_bytes \
+                   occupancy limiter exact";
+    table.write_record(columns.split(' '))?;
+    for report in reports {
+        let ResourceReport {
+            vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills, ..
+        } = *report;
+        let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
+        let name = report.title();
+        let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
+        table.serialize((inert_cell(&name), basis, figures, lds_bytes, occupancy, limiter, exact))?;
+    }
+    table.flush()
+}
+
+/// One function's figures with their reasons.
+pub fn resources_text(
+    out: &mut impl Write,
+    resources: &Resources<'_>,
+    index: usize,
+    with_defs_only: bool,
+    every_spill: bool,
+) -> io::Result<()> {
+    let (report, detail) = (resources.report(index), resources.detail(index));
+    write!(out, "{}: {}", report.title(), if report.entry { "entry function" } else { "callable function" })?;
+    if let Some(target) = &report.target {
+        write!(out, ", {} (from {}), wave{}", target.processor, target.source.describe(), target.wave_size)?;
+    }
+    writeln!(out)?;
+    figures(out, &report, &detail)?;
+    match (&detail.occupancy_panel, report.occupancy) {
+        (Some(panel), _) => panel_text(out, panel)?,
+        (None, Some(waves)) => writeln!(out, "  Occupancy: {}, as reported", count(waves, "wave"))?,
+        (None, None) => {}
+    }
+    if report.target.is_none() {
+        writeln!(out, "  The input names no processor. Give --cpu for the occupancy and its limiter.")?;
+    }
+    if detail.needs_lds_size {
+        writeln!(out, "  Its LDS is sized at launch, so llc leaves it out. Give the size with --lds BYTES.")?;
+    }
+    detail.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))?;
+    resources.map(index).map_or(Ok(()), |map| allocation(out, &map))?;
+    spills(out, &report, &detail.spill_slots, if every_spill { usize::MAX } else { SLOTS_SHOWN })?;
+    detail.defs_only.filter(|_| with_defs_only).map_or(Ok(()), |counts| defs_only(out, &counts))
+}
+
+fn located(mention: &Mention) -> String {
+    mention.line.map_or_else(|| mention.text.clone(), |line| format!("{}, line {line}", mention.text))
+}
+
+fn figures(out: &mut impl Write, report: &ResourceReport, detail: &ResourceDetail) -> io::Result<()> {
+    let reasons = &detail.set_by;
+    let has_agprs = report.agprs.is_some_and(|agprs| agprs > 0);
+    let rows = [
+        ("VGPRs", report.show_count(report.vgprs), &reasons.vgprs, true),
+        ("AGPRs", report.show_count(report.agprs), &reasons.agprs, has_agprs),
+        ("Total", report.show_count(report.total_vgprs), &reasons.total_vgprs, has_agprs),
+        ("SGPRs", report.show_count(report.sgprs), &reasons.sgprs, true),
+        ("Scratch", report.show_scratch(), &reasons.scratch_bytes, true),
+    ];
+    for (name, figure, reason, _) in rows.into_iter().filter(|row| row.3) {
+        writeln!(out, "  {name:<8}{figure:>6}  {}", located(reason))?;
+    }
+    let flags: Vec<&str> = report.flags.names().collect();
+    let callees: Vec<&str> =
+        report.calls.iter().map(|call| call.callee.as_deref().unwrap_or("(indirect)")).collect();
+    for (name, list) in
+        [("Flags", flags), ("Calls", callees)].into_iter().filter(|(_, list)| !list.is_empty())
+    {
+        writeln!(out, "  {name}: {}", list.join(", "))?;
+    }
+    Ok(())
+}
+
+pub fn panel_text(out: &mut impl Write, panel: &OccupancyPanel) -> io::Result<()> {
+    let next = panel.next_step().map(|step| format!(" · {step}")).unwrap_or_default();
+    writeln!(out, "  Occupancy: {}{next}", panel.verdict())?;
+    for curve in &panel.curves {
+        let distance = curve.distance().map(|distance| format!(", {distance}")).unwrap_or_default();
+        writeln!(out, "    {:<17}{:>7}  allows {}{distance}", curve.axis.title(), curve.value, curve.waves)?;
+    }
+    panel.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))
+}
+
+fn allocation(out: &mut impl Write, map: &RegisterMap) -> io::Result<()> {
+    for file in &map.files {
+        let shares: Vec<String> =
+            file.shares().map(|share| format!("{} {}", share.registers, share.role.name())).collect();
+        let line = map.lines.get(file.peak_instant as usize / 2).copied().unwrap_or(0);
+        writeln!(out, "  {} {} at line {line}: {}", file.roles.len(), file.title(), shares.join(", "))?;
+    }
+    Ok(())
+}
+
+fn spills(out: &mut impl Write, report: &ResourceReport, slots: &[SpillSlot], most: usize) -> io::Result<()> {
+    if slots.is_empty() && report.vgpr_spills.max(report.sgpr_spills).is_some_and(|spilt| spilt > 0) {
+        writeln!(out, "  Spills, VGPRs / SGPRs: {}", report.show_spills())?;
+    }
+    for kind in SpillKind::ALL.into_iter().filter(|kind| slots.iter().any(|slot| slot.kind == *kind)) {
+        let moved = report.spills.of(kind);
+        let (spilt, reloaded, in_loops) = (count(moved.spilt, "register"), moved.reloaded, moved.in_loops);
+        writeln!(
+            out,
+            "  Spills, {}: {spilt} spilt, {reloaded} reloaded; {in_loops} of these in loops",
+            kind.describe()
+        )?;
+    }
+    for slot in slots.iter().take(most) {
+        let (spills, reloads) = (slot.spill_lines.len() as u32, slot.reload_lines.len() as u32);
+        write!(
+            out,
+            "    {:<14} depth {}, {}, {}",
+            slot.slot,
+            slot.loop_depth,
+            count(spills, "spill"),
+            count(reloads, "reload")
+        )?;
+        match slot.made_by.as_ref().and_then(|made_by| made_by.line) {
+            Some(line) => writeln!(out, "; made at line {line}")?,
+            None => writeln!(out)?,
+        }
+    }
+    match slots.len().saturating_sub(most) {
+        0 => Ok(()),
+        more => writeln!(out, "    and {more} more; --spills lists them all"),
+    }
+}
+
+fn defs_only(out: &mut impl Write, counts: &DefsOnly) -> io::Result<()> {
+    let DefsOnly { vgprs, agprs, sgprs, .. } = *counts;
+    writeln!(
+        out,
+        "  Counting defs only: {}, {}, {}",
+        count(vgprs, "VGPR"),
+        count(agprs, "AGPR"),
+        count(sgprs, "SGPR")
+    )?;
+    if counts.overrun_count > 0 {
+        writeln!(out, "  That would under-allocate for {}:", count(counts.overrun_count, "instruction"))?;
+    }
+    counts.overruns.iter().try_for_each(|overrun| writeln!(out, "    {}", located(overrun)))
+}

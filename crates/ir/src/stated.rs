@@ -1,0 +1,60 @@
+/// Something that a compiler reports about a function in comments, directives, metadata or remarks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Figure {
+    Vgprs,
+    Agprs,
+    TotalVgprs,
+    NumberedSgprs,
+    /// With VCC and the other extras.
+    Sgprs,
+    /// What the hardware is told to allocate, after any padding for `amdgpu-waves-per-eu`.
+    AllocatedVgprs,
+    /// The function's own stack frame.
+    FrameBytes,
+    /// With the frames of its callees.
+    ScratchBytes,
+    LdsBytes,
+    SgprSpills,
+    VgprSpills,
+    Occupancy,
+    UsesVcc,
+    UsesFlatScratch,
+    DynamicStack,
+    Recursion,
+    LargestWorkGroup,
+    ExactWorkGroup,
+    WaveSize,
+    PairsComputeUnits,
+}
+
+/// The figures that the input gives for a function, each with its line. A flag is 0 or 1.
+#[derive(Clone, Debug, Default)]
+pub struct Stated {
+    entries: Vec<(Figure, u32, u32)>,
+    /// What was guessed about the launch in order to agree with them, as a sentence.
+    pub assumption: Option<String>,
+}
+
+impl Stated {
+    /// The last statement of a figure stands.
+    pub fn set(&mut self, figure: Figure, value: u32, line: u32) {
+        self.entries.retain(|entry| entry.0 != figure);
+        self.entries.push((figure, value, line));
+    }
+
+    pub fn get(&self, figure: Figure) -> Option<u32> {
+        self.with_line(figure).map(|(value, _)| value)
+    }
+
+    pub fn with_line(&self, figure: Figure) -> Option<(u32, u32)> {
+        self.entries.iter().find(|entry| entry.0 == figure).map(|&(_, value, line)| (value, line))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn extend(&mut self, later: &Self) {
+        later.entries.iter().for_each(|&(figure, value, line)| self.set(figure, value, line));
+    }
+}

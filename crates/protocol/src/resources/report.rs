@@ -1,0 +1,162 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Limiter, TargetReport};
+
+/// One function's figures, as llc prints them. `None` is a figure that the input does not give.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResourceReport {
+    pub name: String,
+    /// The pass that a dump's banner names.
+    pub pass: Option<String>,
+    pub line: u32,
+    pub basis: Basis,
+    /// False where some of its text, or of a callee's, was not understood.
+    pub exact: bool,
+    /// Whether hardware launches it. llc prints an occupancy only for such a function.
+    pub entry: bool,
+    pub target: Option<TargetReport>,
+    pub vgprs: Option<u32>,
+    pub agprs: Option<u32>,
+    pub total_vgprs: Option<u32>,
+    /// With VCC and the other extras.
+    pub sgprs: Option<u32>,
+    /// For each work-item, callees included.
+    pub scratch_bytes: Option<u32>,
+    pub lds_bytes: u32,
+    pub occupancy: Option<u32>,
+    pub limiter: Option<Limiter>,
+    pub flags: ResourceFlags,
+    /// 32-bit registers spilt, as `.vgpr_spill_count` and `.sgpr_spill_count` have them.
+    pub vgpr_spills: Option<u32>,
+    pub sgpr_spills: Option<u32>,
+    /// What the code shows, by where the values go.
+    pub spills: SpillTotals,
+    pub calls: Vec<CallReport>,
+}
+
+impl ResourceReport {
+    /// The name, with the pass where an input has several dumps of it.
+    pub fn title(&self) -> String {
+        self.pass.as_ref().map_or_else(|| self.name.clone(), |pass| format!("{} ({pass})", self.name))
+    }
+
+    /// A register count, marked if it is a bound or a guess.
+    pub fn show_count(&self, count: Option<u32>) -> String {
+        self.show(count, if self.basis == Basis::Pressure { "≥" } else { "" })
+    }
+
+    pub fn show_occupancy(&self) -> String {
+        self.show(self.occupancy, if self.basis == Basis::Pressure { "≤" } else { "" })
+    }
+
+    /// A stack of unknown depth comes on top of the figure.
+    pub fn show_scratch(&self) -> String {
+        let unbounded = self.scratch_bytes.is_some() && (self.flags.dynamic_stack || self.flags.recursion);
+        self.show(self.scratch_bytes, "") + if unbounded { "+" } else { "" }
+    }
+
+    pub fn show_spills(&self) -> String {
+        let figures = [self.vgpr_spills, self.sgpr_spills];
+        figures.map(|figure| self.show(figure, "")).join(" / ")
+    }
+
+    fn show(&self, figure: Option<u32>, bound: &str) -> String {
+        figure
+            .map_or_else(|| "–".into(), |figure| format!("{}{figure}", if self.exact { bound } else { "~" }))
+    }
+}
+
+/// What the counts rest on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    /// The physical registers of allocated code.
+    #[default]
+    Allocated,
+    /// Peak pressure before allocation: the fewest registers that could do.
+    Pressure,
+    /// Remarks or metadata, with no code.
+    Reported,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ResourceFlags {
+    pub uses_vcc: bool,
+    pub uses_flat_scratch: bool,
+    pub dynamic_stack: bool,
+    pub recursion: bool,
+    pub indirect_call: bool,
+}
+
+impl ResourceFlags {
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        let all = [
+            (self.uses_vcc, "VCC"),
+            (self.uses_flat_scratch, "flat scratch"),
+            (self.dynamic_stack, "dynamic stack"),
+            (self.recursion, "may recurse"),
+            (self.indirect_call, "unknown callee"),
+        ];
+        all.into_iter().filter_map(|(is_set, name)| is_set.then_some(name))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SpillKind {
+    Scratch,
+    Lane,
+    Agpr,
+}
+
+impl SpillKind {
+    pub const ALL: [Self; 3] = [Self::Scratch, Self::Lane, Self::Agpr];
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Scratch => "to scratch",
+            Self::Lane => "SGPRs to lanes",
+            Self::Agpr => "VGPRs to AGPRs",
+        }
+    }
+}
+
+/// 32-bit registers moved, each instruction counted once however often it runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SpillCount {
+    pub spilt: u32,
+    pub reloaded: u32,
+    /// The spills and reloads that are inside a loop.
+    pub in_loops: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SpillTotals {
+    pub scratch: SpillCount,
+    pub lane: SpillCount,
+    pub agpr: SpillCount,
+}
+
+impl SpillTotals {
+    pub fn of(mut self, kind: SpillKind) -> SpillCount {
+        *self.of_mut(kind)
+    }
+
+    pub fn of_mut(&mut self, kind: SpillKind) -> &mut SpillCount {
+        match kind {
+            SpillKind::Scratch => &mut self.scratch,
+            SpillKind::Lane => &mut self.lane,
+            SpillKind::Agpr => &mut self.agpr,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallReport {
+    /// `None` for an indirect call.
+    pub callee: Option<String>,
+    /// The callee's position in the input, if it is there.
+    pub function: Option<usize>,
+    pub line: u32,
+    pub tail: bool,
+}
