@@ -19,7 +19,8 @@ impl Predecessors {
 }
 
 /// Many short lists in one allocation, made by a stable counting sort.
-pub(crate) struct Grouped<T> {
+#[derive(Clone)]
+pub struct Grouped<T> {
     starts: Vec<u32>,
     items: Vec<T>,
 }

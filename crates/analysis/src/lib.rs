@@ -19,7 +19,7 @@ mod tracker;
 
 pub use access::Access;
 pub use demand::{Demand, Goal, Outcome, Resource};
-pub use flow::Predecessors;
+pub use flow::{Grouped, Predecessors};
 pub use liveness::{LiveLanes, Liveness};
 pub use llvm_view::{LlvmRow, LlvmView, Quirks};
 pub use loops::{Loop, Loops};

@@ -163,6 +163,7 @@ impl<'a> Scanner<'a, '_> {
         }
         function.lines.end = last_line + 1;
         function.header.attributes = self.ir.attributes_of(self.source, &function.name);
+        function.header.metadata_tuples = self.ir.tuples.clone();
         target::resolve(function, self.choice, self.ir.triple.map(|(_, triple)| triple), self.run_line);
         self.module.functions.extend(reader.finish(self.diagnostics));
     }

@@ -1,5 +1,7 @@
 //! Picks function signatures, attributes and the triple out of LLVM IR, and skips the rest.
 
+use std::sync::Arc;
+
 use lanescope_ir::{Attributes, Span};
 use lanescope_target::CallingConvention;
 use rustc_hash::FxHashMap;
@@ -16,6 +18,7 @@ struct Signature<'a> {
 #[derive(Default)]
 pub(crate) struct EmbeddedIr<'a> {
     pub triple: Option<(Line<'a>, &'a str)>,
+    pub tuples: Arc<Vec<(u32, Span)>>,
     defined: FxHashMap<String, Signature<'a>>,
     declared: Vec<(String, Signature<'a>)>,
     groups: FxHashMap<u32, &'a str>,
@@ -25,6 +28,9 @@ impl<'a> EmbeddedIr<'a> {
     #[inline]
     pub fn line(&mut self, source: &'a str, line: Line<'a>) {
         let text = line.text;
+        if let Some(node) = text.strip_prefix('!') {
+            return self.metadata(source, node);
+        }
         if !text.starts_with(['d', 'a', 't']) {
             return;
         }
@@ -43,6 +49,17 @@ impl<'a> EmbeddedIr<'a> {
         } else if let Some(rest) = text.strip_prefix("target triple") {
             self.triple = rest.split('"').nth(1).map(|triple| (line, triple));
         }
+    }
+
+    fn metadata(&mut self, source: &str, node: &str) {
+        let Some((number, rest)) = leading_number(node) else { return };
+        let items = rest.strip_prefix(" = !{").or_else(|| rest.strip_prefix(" = distinct !{"));
+        let Some(items) = items.and_then(|items| items.strip_suffix('}')) else { return };
+        // Numbers start again in the next module of a concatenation.
+        if self.tuples.last().is_some_and(|(last, _)| *last >= number) {
+            self.tuples = Arc::default();
+        }
+        Arc::make_mut(&mut self.tuples).push((number, Span::locate(source, items)));
     }
 
     pub fn attributes_of(&self, source: &str, name: &str) -> Option<Attributes> {

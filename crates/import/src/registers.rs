@@ -3,11 +3,10 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use lanescope_ir::{RegisterName, VReg, VRegData};
-use lanescope_target::{Bank, LaneMask, RegClass};
+use lanescope_target::{Bank, LaneMask, RegClass, type_bits};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::quoted;
-use crate::shape::leading_number;
 
 /// What stands in place of a class on a GlobalISel register.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -180,23 +179,4 @@ impl<'a> Registers<'a> {
 
 fn classless(name: RegisterName) -> VRegData {
     VRegData { name, class: None, bank: None, lanes: LaneMask::DWORD }
-}
-
-fn type_bits(written: &str) -> Option<u32> {
-    let (count, element) = match written.strip_prefix('<').and_then(|vector| vector.split_once(" x ")) {
-        Some((count, element)) => (count.trim().parse().ok()?, element),
-        None => (1u32, written),
-    };
-    let (number, _) =
-        leading_number(element.trim_start_matches(|letter: char| letter.is_ascii_alphabetic()))?;
-    let bits = match (element.starts_with('p'), number) {
-        (false, bits) => bits,
-        // Pointer widths are those of the amdgcn data layout.
-        (true, 2 | 3 | 5 | 6) => 32,
-        (true, 7) => 160,
-        (true, 8) => 128,
-        (true, 9) => 192,
-        (true, _) => 64,
-    };
-    count.checked_mul(bits)
 }

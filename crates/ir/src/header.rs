@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use lanescope_target::{CallingConvention, Launch, Target};
 
 use crate::{Span, Stated};
@@ -15,6 +17,8 @@ pub struct Header {
     /// The YAML keys that analyses read, such as `frameInfo` and `machineFunctionInfo`.
     pub properties: Property,
     pub stated: Stated,
+    /// What the embedded IR's `!N = !{…}` nodes hold between their braces, by rising number.
+    pub metadata_tuples: Arc<Vec<(u32, Span)>>,
 }
 
 /// Where the processor came from, most trusted first.

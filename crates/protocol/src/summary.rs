@@ -14,11 +14,15 @@ pub struct Banks {
 }
 
 impl Banks {
-    pub fn of(self, bank: Bank) -> u32 {
+    pub fn of(mut self, bank: Bank) -> u32 {
+        *self.of_mut(bank)
+    }
+
+    pub fn of_mut(&mut self, bank: Bank) -> &mut u32 {
         match bank {
-            Bank::Vgpr => self.vgpr,
-            Bank::Agpr => self.agpr,
-            Bank::Sgpr => self.sgpr,
+            Bank::Vgpr => &mut self.vgpr,
+            Bank::Agpr => &mut self.agpr,
+            Bank::Sgpr => &mut self.sgpr,
         }
     }
 

@@ -9,6 +9,7 @@ mod physical;
 mod processor;
 mod subregister;
 mod table;
+mod types;
 
 pub use budget::{Budget, Limiter, Occupancy, RegisterCounts};
 pub use class::{Bank, RegClass};
@@ -18,3 +19,4 @@ pub use opcode::{OpcodeFacts, OpcodeFlags, OperandFacts};
 pub use physical::{PhysReg, RegFile, Special};
 pub use processor::{AgprFile, Processor, Target};
 pub use subregister::SubReg;
+pub use types::type_bits;

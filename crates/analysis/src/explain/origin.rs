@@ -151,6 +151,15 @@ impl Graph<'_> {
             }
             self.add_addresses(inst, &inputs);
         }
+        // An early-clobber result holds its registers from the instant before it is written.
+        for access in self.liveness.accesses(point).iter().filter(|access| access.early_clobber) {
+            let at = |instant| self.segments.index_at(access.reg, instant);
+            if let (Some(early), Some(result), true) =
+                (at(point.reading()), at(point.writing()), access.live_before().is_empty())
+            {
+                self.inherits.push((result, early as u32));
+            }
+        }
     }
 
     fn origin_of(&self, inst: Inst, kind: Kind, inputs: &[(usize, usize)]) -> Origin {

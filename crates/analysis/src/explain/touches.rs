@@ -10,6 +10,8 @@ pub struct Touch {
     pub point: Point,
     pub read: LaneMask,
     pub written: LaneMask,
+    /// The written lanes that nothing reads.
+    pub dead: LaneMask,
     /// Read as the block ends, after its last point has written.
     pub by_phi: bool,
 }
@@ -40,15 +42,13 @@ impl Touches {
         let mut phi_reads = phi_reads.into_iter().peekable();
         let mut touches = Vec::with_capacity(3 * liveness.points.len());
         for point in liveness.points.all() {
-            let touch = |read, written, by_phi| Touch { point, read, written, by_phi };
-            touches.extend(
-                liveness
-                    .accesses(point)
-                    .iter()
-                    .map(|access| (access.reg.index(), touch(access.read, access.written, false))),
-            );
+            let touch =
+                |read, written, live, by_phi| Touch { point, read, written, dead: written - live, by_phi };
+            touches.extend(liveness.accesses(point).iter().map(|access| {
+                (access.reg.index(), touch(access.read, access.written, access.live_after, false))
+            }));
             while let Some((_, reg, lanes)) = phi_reads.next_if(|(at, ..)| *at == point) {
-                touches.push((reg.index(), touch(lanes, LaneMask::NONE, true)));
+                touches.push((reg.index(), touch(lanes, LaneMask::NONE, LaneMask::NONE, true)));
             }
         }
         Self(Grouped::new(liveness.registers.count(), &touches))

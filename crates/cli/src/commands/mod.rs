@@ -1,4 +1,5 @@
 mod apply;
+mod chart;
 mod check;
 mod diff;
 mod explain;
@@ -18,12 +19,13 @@ use crate::Output;
 pub enum Command {
     Pressure(pressure::Pressure),
     Explain(explain::Explain),
-    Link(link::Link),
+    Chart(chart::Chart),
     Apply(apply::Apply),
     Resources(resources::Resources),
     Passes(passes::Passes),
     Diff(diff::Diff),
     Check(check::Check),
+    Link(link::Link),
 }
 
 impl Command {
@@ -37,6 +39,7 @@ impl Command {
             Self::Check(command) => command.run(out),
             Self::Link(command) => command.run(out),
             Self::Explain(command) => command.run(out),
+            Self::Chart(command) => command.run(out),
         }
     }
 }

@@ -10,6 +10,8 @@ use lanescope_protocol::explore::{
 use lanescope_protocol::link::{Document, Link};
 use lanescope_protocol::{Answers, Column, Summary, Tracker};
 
+pub(crate) use profile::bank;
+
 use crate::{Input, Session, link, processor_names, render};
 
 /// A header shorter than this is not worth hiding.

@@ -20,13 +20,8 @@ pub(crate) fn bank(bank: target::Bank) -> Bank {
 impl Analysis<'_> {
     /// All that the charts draw.
     pub fn profile(&self) -> Profile {
-        let Self { function, liveness, loops, .. } = *self;
-        let blocks = function.blocks.keys().map(|block| BlockSpan {
-            name: function.block_name(block).into(),
-            points: liveness.points.range(block),
-            loop_depth: loops.depth(block),
-            is_loop_header: loops.innermost(block).is_some_and(|innermost| loops.header(innermost) == block),
-        });
+        let Self { function, liveness, .. } = *self;
+        let blocks = function.blocks.keys().map(|block| self.block_span(block, liveness.points.range(block)));
         let mut profile = Profile {
             points: liveness.all_steps(function).map(|step| self.point_pressure(step)).collect(),
             opcodes: function.opcodes.values().map(|opcode| opcode.name.to_string()).collect(),
@@ -35,6 +30,16 @@ impl Analysis<'_> {
         };
         liveness.registers.all().for_each(|reg| self.add_value(&mut profile, reg));
         profile
+    }
+
+    pub(crate) fn block_span(&self, block: lanescope_ir::Block, points: std::ops::Range<u32>) -> BlockSpan {
+        let loops = self.loops;
+        BlockSpan {
+            name: self.function.block_name(block).into(),
+            points,
+            loop_depth: loops.depth(block),
+            is_loop_header: loops.innermost(block).is_some_and(|innermost| loops.header(innermost) == block),
+        }
     }
 
     fn point_pressure(&self, step: Step) -> PointPressure {
@@ -63,6 +68,7 @@ impl Analysis<'_> {
         profile.touches.0.extend(ranges.touches.of(reg).iter().map(|touch| Touch {
             read: touch.read.0,
             written: touch.written.0,
+            dead: touch.dead.0,
             point: touch.point.as_u32(),
             by_phi: touch.by_phi.into(),
         }));

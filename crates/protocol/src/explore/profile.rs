@@ -127,6 +127,8 @@ impl Segment {
 pub struct Touch {
     pub read: u64,
     pub written: u64,
+    /// The written lanes that nothing reads.
+    pub dead: u64,
     pub point: u32,
     /// 1 for a PHI's read at the end of the block.
     pub by_phi: u32,

@@ -1,0 +1,78 @@
+//! Where the keys take the cursor, and what a selected range amounts to.
+
+use std::ops::Range;
+
+use lanescope_protocol::Banks;
+use lanescope_protocol::explore::Profile;
+
+/// The first point of each hill that stands clear of its surroundings, in order.
+pub fn peaks(curve: &[u32]) -> Vec<u32> {
+    let prominence = (curve.iter().copied().fold(0, u32::max) / 10).max(1);
+    let mut peaks = Vec::new();
+    let (mut valley, mut summit) = (0, None::<(u32, u32)>);
+    for (point, value) in (0..).zip(curve.iter().copied().chain([0])) {
+        match summit {
+            Some((at, height)) if value + prominence <= height => {
+                peaks.push(at);
+                (valley, summit) = (value, None);
+            }
+            Some((_, height)) if value <= height => {}
+            None if value < valley + prominence => valley = valley.min(value),
+            _ => summit = Some((point, value)),
+        }
+    }
+    peaks
+}
+
+/// The first of `stops`, which are in order, after `from` or before it. It wraps round.
+pub fn next_stop(stops: &[u32], from: u32, forwards: bool) -> Option<u32> {
+    let found = if forwards {
+        stops.iter().find(|stop| **stop > from).or(stops.first())
+    } else {
+        stops.iter().rfind(|stop| **stop < from).or(stops.last())
+    };
+    found.copied()
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RangeFigures {
+    pub first_line: u32,
+    pub last_line: u32,
+    pub instructions: u32,
+    pub peak: Banks,
+    pub peak_vector: u32,
+    pub mean_vector: u32,
+    pub live_in: Banks,
+    /// Live throughout the range, and neither read nor written in it.
+    pub untouched: Banks,
+}
+
+impl RangeFigures {
+    /// `vector` is the vector curve. `None` for a range with no points.
+    pub fn new(profile: &Profile, vector: &[u32], range: Range<u32>) -> Option<Self> {
+        let span = range.start as usize..(range.end as usize).min(profile.points.len());
+        let (points, vector) = (profile.points.get(span.clone())?, &vector[span.clone()]);
+        let mut untouched = Banks::default();
+        for (value, data) in profile.values.iter().enumerate() {
+            let covering = profile
+                .segment_at(value, 2 * range.start)
+                .filter(|segment| segment.end as usize >= 2 * span.end);
+            if let Some(segment) = covering
+                .filter(|_| !profile.touches_of(value).iter().any(|touch| range.contains(&touch.point)))
+            {
+                *untouched.of_mut(data.bank()) += lanescope_protocol::lanes::dwords(segment.lanes);
+            }
+        }
+        Some(Self {
+            first_line: points.first()?.line,
+            last_line: points.last()?.line,
+            instructions: points.len() as u32,
+            peak: points.iter().fold(Banks::default(), |peak, point| peak.max(point.at())),
+            peak_vector: vector.iter().copied().fold(0, u32::max),
+            mean_vector: (vector.iter().copied().map(f64::from).sum::<f64>() / points.len() as f64).round()
+                as u32,
+            live_in: points[0].before,
+            untouched,
+        })
+    }
+}

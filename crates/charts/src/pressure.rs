@@ -1,0 +1,283 @@
+//! The pressure chart: a ruler, the vector file, the SGPRs, and the blocks.
+
+use std::sync::OnceLock;
+
+use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, Profile, Stacking};
+use lanescope_protocol::wording::count;
+use lanescope_protocol::{Outcome, Resource, Summary};
+
+use crate::axis::Panel;
+use crate::tracks::{RULER_HEIGHT, draw_ribbon, draw_ruler, draw_title, ribbon_height};
+use crate::{Align, Column, Font, Horizontal, Painter, Rect, Viewport};
+
+/// Room above a panel for its peak's label.
+const HEADROOM: f64 = 18.0;
+
+type ByOrigin = [u32; Origin::ALL.len()];
+
+/// A function's curves, worked out once so that a frame only scans them.
+#[derive(Debug, Default)]
+pub struct Curves {
+    separate_agprs: bool,
+    vector: Vec<u32>,
+    scalar: Vec<u32>,
+    by_origin: [OnceLock<Vec<ByOrigin>>; 2],
+}
+
+impl Curves {
+    pub fn new(profile: &Profile, separate_agprs: bool) -> Self {
+        Self {
+            separate_agprs,
+            vector: profile
+                .points
+                .iter()
+                .map(|point| point.fuller(separate_agprs).vector(separate_agprs))
+                .collect(),
+            scalar: profile.points.iter().map(|point| point.at().sgpr).collect(),
+            by_origin: Default::default(),
+        }
+    }
+
+    /// The figure at each point.
+    pub fn of(&self, resource: Resource) -> &[u32] {
+        if resource == Resource::Vector { &self.vector } else { &self.scalar }
+    }
+
+    /// The half of a point at which the figure is reached.
+    pub fn instant(&self, profile: &Profile, resource: Resource, point: u32) -> u32 {
+        let pressure = &profile.points[point as usize];
+        let writes_more = match resource {
+            Resource::Vector => pressure.writes_more(self.separate_agprs),
+            Resource::Scalar => pressure.writing.sgpr > pressure.reading.sgpr,
+        };
+        2 * point + u32::from(writes_more)
+    }
+
+    /// Each point's figure divided by origin. Where the banks have a file each, it is the larger bank's.
+    pub fn by_origin(&self, profile: &Profile, resource: Resource) -> &[ByOrigin] {
+        self.by_origin[resource as usize].get_or_init(|| {
+            let mut totals = vec![ByOrigin::default(); profile.points.len()];
+            for bank in
+                Bank::ALL.into_iter().filter(|bank| (*bank == Bank::Sgpr) == (resource == Resource::Scalar))
+            {
+                self.add_origins(profile, resource, bank, &mut totals);
+            }
+            totals
+        })
+    }
+
+    fn add_origins(&self, profile: &Profile, resource: Resource, bank: Bank, totals: &mut [ByOrigin]) {
+        // The first point whose figure is taken at or after an instant.
+        let first_from = |instant: u32| {
+            let point = instant / 2;
+            (point + u32::from(instant % 2 == 1 && self.instant(profile, resource, point) < instant)) as usize
+        };
+        let mut changes = vec![ByOrigin::default(); totals.len() + 1];
+        for value in (0..profile.values.len()).filter(|value| profile.values[*value].bank() == bank) {
+            for segment in profile.segments_of(value) {
+                let (origin, cost) =
+                    (segment.origin() as usize, lanescope_protocol::lanes::dwords(segment.lanes));
+                for (at, change) in [(segment.start, cost), (segment.end, cost.wrapping_neg())] {
+                    let slot = &mut changes[first_from(at)][origin];
+                    *slot = slot.wrapping_add(change);
+                }
+            }
+        }
+        let mut running = ByOrigin::default();
+        for ((total, change), point) in totals.iter_mut().zip(changes).zip(profile.points.iter()) {
+            running = std::array::from_fn(|origin| running[origin].wrapping_add(change[origin]));
+            let banks = point.fuller(self.separate_agprs);
+            let larger = if banks.agpr > banks.vgpr { Bank::Agpr } else { Bank::Vgpr };
+            if !self.separate_agprs || bank == Bank::Sgpr || bank == larger {
+                *total = std::array::from_fn(|origin| total[origin] + running[origin]);
+            }
+        }
+    }
+}
+
+pub struct PressureChart<'a> {
+    pub profile: &'a Profile,
+    pub summary: &'a Summary,
+    pub curves: &'a Curves,
+    pub viewport: Viewport,
+    pub stacking: Stacking,
+    /// What `amdgpu-print-rp` prints, drawn over the true figures.
+    pub llvm: Option<&'a [LlvmPoint]>,
+}
+
+impl PressureChart<'_> {
+    pub fn draw(&self, painter: &Painter<'_>) {
+        let horizontal = Horizontal::new(self.viewport, painter.width);
+        let columns: Vec<Column> = horizontal.columns(self.profile.points.len()).collect();
+        let ribbon_top = painter.height - ribbon_height(self.profile);
+        let room = ribbon_top - RULER_HEIGHT - 6.0;
+        let scalar_share = if self.summary.focus() == Resource::Scalar { 0.62 } else { 0.27 };
+        let divide = RULER_HEIGHT + room * (1.0 - scalar_share);
+        draw_ruler(painter, horizontal, self.profile);
+        for (resource, top, bottom) in
+            [(Resource::Vector, RULER_HEIGHT, divide), (Resource::Scalar, divide, ribbon_top - 6.0)]
+        {
+            let area = Rect::new(
+                horizontal.left,
+                top + HEADROOM,
+                horizontal.right,
+                bottom.max(top + HEADROOM + 1.0),
+            );
+            let panel = Panel { area, most: self.scale_top(resource) };
+            draw_title(painter, if resource == Resource::Vector { "Vector" } else { "SGPR" }, top + 10.0);
+            self.draw_curves(painter, panel, &columns, resource);
+            self.draw_steps(painter, panel, resource);
+            self.draw_llvm(painter, panel, &columns, resource);
+            panel.draw_scale(painter);
+            self.draw_peak(painter, panel, horizontal, resource);
+            if resource == Resource::Vector {
+                self.draw_spills(painter, panel, &columns);
+            }
+        }
+        draw_ribbon(&painter.band(ribbon_top, painter.height - ribbon_top), horizontal, self.profile);
+    }
+
+    fn steps(&self, resource: Resource) -> &[(u32, u32)] {
+        self.summary.budget.as_ref().map_or(&[], |budget| {
+            if resource == Resource::Vector { &budget.vector_steps } else { &budget.sgpr_steps }
+        })
+    }
+
+    /// High enough for the peak and, if it is near, the step above it.
+    fn scale_top(&self, resource: Resource) -> u32 {
+        let llvm = self.llvm.unwrap_or_default().iter().map(|point| llvm_figure(point, resource));
+        let peak = llvm.fold(self.summary.peak_of(resource).0, u32::max).max(2);
+        let step_above =
+            self.steps(resource).iter().map(|(registers, _)| *registers).find(|registers| *registers >= peak);
+        step_above.filter(|registers| *registers <= peak + peak / 2).unwrap_or(peak)
+    }
+
+    fn draw_curves(&self, painter: &Painter<'_>, panel: Panel, columns: &[Column], resource: Resource) {
+        let (palette, totals) = (painter.palette, self.curves.of(resource));
+        let shown: Vec<usize> = columns.iter().map(|column| column.highest(totals)).collect();
+        let total = panel.steps(columns, |column| totals[shown[column]]);
+        if self.stacking == Stacking::Origin {
+            let by_origin = self.curves.by_origin(self.profile, resource);
+            for origin in Origin::ALL
+                .into_iter()
+                .rev()
+                .filter(|origin| shown.iter().any(|point| by_origin[*point][*origin as usize] > 0))
+            {
+                let curve =
+                    panel.steps(columns, |column| by_origin[shown[column]][..=origin as usize].iter().sum());
+                panel.fill_under(painter, &curve, palette.origin(origin).over(palette.surface, 0.88));
+            }
+            return;
+        }
+        let separate = self.curves.separate_agprs;
+        let bank = |bank| {
+            panel.steps(columns, |column| self.profile.points[shown[column]].fuller(separate).of(bank))
+        };
+        match (resource, self.summary.peak.agpr > 0) {
+            (Resource::Scalar, _) => panel.draw_area(painter, &total, palette.bank(Bank::Sgpr)),
+            (Resource::Vector, false) => panel.draw_area(painter, &total, palette.bank(Bank::Vgpr)),
+            // Each bank has its own file, so they overlap rather than stack.
+            (Resource::Vector, true) if separate => {
+                for own in [Bank::Vgpr, Bank::Agpr] {
+                    panel.fill_under(painter, &bank(own), palette.bank(own).faded(0.26));
+                    painter.path(bank(own), palette.bank(own), 1.0);
+                }
+            }
+            (Resource::Vector, true) => {
+                panel.draw_area(painter, &total, palette.bank(Bank::Agpr));
+                panel.draw_area(painter, &bank(Bank::Vgpr), palette.bank(Bank::Vgpr));
+            }
+        }
+    }
+
+    /// The occupancy steps, labelled in the right margin from the top down while there is room.
+    fn draw_steps(&self, painter: &Painter<'_>, panel: Panel, resource: Resource) {
+        let (palette, area) = (painter.palette, panel.area);
+        let narrow = painter.width - area.right < 60.0;
+        let spill_limit = self
+            .summary
+            .goal(resource)
+            .filter(|goal| goal.outcome == Outcome::EndsSpilling)
+            .and(self.steps(resource).last());
+        let mut free_from = f64::MIN;
+        for step in self.steps(resource).iter().rev().filter(|(registers, _)| *registers <= panel.most) {
+            let (&(registers, waves), y) = (step, panel.y(step.0));
+            if y < free_from {
+                continue;
+            }
+            free_from = y + 13.0;
+            let label =
+                if narrow { format!("{waves}w") } else { format!("{registers} · {}", count(waves, "wave")) };
+            let color = if spill_limit == Some(step) { palette.danger } else { palette.muted };
+            painter.dashed_rule(area.left, area.right + 3.0, y, color.faded(0.75));
+            painter.text(&label, (area.right + 7.0, y), Align::Left, Font::Plain, color);
+            if spill_limit == Some(step) {
+                painter.fill(Rect::new(area.left, area.top, area.right, y), palette.danger.faded(0.06));
+                if y - area.top > 26.0 {
+                    painter.text(
+                        "spills",
+                        (area.right + 7.0, (area.top + y) / 2.0),
+                        Align::Left,
+                        Font::Plain,
+                        color,
+                    );
+                }
+            }
+        }
+    }
+
+    fn draw_llvm(&self, painter: &Painter<'_>, panel: Panel, columns: &[Column], resource: Resource) {
+        let Some(llvm) = self.llvm.filter(|llvm| llvm.len() == self.profile.points.len()) else { return };
+        let under =
+            |column: &Column| llvm[column.points.clone()].iter().map(|point| llvm_figure(point, resource));
+        painter.path(
+            panel.steps(columns, |column| under(&columns[column]).fold(0, u32::max)),
+            painter.palette.text,
+            1.0,
+        );
+        let differs = |column: &&Column| {
+            !under(column).eq(self.curves.of(resource)[column.points.clone()].iter().copied())
+        };
+        for column in columns.iter().filter(differs) {
+            painter.fill(
+                Rect::new(column.left, panel.area.bottom - 3.0, column.right, panel.area.bottom),
+                painter.palette.text,
+            );
+        }
+    }
+
+    fn draw_spills(&self, painter: &Painter<'_>, panel: Panel, columns: &[Column]) {
+        for column in columns {
+            for (kind, bottom, color) in [
+                (1, panel.area.bottom - 6.0, painter.palette.danger),
+                (2, panel.area.bottom, painter.palette.accent),
+            ] {
+                if self.profile.points[column.points.clone()].iter().any(|point| point.spill == kind) {
+                    let x = (column.left + column.right) / 2.0;
+                    painter.fill(Rect::new(x - 0.75, bottom - 5.0, x + 0.75, bottom), color);
+                }
+            }
+        }
+    }
+
+    fn draw_peak(&self, painter: &Painter<'_>, panel: Panel, horizontal: Horizontal, resource: Resource) {
+        let (registers, place) = self.summary.peak_of(resource);
+        let position = f64::from(place.point) + 0.5;
+        if registers == 0 || !horizontal.shows(position) {
+            return;
+        }
+        let (x, y, color) = (horizontal.x(position), panel.y(registers), painter.palette.text);
+        painter.polygon([(x - 4.0, y - 9.0), (x + 4.0, y - 9.0), (x, y - 2.0)], color);
+        let label = format!("peak {registers}");
+        let (x, align) = if x + Font::Bold.width(&label) + 8.0 < horizontal.right {
+            (x + 8.0, Align::Left)
+        } else {
+            (x - 8.0, Align::Right)
+        };
+        painter.text(&label, (x, y - 8.0), align, Font::Bold, color);
+    }
+}
+
+pub fn llvm_figure(point: &LlvmPoint, resource: Resource) -> u32 {
+    if resource == Resource::Vector { point.vector } else { point.sgpr }
+}

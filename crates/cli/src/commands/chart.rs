@@ -1,0 +1,101 @@
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use lanescope_charts::export::{self, Export, Kind};
+use lanescope_charts::{Palette, Viewport};
+use lanescope_protocol::Bounds;
+use lanescope_protocol::explore::{FunctionId, Stacking, State};
+
+use super::pressure::TrackerArg;
+use crate::Output;
+use crate::source::Source;
+
+/// The pressure chart or the timeline as SVG: of the named function, or the one with the highest peak.
+#[derive(Args)]
+pub struct Chart {
+    #[arg(long, value_enum, default_value_t)]
+    kind: KindArg,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// What the colours stand for.
+    #[arg(long, value_enum, default_value_t)]
+    stack: StackArg,
+    /// Draw what amdgpu-print-rp would say with this tracker over the pressure chart.
+    #[arg(long, value_enum, value_name = "TRACKER")]
+    llvm: Option<TrackerArg>,
+    /// Show only these lines of the input.
+    #[arg(long, value_name = "FIRST[,LAST]")]
+    lines: Option<Bounds>,
+    /// Open this register's timeline row into its lanes. May be repeated.
+    #[arg(long, value_name = "REGISTER")]
+    open: Vec<String>,
+    /// The most timeline rows.
+    #[arg(long, default_value_t = export::ROWS)]
+    rows: usize,
+    #[arg(long, default_value_t = export::WIDTH, value_parser = clap::value_parser!(u32).range(320..=20_000))]
+    width: u32,
+    #[arg(long)]
+    dark: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum KindArg {
+    #[default]
+    Pressure,
+    Timeline,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Svg,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum StackArg {
+    #[default]
+    Bank,
+    Origin,
+}
+
+impl Chart {
+    pub fn run(self, out: &mut Output) -> Result<ExitCode> {
+        let (input, _) = self.source.open()?;
+        let summaries = input.summaries();
+        let index = input
+            .choose(&summaries, self.source.function.map(|name| FunctionId { name, occurrence: 0 }).as_ref());
+        let (summary, analysis) = (&summaries[index], input.analysis(index));
+        let profile = analysis.profile();
+        for name in &self.open {
+            ensure!(profile.value_named(name).is_some(), "{} has no live register `{name}`", summary.name);
+        }
+        let zoom = self.lines.map(|Bounds(first, last)| {
+            (
+                f64::from(profile.point_at_line(first)),
+                f64::from(profile.point_at_line(last.unwrap_or(u32::MAX)) + 1),
+            )
+        });
+        let kind = match self.kind {
+            KindArg::Pressure => Kind::Pressure,
+            KindArg::Timeline => Kind::Timeline { most_rows: self.rows },
+        };
+        let stacking = match self.stack {
+            StackArg::Bank => Stacking::Bank,
+            StackArg::Origin => Stacking::Origin,
+        };
+        let state = State { stacking, opened: self.open, ..State::default() };
+        let llvm = self.llvm.map(|tracker| analysis.llvm_overlay(tracker.into()));
+        let chart =
+            Export::new(kind, &profile, summary, &state, Viewport::new(zoom, profile.points.len()), 0)
+                .with_llvm(llvm.as_deref());
+        let Format::Svg = self.format;
+        out.write_all(
+            chart.svg(self.width, if self.dark { &Palette::DARK } else { &Palette::LIGHT }).as_bytes(),
+        )?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
