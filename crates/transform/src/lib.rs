@@ -2,7 +2,14 @@
 //!
 //! A transform changes a [`lanescope_ir::edit::Edit`] and returns its [`Remark`]s.
 
+mod bundler;
+mod clause;
+mod fold;
 mod remark;
 pub mod schedule;
+mod wording;
 
+pub use bundler::bundle_clauses;
+pub use clause::{Clause, ClauseOptions, Clauses, Hint, PressureCheck, form_clauses};
+pub use fold::{FoldOptions, fold_agprs};
 pub use remark::{Outcome, Remark};

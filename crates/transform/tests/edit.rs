@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use expect_test::{Expect, expect};
 use lanescope_import::{TargetChoice, import};
-use lanescope_ir::edit::{Edit, Splices, print};
+use lanescope_ir::edit::{Edit, print};
 use lanescope_ir::{Block, Inst, Operand, OperandFlags, VReg};
 use lanescope_target::RegClass;
 
@@ -94,9 +94,8 @@ fn the_register_list_follows_new_and_changed_classes() {
             edit.set_class(VReg::new(1), agpr);
             let new = Operand::of_virtual(edit.new_register(agpr), None, OperandFlags::DEF);
             let source = Operand::of_virtual(VReg::new(0), None, OperandFlags::empty());
-            let mut splices = Splices::default();
-            splices.insert_after(Inst::new(0), edit.new_inst("COPY", &[new, source], Inst::new(0)));
-            edit.splice(&splices);
+            let copy = edit.new_inst("COPY", &[new, source], Inst::new(0));
+            edit.set_order(Block::new(0), [insts([0]), vec![copy], insts([1, 2])].concat());
         },
         expect![[r#"
             |    class: agpr_32

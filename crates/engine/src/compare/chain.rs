@@ -1,21 +1,249 @@
-//! Runs transforms one after another. Each reads the printed result of the one before.
+//! Runs transforms one after another. Each reads the printed result of the one before, so what is
+//! shown is what llc would be given.
 
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use cranelift_entity::EntityRef;
 use lanescope_ir::edit::{self, Edit};
-use lanescope_protocol::compare::Step;
-use lanescope_transform::Remark;
+use lanescope_ir::{Function, Inst};
+use lanescope_protocol::compare::{
+    ClauseSpan, Comparison, Figures, Hint, Outcome, PressureCheck, Remark, Step,
+};
+use lanescope_transform::{self as transform, Clause, ClauseOptions, Clauses, FoldOptions};
 
-use crate::Input;
+use super::Alignment;
+use super::rows::Rows;
+use crate::{Analysis, Input};
 
-impl Input {
-    /// The whole input, with `step` applied to the chosen functions.
-    pub fn rewritten(&self, chosen: &[usize], step: &Step) -> String {
-        let mut edits: Vec<Edit> =
-            chosen.iter().map(|&index| Edit::new(&self.module.functions[index])).collect();
-        edits.iter_mut().for_each(|edit| _ = run(step, edit));
-        edit::print(&self.module, &edits)
+/// The result of applying steps to some functions of an input.
+pub struct Chain {
+    /// `None` where there were no steps.
+    text: Option<String>,
+    /// The text as imported; a caller that wants only the text never pays for it.
+    result: OnceLock<Input>,
+    histories: Vec<History>,
+}
+
+/// What happened to one function. Instructions go by ids that last through the chain: the
+/// original ones keep theirs, and new ones are numbered on from there.
+struct History {
+    function: usize,
+    /// The lasting id of each instruction of the latest text.
+    ids: Vec<Inst>,
+    next_id: usize,
+    remarks: Vec<(usize, transform::Remark)>,
+    /// Those of the latest step that found any.
+    clauses: Vec<Clause>,
+}
+
+impl Chain {
+    /// `chosen` are indexes of functions, in input order. Every other call takes the same `input`,
+    /// and a position in `chosen`.
+    pub fn run(input: &Input, chosen: &[usize], steps: &[Step]) -> Result<Self, String> {
+        let history = |&function: &usize| {
+            let insts = &input.module.functions[function].insts;
+            History {
+                function,
+                ids: insts.keys().collect(),
+                next_id: insts.len(),
+                remarks: Vec::new(),
+                clauses: Vec::new(),
+            }
+        };
+        let mut chain =
+            Self { text: None, result: OnceLock::new(), histories: chosen.iter().map(history).collect() };
+        for (position, step) in steps.iter().enumerate() {
+            let earlier = chain.text.take().map(|text| Input::open(text, &input.settings));
+            let current = earlier.as_ref().unwrap_or(input);
+            let mut edits = Vec::new();
+            for history in &mut chain.histories {
+                let mut edit = Edit::new(history.function_in(current)?);
+                let found = run_step(step, &mut edit, || current.analysis(history.function))?;
+                history.record(position, &edit, found);
+                edits.push(edit);
+            }
+            chain.text = Some(edit::print(&current.module, &edits));
+        }
+        Ok(chain)
+    }
+
+    /// The whole input, rewritten.
+    pub fn text<'a>(&'a self, input: &'a Input) -> &'a str {
+        self.text.as_ref().unwrap_or(&input.module.source)
+    }
+
+    /// What the user must hear even without the diff: warnings, and why a step changed nothing.
+    /// Each comes with its step's position.
+    pub fn notices(&self, position: usize) -> Vec<(usize, Outcome, &str)> {
+        let remarks = &self.histories[position].remarks;
+        let mut notices = Vec::new();
+        for of_step in remarks.chunk_by(|a, b| a.0 == b.0) {
+            let changed = of_step.iter().any(|(_, remark)| remark.outcome == transform::Outcome::Applied);
+            let matters = |remark: &transform::Remark| {
+                remark.outcome == transform::Outcome::Warning || (remark.insts.is_empty() && !changed)
+            };
+            let chosen = of_step.iter().filter(|(_, remark)| matters(remark));
+            notices.extend(
+                chosen.map(|(step, remark)| (*step, outcome(remark.outcome), remark.message.as_str())),
+            );
+        }
+        notices
+    }
+
+    fn after<'a>(&'a self, input: &'a Input, position: usize) -> Result<Analysis<'a>, String> {
+        let opened = |text: &String| self.result.get_or_init(|| Input::open(text.clone(), &input.settings));
+        let (result, history) = (self.text.as_ref().map_or(input, opened), &self.histories[position]);
+        history.function_in(result)?;
+        Ok(result.analysis(history.function))
+    }
+
+    pub fn figures(&self, input: &Input, position: usize) -> Result<Figures, String> {
+        Ok(self.histories[position].with_clauses(self.after(input, position)?.figures()))
+    }
+
+    pub fn comparison(&self, input: &Input, position: usize) -> Result<Comparison, String> {
+        let history = &self.histories[position];
+        let (before, after) = (input.analysis(history.function), self.after(input, position)?);
+        let alignment = history.alignment(before.function, after.function);
+        let rows = Rows::new([before, after], &alignment);
+
+        let mut row_of = vec![None; history.next_id];
+        before.function.insts.keys().for_each(|inst| row_of[inst.index()] = Some(rows.of(0, inst)));
+        after
+            .function
+            .insts
+            .keys()
+            .for_each(|inst| row_of[history.ids[inst.index()].index()] = Some(rows.of(1, inst)));
+        let mut remarks: Vec<Remark> = Vec::with_capacity(history.remarks.len());
+        for (step, remark) in &history.remarks {
+            let rows: Vec<u32> = remark.insts.iter().filter_map(|inst| row_of[inst.index()]).collect();
+            // A later step may have removed all that it was about.
+            if rows.is_empty() == remark.insts.is_empty() {
+                let (step, message) = (*step as u32, remark.message.clone());
+                remarks.push(Remark { step, outcome: outcome(remark.outcome), rows, message });
+            }
+        }
+        remarks.sort_by_key(|remark| remark.rows.first().copied());
+        let mut clauses: Vec<ClauseSpan> = (history.clauses.iter())
+            .filter_map(|clause| {
+                let (first, last) = (row_of[clause.first.index()]?, row_of[clause.last.index()]?);
+                Some(ClauseSpan {
+                    rows: first.min(last)..first.max(last) + 1,
+                    length: clause.length,
+                    overfull: clause.overfull,
+                })
+            })
+            .collect();
+        clauses.sort_by_key(|clause| clause.rows.start);
+
+        let mut comparison = Comparison { remarks, clauses, ..rows.into_comparison() };
+        comparison.sides[1].figures = history.with_clauses(std::mem::take(&mut comparison.sides[1].figures));
+        Ok(comparison)
     }
 }
 
-fn run(step: &Step, _edit: &mut Edit<'_>) -> Vec<Remark> {
-    match *step {}
+impl History {
+    fn function_in<'a>(&self, input: &'a Input) -> Result<&'a Function, String> {
+        let found = input
+            .module
+            .functions
+            .get(self.function)
+            .filter(|function| function.insts.len() == self.ids.len());
+        found.ok_or_else(|| {
+            "The rewritten text cannot be read back; fix the input's diagnostics first.".into()
+        })
+    }
+
+    fn record(&mut self, step: usize, edit: &Edit<'_>, found: Clauses) {
+        let (known, next_id) = (std::mem::take(&mut self.ids), self.next_id);
+        let id = |inst: Inst| {
+            known
+                .get(inst.index())
+                .copied()
+                .unwrap_or_else(|| Inst::new(next_id + inst.index() - known.len()))
+        };
+        self.ids = edit.layout().map(id).collect();
+        self.next_id += edit.insts.len() - known.len();
+        for mut remark in found.remarks {
+            remark.insts.iter_mut().for_each(|inst| *inst = id(*inst));
+            self.remarks.push((step, remark));
+        }
+        if !found.clauses.is_empty() {
+            self.clauses = found.clauses;
+            self.clauses
+                .iter_mut()
+                .for_each(|clause| (clause.first, clause.last) = (id(clause.first), id(clause.last)));
+        }
+    }
+
+    /// Instructions pair by identity, and registers by name.
+    fn alignment(&self, before: &Function, after: &Function) -> Alignment {
+        let named: BTreeMap<_, _> = before.vregs.iter().map(|(reg, data)| (&data.name, reg)).collect();
+        Alignment {
+            blocks: before.blocks.keys().zip(after.blocks.keys()).collect(),
+            insts: self
+                .ids
+                .iter()
+                .copied()
+                .zip(after.insts.keys())
+                .filter(|(id, _)| before.insts.is_valid(*id))
+                .collect(),
+            registers: after
+                .vregs
+                .iter()
+                .filter_map(|(reg, data)| Some((*named.get(&data.name)?, reg)))
+                .collect(),
+            inferred: false,
+        }
+    }
+
+    fn with_clauses(&self, figures: Figures) -> Figures {
+        let overfull = self.clauses.iter().filter(|clause| clause.overfull.is_some());
+        Figures { clauses: self.clauses.len() as u32, overfull_bundles: overfull.count() as u32, ..figures }
+    }
+}
+
+/// `analysis` is asked for only by the steps that need liveness.
+fn run_step<'a>(
+    step: &Step,
+    edit: &mut Edit<'_>,
+    analysis: impl Fn() -> Analysis<'a>,
+) -> Result<Clauses, String> {
+    let only = |remarks| Clauses { clauses: Vec::new(), remarks };
+    Ok(match step {
+        Step::FoldAgpr(settings) => {
+            let options = FoldOptions {
+                two_copies: settings.two_copies,
+                remove_dead_copies: settings.remove_dead_copies,
+            };
+            only(transform::fold_agprs(edit, options))
+        }
+        Step::FormClauses(settings) => {
+            let options = ClauseOptions {
+                hint: match settings.hint {
+                    Hint::Kill => transform::Hint::Kill,
+                    Hint::Bundle => transform::Hint::Bundle,
+                },
+                xnack: settings.xnack,
+                max_length: settings.max_length,
+                pressure_check: match settings.pressure_check {
+                    PressureCheck::Half => transform::PressureCheck::Half,
+                    PressureCheck::Whole => transform::PressureCheck::Whole,
+                    PressureCheck::Off => transform::PressureCheck::Off,
+                },
+            };
+            transform::form_clauses(edit, analysis().liveness, options)
+        }
+        Step::BundleClauses => transform::bundle_clauses(edit),
+    })
+}
+
+fn outcome(outcome: transform::Outcome) -> Outcome {
+    match outcome {
+        transform::Outcome::Applied => Outcome::Applied,
+        transform::Outcome::Declined => Outcome::Declined,
+        transform::Outcome::Note => Outcome::Note,
+        transform::Outcome::Warning => Outcome::Warning,
+    }
 }

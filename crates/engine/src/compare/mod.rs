@@ -1,7 +1,78 @@
-//! Answers for the Compare view and its commands.
+//! Answers for the Compare view and its commands: transforms run in a chain, and any two functions
+//! are compared through an [`Alignment`].
 
+mod alignment;
 mod chain;
+mod figures;
+mod marks;
+mod rows;
+mod text;
+mod values;
+
+use lanescope_protocol::Answers;
+use lanescope_protocol::compare::{
+    Apply, ClauseSettings, CompareHints, Comparison, Figures, Hint, Rewrite, Step,
+};
+
+pub use alignment::Alignment;
+pub use chain::Chain;
+pub use text::comparison_text;
+
+use crate::{Analysis, Session};
+
+/// Lays two functions side by side. The result has no remarks or clauses: those come from a [`Chain`].
+pub fn compare(before: Analysis<'_>, after: Analysis<'_>, alignment: &Alignment) -> Comparison {
+    rows::Rows::new([before, after], alignment).into_comparison()
+}
 
 /// What the worker keeps between this view's questions.
 #[derive(Default)]
-pub(crate) struct Memory {}
+pub(crate) struct Memory {
+    /// The latest chain, with the session's generation and the steps that made it.
+    latest: Option<(u32, Vec<Step>, Chain)>,
+}
+
+impl Session {
+    fn with_chain<T>(
+        &mut self,
+        steps: Vec<Step>,
+        ask: impl FnOnce(&Self, &Chain) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let kept = self
+            .compare
+            .latest
+            .take()
+            .filter(|(generation, own, _)| *generation == self.generation && *own == steps);
+        let chain = match kept {
+            Some((.., chain)) => chain,
+            None => Chain::run(self.input()?, &[self.function], &steps)?,
+        };
+        let answer = ask(self, &chain);
+        self.compare.latest = Some((self.generation, steps, chain));
+        answer
+    }
+}
+
+impl Answers<Apply> for Session {
+    fn answer(&mut self, Apply(steps): Apply) -> Result<Comparison, String> {
+        self.with_chain(steps, |session, chain| chain.comparison(session.input()?, 0))
+    }
+}
+
+impl Answers<Rewrite> for Session {
+    fn answer(&mut self, Rewrite(steps): Rewrite) -> Result<String, String> {
+        self.with_chain(steps, |session, chain| Ok(chain.text(session.input()?).into()))
+    }
+}
+
+impl Answers<CompareHints> for Session {
+    fn answer(&mut self, CompareHints(steps, settings): CompareHints) -> Result<[Figures; 3], String> {
+        let input = self.input()?;
+        let with = |hint: Option<Hint>| {
+            let last = hint.map(|hint| Step::FormClauses(ClauseSettings { hint, ..settings }));
+            let steps: Vec<Step> = steps.iter().cloned().chain(last).collect();
+            Chain::run(input, &[self.function], &steps)?.figures(input, 0)
+        };
+        Ok([with(None)?, with(Some(Hint::Kill))?, with(Some(Hint::Bundle))?])
+    }
+}

@@ -1,4 +1,4 @@
-//! Keeps a YAML header true of an edited body: the `registers:` list, and `occupancy`.
+//! Keeps a YAML header true of an edited body: the `registers:` list, and single values such as `occupancy`.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,9 +10,9 @@ use crate::{RegisterName, Span};
 /// `text` is the whole function, a slice of its source.
 pub(super) fn patches(edit: &Edit<'_>, text: &str, patches: &mut Vec<Patch>) {
     let place = |part: &str| Span::locate(&edit.source, part).range();
-    if let Some(waves) = edit.occupancy {
-        let old = section(text, "machineFunctionInfo:").and_then(|info| value(info, "occupancy:"));
-        patches.extend(old.map(|old| Patch { range: place(old), text: waves.to_string() }));
+    for (outer, key, new) in &edit.settings {
+        let old = section(text, outer).and_then(|lines| value(lines, key));
+        patches.extend(old.map(|old| Patch { range: place(old), text: new.clone() }));
     }
     let (mut changed, mut added) = (BTreeMap::new(), Vec::new());
     for (reg, data) in edit.vregs.iter() {

@@ -8,9 +8,10 @@ mod header;
 mod print;
 mod render;
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::EntityRef;
 use lanescope_target::{OpcodeFacts, PhysReg, RegClass, SubReg};
 
 use crate::{
@@ -29,8 +30,18 @@ pub struct Edit<'a> {
     original: &'a Function,
     function: Function,
     /// For new instructions, counted from the first of them.
-    trailers: Vec<String>,
-    occupancy: Option<u32>,
+    extras: Vec<Extras>,
+    /// Operands that must say their register's class, by instruction and position.
+    spelled: BTreeSet<(Inst, usize)>,
+    /// New values for the header: a top-level key, the key itself, and the value.
+    settings: Vec<(&'static str, &'static str, String)>,
+}
+
+/// The text of a new instruction round its opcode and operands.
+#[derive(Clone, Default)]
+struct Extras {
+    modifiers: String,
+    trailer: String,
 }
 
 impl Deref for Edit<'_> {
@@ -43,7 +54,13 @@ impl Deref for Edit<'_> {
 
 impl<'a> Edit<'a> {
     pub fn new(original: &'a Function) -> Self {
-        Self { original, function: original.clone(), trailers: Vec::new(), occupancy: None }
+        Self {
+            original,
+            function: original.clone(),
+            extras: Vec::new(),
+            spelled: BTreeSet::new(),
+            settings: Vec::new(),
+        }
     }
 
     pub fn original(&self) -> &'a Function {
@@ -65,7 +82,15 @@ impl<'a> Edit<'a> {
 
     /// Makes an operand name another register, and keeps its flags. [`OperandKind::Other`] is `$noreg`.
     pub fn set_register(&mut self, inst: Inst, operand: usize, kind: OperandKind) {
-        self.operand_mut(inst, operand).kind = kind;
+        let operand = self.operand_mut(inst, operand);
+        if operand.kind != kind {
+            (operand.kind, operand.text) = (kind, Span::default());
+        }
+    }
+
+    /// Makes an operand say its register's class, for when no definition is left to say it.
+    pub fn spell_class(&mut self, inst: Inst, operand: usize) {
+        self.spelled.insert((inst, operand));
     }
 
     fn operand_mut(&mut self, inst: Inst, operand: usize) -> &mut Operand {
@@ -92,7 +117,12 @@ impl<'a> Edit<'a> {
 
     /// Changes `machineFunctionInfo`'s `occupancy`, where the header has one.
     pub fn set_occupancy(&mut self, waves: u32) {
-        self.occupancy = Some(waves);
+        self.settings.push(("machineFunctionInfo:", "occupancy:", waves.to_string()));
+    }
+
+    /// Keeps the header from claiming SSA form.
+    pub fn leave_ssa(&mut self) {
+        self.settings.push(("isSSA:", "isSSA:", "false".into()));
     }
 
     /// An instruction that is in no block yet. Its leading explicit definitions are its results,
@@ -108,7 +138,7 @@ impl<'a> Edit<'a> {
             |operand: &&Operand| operand.is_def() && !operand.flags.contains(OperandFlags::IMPLICIT);
         let first = function.operand_pool.len() as u32;
         function.operand_pool.extend_from_slice(operands);
-        self.trailers.push(String::new());
+        self.extras.push(Extras::default());
         function.insts.push(InstData {
             opcode,
             operands: first..function.operand_pool.len() as u32,
@@ -123,12 +153,17 @@ impl<'a> Edit<'a> {
 
     /// Gives a new instruction the text after its operands: `debug-location !6 :: (load (s32))`.
     pub fn set_trailer(&mut self, new: Inst, trailer: String) {
-        self.trailers[new.index() - self.original.insts.len()] = trailer;
+        self.extras[new.index() - self.original.insts.len()].trailer = trailer;
+    }
+
+    /// Gives a new instruction the words before its opcode: `frame-setup`.
+    pub fn set_modifiers(&mut self, new: Inst, modifiers: String) {
+        self.extras[new.index() - self.original.insts.len()].modifiers = modifiers;
     }
 
     pub fn trailer(&self, inst: Inst) -> &str {
         match inst.index().checked_sub(self.original.insts.len()) {
-            Some(new) => &self.trailers[new],
+            Some(new) => &self.extras[new].trailer,
             None => self.text(self.insts[inst].trailer),
         }
     }
@@ -138,41 +173,13 @@ impl<'a> Edit<'a> {
     pub fn set_order(&mut self, block: Block, order: Vec<Inst>) {
         self.function.blocks[block].insts = order;
     }
-
-    /// Makes many scattered insertions and removals in one pass over the function.
-    pub fn splice(&mut self, splices: &Splices) {
-        for block in self.function.blocks.values_mut() {
-            let mut pending = std::mem::take(&mut block.insts);
-            pending.reverse();
-            while let Some(inst) = pending.pop() {
-                if !splices.removed.contains(inst) {
-                    block.insts.push(inst);
-                }
-                pending.extend(&splices.after[inst]);
-            }
-        }
-    }
 }
 
-/// Insertions and removals that wait for [`Edit::splice`], so that none of them shifts a block.
-#[derive(Default)]
-pub struct Splices {
-    after: SecondaryMap<Inst, Vec<Inst>>,
-    removed: EntitySet<Inst>,
-}
-
-impl Splices {
-    /// Puts `new` directly after `anchor`, ahead of what was put there earlier.
-    pub fn insert_after(&mut self, anchor: Inst, new: Inst) {
-        self.after[anchor].push(new);
-    }
-
-    pub fn remove(&mut self, inst: Inst) {
-        self.removed.insert(inst);
-    }
-
-    pub fn is_removed(&self, inst: Inst) -> bool {
-        self.removed.contains(inst)
+impl Function {
+    /// A physical operand's register as written. Several names may stand for one [`PhysReg`].
+    pub fn physical_name(&self, operand: &Operand) -> Option<&str> {
+        let written = self.text(operand.text);
+        written[written.find('$')?..].split(['(', ' ']).next()
     }
 }
 

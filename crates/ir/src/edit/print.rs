@@ -36,7 +36,7 @@ pub fn print<'a>(module: &Module, edits: impl IntoIterator<Item = &'a Edit<'a>>)
 
 impl Edit<'_> {
     fn touches_header(&self) -> bool {
-        self.occupancy.is_some()
+        !self.settings.is_empty()
             || self.vregs.len() > self.original.vregs.len()
             || self.vregs.keys().any(|reg| self.class_changed(reg))
     }

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use cranelift_entity::EntityRef;
+
 use super::Edit;
 use crate::{Inst, Operand, OperandFlags, OperandKind, VReg};
 
@@ -19,16 +21,18 @@ const FLAG_WORDS: [(OperandFlags, &str); 7] = [
 impl Edit<'_> {
     /// Whether an original instruction's text differs now.
     pub(super) fn is_rewritten(&self, inst: Inst) -> bool {
-        self.operands(inst).iter().zip(self.original.operands(inst)).any(|(now, was)| self.differs(now, was))
+        (0..self.operands(inst).len()).any(|index| self.differs(inst, index))
     }
 
     pub(super) fn class_changed(&self, reg: VReg) -> bool {
         self.original.vregs.get(reg).is_some_and(|was| was.class != self.vregs[reg].class)
     }
 
-    fn differs(&self, now: &Operand, was: &Operand) -> bool {
+    fn differs(&self, inst: Inst, index: usize) -> bool {
+        let (now, was) = (&self.operands(inst)[index], &self.original.operands(inst)[index]);
         now.kind != was.kind
             || now.flags != was.flags
+            || self.spelled.contains(&(inst, index))
             || now.vreg().is_some_and(|reg| self.class_changed(reg) && self.text(was.text).contains(':'))
     }
 
@@ -41,12 +45,14 @@ impl Edit<'_> {
         let data = &self.insts[inst];
         let mut done = data.text.start as usize;
         for (index, (now, was)) in self.operands(inst).iter().zip(self.original.operands(inst)).enumerate() {
-            if !self.differs(now, was) {
+            if !self.differs(inst, index) {
                 continue;
             }
             let written = self.text(was.text);
             out.push_str(&self.source[done..was.text.start as usize]);
-            let with_class = written.contains(':') || (now.is_def() && now.kind != was.kind);
+            let with_class = written.contains(':')
+                || (now.is_def() && now.kind != was.kind)
+                || self.spelled.contains(&(inst, index));
             self.write_register(out, now, index < data.results.into(), with_class);
             // A tie or a GlobalISel type.
             out.push_str(written.find('(').map_or("", |at| &written[at..]));
@@ -61,7 +67,12 @@ impl Edit<'_> {
             self.write_register(out, result, true, true);
             out.push_str(if index + 1 == results.len() { " = " } else { ", " });
         }
-        out.push_str(&self.opcode(inst).name);
+        let modifiers = &self.extras[inst.index() - self.original.insts.len()].modifiers;
+        out.extend([
+            modifiers.as_str(),
+            if modifiers.is_empty() { "" } else { " " },
+            &self.opcode(inst).name,
+        ]);
         for (index, argument) in arguments.iter().enumerate() {
             out.push_str(if index == 0 { " " } else { ", " });
             match argument.kind {
@@ -98,7 +109,10 @@ impl Edit<'_> {
                     _ => {}
                 }
             }
-            OperandKind::Physical(reg) => _ = write!(out, "{reg}"),
+            OperandKind::Physical(reg) => match self.physical_name(operand) {
+                Some(name) => out.push_str(name),
+                None => _ = write!(out, "{reg}"),
+            },
             OperandKind::Block(_) | OperandKind::Other => out.push_str("$noreg"),
         }
     }

@@ -2,5 +2,86 @@ use serde::{Deserialize, Serialize};
 
 /// One transform of a chain, with its options.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "name", rename_all = "kebab-case")]
-pub enum Step {}
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    FoldAgpr(FoldSettings),
+    FormClauses(ClauseSettings),
+    BundleClauses,
+}
+
+impl Step {
+    /// As the command line spells it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::FoldAgpr(_) => "fold-agpr",
+            Self::FormClauses(_) => "form-clauses",
+            Self::BundleClauses => "bundle-clauses",
+        }
+    }
+
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::FoldAgpr(_) => "Fold AGPRs",
+            Self::FormClauses(_) => "Form clauses",
+            Self::BundleClauses => "Bundle clauses",
+        }
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::FoldAgpr(_) => {
+                "Keeps PHIs, tuples and loads in AGPRs, as si-fold-operands does. For MIR in SSA form."
+            }
+            Self::FormClauses(_) => {
+                "Keeps the addresses of adjacent loads live to the last of them, as si-form-memory-clauses does. \
+                 For MIR before register allocation."
+            }
+            Self::BundleClauses => {
+                "Bundles like memory instructions and drops their KILLs, as si-post-ra-bundler does. For MIR after \
+                 register allocation."
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FoldSettings {
+    /// Whether a PHI input may reach its AGPR through two copies.
+    pub two_copies: bool,
+    pub remove_dead_copies: bool,
+}
+
+impl Default for FoldSettings {
+    fn default() -> Self {
+        Self { two_copies: true, remove_dead_copies: false }
+    }
+}
+
+/// `None` follows the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ClauseSettings {
+    pub hint: Hint,
+    pub xnack: Option<bool>,
+    pub max_length: Option<u32>,
+    pub pressure_check: PressureCheck,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Hint {
+    #[default]
+    Kill,
+    Bundle,
+}
+
+/// How much of the register budget a clause may fill.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PressureCheck {
+    #[default]
+    Half,
+    Whole,
+    Off,
+}

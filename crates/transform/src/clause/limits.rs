@@ -1,0 +1,166 @@
+//! What a clause may not exceed: a length, an occupancy, and a share of each register file.
+
+use lanescope_analysis::Pressure;
+use lanescope_ir::{Function, Property};
+use lanescope_target::{AgprFile, Budget, OpcodeFlags, PhysReg, RegFile, Target};
+
+use super::{ClauseOptions, Hint, PressureCheck};
+use crate::wording::rewritable;
+use crate::{Outcome, Remark};
+
+const DEFAULT_LENGTH: u32 = 15;
+/// The occupancy that a memory-bound function may fall to for the sake of a clause.
+const MEMORY_BOUND_WAVES: u32 = 4;
+/// Keys of `machineFunctionInfo` that name registers which the allocator may not use.
+const RESERVING_KEYS: [&str; 5] =
+    ["scratchRSrcReg", "frameOffsetReg", "stackPtrOffsetReg", "longBranchReservedReg", "sgprForEXECCopy"];
+
+pub(super) struct Limits {
+    budget: Budget,
+    check: PressureCheck,
+    pub length: u32,
+    /// What the allocator may use.
+    pub vgprs: u32,
+    pub agprs: u32,
+    pub sgprs: u32,
+    /// The function's occupancy as given, and after the clauses so far.
+    occupancy: (u32, u32),
+    memory_bound: bool,
+    has_attributes: bool,
+    has_occupancy: bool,
+}
+
+impl Limits {
+    pub fn new(function: &Function, options: ClauseOptions) -> Result<Self, Remark> {
+        let target = rewritable(function)?;
+        if let Some(why) = refusal(function, target, options) {
+            return Err(Remark::about_function(Outcome::Declined, why));
+        }
+        let target = Target { xnack: true, ..target };
+        let budget = Budget::new(target, function.header.launch);
+        let info = function.header.properties.get("machineFunctionInfo");
+        let stated = info.get("occupancy").number().filter(|waves| *waves > 0);
+        let occupancy = stated.unwrap_or_else(|| budget.waves_by_work_group(budget.launch.lds_bytes));
+        let attribute = || function.attribute("amdgpu-max-memory-clause")?.parse().ok();
+
+        let (vgprs, agprs) = budget.bank_limits();
+        // gfx908 keeps one VGPR for copies between AGPRs.
+        let for_copies = u32::from(target.processor.agprs() == AgprFile::Separate);
+        let has_flat_scratch = *info.get("argumentInfo").get("flatScratchInit") != Property::Absent;
+        let sgprs = budget.sgpr_limit(target.extra_sgprs(true, has_flat_scratch));
+        Ok(Self {
+            budget,
+            check: options.pressure_check,
+            length: options.max_length.or_else(attribute).unwrap_or(DEFAULT_LENGTH),
+            vgprs: unreserved(info, RegFile::Vgpr, vgprs).saturating_sub(for_copies),
+            agprs,
+            sgprs: unreserved(info, RegFile::Sgpr, sgprs),
+            occupancy: (occupancy, occupancy),
+            memory_bound: info.get("memoryBound").is_true() || info.get("waveLimiter").is_true(),
+            has_attributes: function.header.attributes.is_some() || budget.launch.work_group_size.is_some(),
+            has_occupancy: stated.is_some(),
+        })
+    }
+
+    /// The waves that a pressure allows, or the limit that it breaks.
+    pub fn check(&self, pressure: Pressure) -> Result<u32, String> {
+        let (vector, scalar) =
+            (self.budget.target.vector_cost(pressure.vgpr(), pressure.agpr()), pressure.sgpr());
+        let waves = self.budget.waves_by_vector(vector).min(self.budget.waves_by_sgprs(scalar));
+        let Some((divisor, share)) = self.share() else { return Ok(waves) };
+        let over = |needed, noun, all: u32| {
+            format!("{needed} {noun}, over the limit of {} ({share} the {all} allocatable)", all / divisor)
+        };
+        if vector > self.vgprs / divisor {
+            Err(over(vector, "vector registers", self.vgprs))
+        } else if scalar > self.sgprs / divisor {
+            Err(over(scalar, "SGPRs", self.sgprs))
+        } else if waves < self.least_waves() {
+            let least = self.least_waves();
+            Err(format!(
+                "{vector} vector registers and {scalar} SGPRs, which cuts occupancy from {least} to {waves}"
+            ))
+        } else {
+            Ok(waves)
+        }
+    }
+
+    fn share(&self) -> Option<(u32, &'static str)> {
+        match self.check {
+            PressureCheck::Half => Some((2, "half")),
+            PressureCheck::Whole => Some((1, "all of")),
+            PressureCheck::Off => None,
+        }
+    }
+
+    fn least_waves(&self) -> u32 {
+        if self.memory_bound { self.occupancy.1.min(MEMORY_BOUND_WAVES) } else { self.occupancy.1 }
+    }
+
+    pub fn lower_occupancy(&mut self, waves: u32) {
+        self.occupancy.1 = self.occupancy.1.min(waves);
+    }
+
+    pub fn lowered_occupancy(&self) -> Option<u32> {
+        Some(self.occupancy.1).filter(|now| *now < self.occupancy.0)
+    }
+
+    /// The limits in force, and what was assumed to find them.
+    pub fn notes(&self) -> Vec<String> {
+        let length = self.length;
+        let mut limits = match self.share() {
+            None => format!("A clause may have {length} loads, whatever the pressure."),
+            Some((divisor, _)) => format!(
+                "A clause may have {length} loads, {} vector registers and {} SGPRs, and must keep an occupancy of {}.",
+                self.vgprs / divisor,
+                self.sgprs / divisor,
+                self.least_waves()
+            ),
+        };
+        limits += match (self.has_attributes, self.has_occupancy) {
+            (true, true) => "",
+            (true, false) => " The input states no occupancy, so llc's default is assumed.",
+            (false, _) => " The input has no function attributes, so llc's defaults are assumed.",
+        };
+        let lowered = self.lowered_occupancy().map(|waves| {
+            format!(
+                "The clauses lower the occupancy that the compiler aims for from {} to {waves}.",
+                self.occupancy.0
+            )
+        });
+        [limits].into_iter().chain(lowered).collect()
+    }
+}
+
+fn refusal(function: &Function, target: Target, options: ClauseOptions) -> Option<String> {
+    let has_phis = function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::PHI));
+    Some(if !target.processor.supports_xnack() {
+        format!(
+            "{} has no XNACK, so it never replays loads and needs no soft clauses.",
+            target.processor.name()
+        )
+    } else if !options.xnack.unwrap_or(target.xnack) {
+        "XNACK is off, so loads are never replayed and need no soft clauses.".into()
+    } else if function.header.attributes.as_ref().is_some_and(|all| all.has(&function.source, "optnone")) {
+        "llc forms no clauses in an optnone function.".into()
+    } else if function.vregs.is_empty() {
+        "Clause hints are for the register allocator, and this function has no virtual registers. Take the MIR \
+         earlier, with `llc -stop-before=si-form-memory-clauses`."
+            .into()
+    } else if has_phis && options.hint == Hint::Bundle {
+        "A bundle defines its results a second time, so it cannot stand beside PHIs. Take the MIR later, with \
+         `llc -stop-before=si-form-memory-clauses`."
+            .into()
+    } else {
+        return None;
+    })
+}
+
+/// How many of a file's first `count` registers the function has not set aside.
+fn unreserved(info: &Property, file: RegFile, count: u32) -> u32 {
+    let names = RESERVING_KEYS.iter().map(|key| info.get(key)).chain(info.get("wwmReservedRegs").items());
+    let reserved: Vec<PhysReg> =
+        names.filter_map(|name| PhysReg::named(name.text()?.strip_prefix('$')?)).collect();
+    let all = (0..count).filter_map(|index| PhysReg::new(file, index, 1));
+    all.filter(|reg| !reserved.iter().any(|taken| taken.overlaps(*reg))).count() as u32
+}

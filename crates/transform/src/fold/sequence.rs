@@ -1,0 +1,118 @@
+//! Assembles a tuple of AGPR values in AGPRs, where its one reader takes either bank.
+
+use lanescope_ir::{Inst, Operand, OperandFlags, VReg};
+use lanescope_target::Bank;
+
+use super::ssa::{Slot, Value};
+use super::{Folder, agpr_twin};
+use crate::wording::class_name;
+use crate::{Outcome, Remark};
+
+impl Folder<'_, '_> {
+    /// The error completes "does not fold: …".
+    pub(super) fn fold_sequence(&mut self, sequence: Inst, result: VReg) -> Result<(), String> {
+        let parts: Vec<Operand> = self.ssa.operands(sequence).iter().skip(1).step_by(2).copied().collect();
+        let sources: Vec<Operand> = parts.iter().map(|part| self.trace(part)).collect::<Result<_, _>>()?;
+        self.check_alike(&parts)?;
+        let reader = self.last_reader(result)?;
+        let class = self.ssa.class(result).and_then(agpr_twin).ok_or("no AGPR class has its size")?;
+
+        let last_copy =
+            self.ssa.operands(reader.0)[reader.1].vreg().and_then(|read| self.ssa.defining_copy(read));
+        let folded = self.ssa.new_register(class);
+        self.ssa.set_input(reader, Value::whole(folded));
+        last_copy.into_iter().for_each(|copy| self.erase_chain(copy));
+        self.ssa.set_result(sequence, folded);
+        for (source, index) in sources.iter().zip((1..).step_by(2)) {
+            self.ssa.set_flags((sequence, index), source.flags & OperandFlags::UNDEF);
+            Value::of(source).into_iter().for_each(|value| self.ssa.extend_to((sequence, index), value));
+        }
+        let message = format!(
+            "The REG_SEQUENCE of {} folds to {}:{}: every part comes from an AGPR, and {} reads either bank.",
+            self.ssa.vregs[result].name,
+            self.ssa.vregs[folded].name,
+            class.name(),
+            self.ssa.opcode(reader.0).name
+        );
+        self.remarks.push(Remark::new(Outcome::Applied, [sequence, reader.0], message));
+        Ok(())
+    }
+
+    /// The AGPR operand that a part comes from.
+    fn trace(&self, part: &Operand) -> Result<Operand, String> {
+        let ssa = &self.ssa;
+        let start = Value::of(part).ok_or("a part is not a virtual register")?;
+        let foreign = || format!("its part {} does not come from an AGPR", ssa.name(start));
+        let (mut end, mut value) = (*part, start);
+        // A cycle of copies is not valid SSA, but it must not hang.
+        for _ in 0..ssa.insts.len() {
+            let Some(def) = ssa.def(value.reg).filter(|def| value.sub.is_none() && ssa.is_copy_or_move(*def))
+            else {
+                break;
+            };
+            let source = ssa.operands(def)[1];
+            match Value::of(&source) {
+                Some(earlier) => (end, value) = (source, earlier),
+                None if source.kind == lanescope_ir::OperandKind::Other => return Err(foreign()),
+                None => break,
+            }
+        }
+        if ssa.bank(value.reg) == Some(Bank::Agpr) {
+            return Ok(end);
+        }
+        let source = ssa.defining_copy(value.reg).map(|copy| ssa.operands(copy)[1]).ok_or_else(foreign)?;
+        let whole =
+            Value::of(&source).filter(|whole| whole.sub.is_none() && ssa.bank(whole.reg) == Some(Bank::Agpr));
+        Ok(Operand::of_virtual(whole.ok_or_else(foreign)?.reg, value.sub, source.flags))
+    }
+
+    /// Every part's class must share a subclass with the first part's.
+    fn check_alike(&self, parts: &[Operand]) -> Result<(), String> {
+        let ssa = &self.ssa;
+        let mut values = parts.iter().filter_map(Value::of);
+        let first = values.next().ok_or("it has no parts")?;
+        let width = |value: Value| ssa.lanes(value.reg, value.sub).0.count_ones();
+        for other in values {
+            let banks = [ssa.bank(first.reg), ssa.bank(other.reg)];
+            let differ = match banks {
+                _ if width(first) != width(other) => "width",
+                [Some(Bank::Av), Some(Bank::Vgpr | Bank::Agpr)]
+                | [Some(Bank::Vgpr | Bank::Agpr), Some(Bank::Av)] => continue,
+                [one, another] if one != another => "bank",
+                _ => continue,
+            };
+            return Err(format!("its parts {} and {} differ in {differ}", ssa.name(first), ssa.name(other)));
+        }
+        Ok(())
+    }
+
+    /// The operand that takes the tuple, past any whole copies.
+    fn last_reader(&self, result: VReg) -> Result<Slot, String> {
+        let ssa = &self.ssa;
+        let mut reg = result;
+        loop {
+            let name = &ssa.vregs[reg].name;
+            if ssa.bank(reg) != Some(Bank::Vgpr) {
+                return Err(format!("it is copied to {name}, which is {}", class_name(ssa, reg)));
+            }
+            let only = ssa.readers(reg).next().filter(|_| ssa.reader_count(reg) == 1);
+            let (reader, index) =
+                only.ok_or_else(|| format!("{name} has {} readers, not one", ssa.reader_count(reg)))?;
+            let (operand, opcode) = (&ssa.operands(reader)[index], ssa.opcode(reader));
+            if Value::of(operand).is_some_and(|value| value.sub.is_some()) {
+                return Err(format!("{} reads only part of {name}", opcode.name));
+            }
+            if ssa.is_copy(reader) && index == 1 {
+                reg = ssa.result(reader).ok_or("it is copied to a physical register")?;
+                continue;
+            }
+            let takes_either = !operand.flags.contains(OperandFlags::IMPLICIT)
+                && opcode.facts.operands().nth(index).is_some_and(|facts| facts.accepts(Bank::Av));
+            return if takes_either {
+                Ok((reader, index))
+            } else {
+                Err(format!("{} reads {name} in an operand that does not take both banks", opcode.name))
+            };
+        }
+    }
+}
