@@ -40,6 +40,7 @@ pub(crate) fn target_report(function: &Function) -> Option<TargetReport> {
     Some(TargetReport {
         processor: target.processor.name().into(),
         wave_size: target.wave_size,
+        wave_sizes: target.processor.wave_sizes().to_vec(),
         source: match source {
             ir::TargetSource::User => TargetSource::User,
             ir::TargetSource::TargetCpu => TargetSource::TargetCpu,

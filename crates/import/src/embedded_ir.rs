@@ -82,6 +82,11 @@ impl<'a> EmbeddedIr<'a> {
     }
 }
 
+/// The function that a one-line `define` names.
+pub(crate) fn defined_name(line: &str) -> Option<String> {
+    signature(line, line).map(|(name, _)| name)
+}
+
 fn signature<'a>(onwards: &'a str, first_line: &str) -> Option<(String, Signature<'a>)> {
     /// Bounds the search for a `)` that a damaged line lacks.
     const LONGEST_SIGNATURE: usize = 1 << 14;

@@ -109,6 +109,8 @@ impl<'a> InstructionParser<'a> {
         let trailer = self.trailer();
         let (trailer, opens_bundle) =
             trailer.strip_suffix('{').map_or((trailer, false), |rest| (rest.trim_ascii_end(), true));
+        // A dump puts the brace after the comment that gives the source line.
+        let opens_bundle = opens_bundle || (self.text.ends_with(" {") && trailer.contains("debug-location"));
         let trailer = Span::locate(self.source, trailer);
         let mut text = self.span(0, end);
         if !trailer.is_empty() {

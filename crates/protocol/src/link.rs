@@ -97,3 +97,12 @@ pub fn length_warning(characters: usize) -> Option<&'static str> {
         _ => "Too long for a browser's address bar. Share the file instead.",
     })
 }
+
+/// Whether a text is a link, a fragment or a saved link file, whole or not.
+pub fn is_link(text: &str) -> bool {
+    let first_word = text.trim_start_matches('\u{feff}').split_whitespace().next().unwrap_or_default();
+    // A bare fragment must have its version, or a path such as `lanescope/k.mir` would be one.
+    let is_bare =
+        |rest: &str| rest.split_once('/').is_some_and(|(version, _)| version.parse::<u32>().is_ok());
+    first_word.contains(&format!("#{PREFIX}")) || first_word.strip_prefix(PREFIX).is_some_and(is_bare)
+}

@@ -76,6 +76,8 @@ pub struct Summary {
 pub struct TargetReport {
     pub processor: String,
     pub wave_size: u32,
+    /// Those that the processor runs.
+    pub wave_sizes: Vec<u32>,
     pub source: TargetSource,
     /// Whether VGPRs and AGPRs have a file each, so that they do not add.
     pub separate_agprs: bool,

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use lanescope_engine::link;
 use lanescope_protocol::explore::FunctionId;
-use lanescope_protocol::link::{Document, Input, PREFIX, ViewState, length_warning};
+use lanescope_protocol::link::{Document, Input, ViewState, is_link, length_warning};
 
 use crate::Output;
 use crate::source::{self, Source};
@@ -24,11 +24,6 @@ pub struct Link {
     whole: bool,
     #[command(flatten)]
     source: Source,
-}
-
-fn is_link(text: &str) -> bool {
-    let first_word = text.trim_start_matches('\u{feff}').split_whitespace().next().unwrap_or_default();
-    first_word.starts_with(&format!("{PREFIX}1/")) || first_word.contains(&format!("#{PREFIX}"))
 }
 
 impl Link {

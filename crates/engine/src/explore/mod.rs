@@ -4,8 +4,8 @@ mod explanation;
 mod profile;
 
 use lanescope_protocol::explore::{
-    Explain, Explanation, Export, FunctionId, ListProcessors, LlvmOverlay, LlvmPoint, MakeLink, Open, Opened,
-    ReadLink,
+    CheckSize, Explain, Explanation, Export, FunctionId, ListProcessors, LlvmOverlay, LlvmPoint, MakeLink,
+    Open, Opened, ReadLink,
 };
 use lanescope_protocol::link::{Document, Link};
 use lanescope_protocol::{Answers, Column, Summary, Tracker};
@@ -50,6 +50,12 @@ impl Input {
             .chain(headers)
             .filter(|(first, last)| last.saturating_sub(*first) >= LEAST_FOLDED_LINES)
             .collect()
+    }
+}
+
+impl Answers<CheckSize> for Session {
+    fn answer(&mut self, CheckSize(bytes): CheckSize) -> Result<(), String> {
+        crate::size_refusal(bytes as u64).map_or(Ok(()), |reason| Err(format!("Not opened: {reason}.")))
     }
 }
 

@@ -14,6 +14,7 @@ use crate::link::{Document, Link};
 use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
 
 crate::query::queries!(Explore:
+    CheckSize => (),
     Open => Opened,
     Explain => Explanation,
     LlvmOverlay => Column<LlvmPoint>,
@@ -40,6 +41,10 @@ impl FunctionId {
         }
     }
 }
+
+/// Fails if a file of this many bytes is too large to open.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CheckSize(pub f64);
 
 /// Makes an input, and one of its functions, the subject of later queries.
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,0 +1,16 @@
+import init from "bindings";
+import wasm from "module.wasm";
+import "../styles/index.css";
+import { Editor } from "./editor/editor";
+import { copyText, download, fetchText, readText } from "./files";
+import { loadText, saveText } from "./store";
+import { WorkerHandle } from "./worker-handle";
+
+// web/src/glue.rs declares the same names.
+Object.assign(globalThis, {
+  lanescopeGlue: { Editor, WorkerHandle, copyText, download, fetchText, readText, loadText, saveText },
+});
+
+init({ module_or_path: wasm }).catch((error: unknown) => {
+  document.body.textContent = `Lanescope could not start: ${error}`;
+});

@@ -1,0 +1,33 @@
+// The text behind each history entry, kept in this browser so that reload, back and forward lose nothing.
+import { createStore, delMany, get, keys, set, setMany } from "idb-keyval";
+import type { Editor } from "./editor/editor";
+
+const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
+const USED = ":used";
+const store = createStore("lanescope", "texts");
+let swept = false;
+
+export async function saveText(key: string, editor: Editor): Promise<void> {
+  await setMany(
+    [
+      [key, editor.text()],
+      [key + USED, Date.now()],
+    ],
+    store,
+  );
+  if (!swept) await sweep();
+}
+
+export async function loadText(key: string): Promise<string | undefined> {
+  const text = await get<string>(key, store);
+  if (text !== undefined) await set(key + USED, Date.now(), store);
+  return text;
+}
+
+async function sweep(): Promise<void> {
+  swept = true;
+  for (const key of (await keys<string>(store)).filter((key) => key.endsWith(USED))) {
+    const used = (await get<number>(key, store)) ?? 0;
+    if (Date.now() - used > KEPT_FOR_MS) await delMany([key, key.slice(0, -USED.length)], store);
+  }
+}

@@ -1,0 +1,96 @@
+//! Keeps the analysis in step with the text, the settings and the chosen function.
+
+use std::cell::RefCell;
+use std::ops::Deref;
+
+use lanescope_charts::pressure::Curves;
+use lanescope_protocol::explore::{FunctionId, Open, Opened};
+use lanescope_protocol::{Diagnostic, Resource, Settings, Severity, Summary};
+use leptos::prelude::*;
+
+use super::{App, Shared, change, run_latest};
+
+/// A worker that has been busy this long when the text changes again is stuck, or wasting its time.
+const PATIENCE_MS: f64 = 8_000.0;
+/// A worker that dies is replaced, but an input that kills this many is not tried again.
+const MOST_ATTEMPTS: u32 = 3;
+
+#[derive(Default)]
+pub struct Analysed {
+    opened: Opened,
+    pub curves: Curves,
+    /// The value of `App::loads` that it belongs to.
+    pub load: u32,
+}
+
+impl Deref for Analysed {
+    type Target = Opened;
+
+    fn deref(&self) -> &Opened {
+        &self.opened
+    }
+}
+
+impl Analysed {
+    pub fn focus(&self) -> Resource {
+        self.summary().map(Summary::focus).unwrap_or_default()
+    }
+
+    pub fn peak_point(&self) -> u32 {
+        self.summary().map_or(0, |summary| summary.peak_of(summary.focus()).1.point)
+    }
+}
+
+/// What the worker has been told.
+#[derive(Clone, Default, PartialEq)]
+struct Told {
+    revision: u32,
+    settings: Settings,
+    restarts: u32,
+}
+
+pub(super) fn keep_current(app: App) {
+    let told = RefCell::new(Told::default());
+    let failures = RefCell::new((0, 0));
+    let request = move || {
+        let wanted =
+            Told { revision: app.revision.get(), settings: app.settings.get(), restarts: app.restarts.get() };
+        let function = app.function.get();
+        (wanted.revision > 0).then(|| {
+            change(app.busy, true);
+            app.client().give_up_after(PATIENCE_MS);
+            (wanted, function)
+        })
+    };
+    let open = async move |(wanted, function): (Told, Option<FunctionId>)| {
+        let (failed_revision, attempts) = *failures.borrow();
+        let attempts = if failed_revision == wanted.revision { attempts } else { 0 };
+        if attempts >= MOST_ATTEMPTS {
+            return Err(
+                "The analysis failed on this input. Your text is kept; editing it tries again.".to_owned()
+            );
+        }
+        // While the user types, the function stays the same even if another's peak overtakes it.
+        let shown = app.analysed.get_untracked().filter(|shown| shown.summary().is_some());
+        let function = function.or_else(|| shown.map(|shown| FunctionId::of(&shown.functions, shown.chosen)));
+        let text = (told.replace(wanted.clone()) != wanted).then(|| app.editor().text());
+        let opened = app.client().ask(Open { text, settings: wanted.settings, function }).await;
+        failures.replace((wanted.revision, if opened.is_ok() { 0 } else { attempts + 1 }));
+        opened
+    };
+    run_latest(request, open, move |result| {
+        let opened = result.unwrap_or_else(|message| Opened {
+            diagnostics: vec![Diagnostic {
+                severity: Severity::Error,
+                line: 0,
+                column: 0,
+                width: 0,
+                message,
+            }],
+            ..Opened::default()
+        });
+        let curves = Curves::new(&opened.profile, opened.summary().is_some_and(Summary::has_separate_agprs));
+        app.analysed.set(Some(Shared::new(Analysed { opened, curves, load: app.loads.get_untracked() })));
+        app.busy.set(false);
+    });
+}

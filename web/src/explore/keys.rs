@@ -1,0 +1,90 @@
+//! The view's keys. `shell/help.rs` lists them for the user.
+
+use lanescope_charts::navigate::{next_stop, peaks};
+use leptos::ev;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement, KeyboardEvent};
+
+use super::Explore;
+use crate::app::{Analysed, change};
+use crate::widgets::is_typing;
+
+const ZOOM_STEP: f64 = 1.4;
+const PAN_SHARE: f64 = 0.15;
+
+pub(super) fn listen(explore: Explore) {
+    let listener = window_event_listener(ev::keydown, move |event| {
+        if event.key() == "Escape" && explore.app.editor().has_focus() && !event.default_prevented() {
+            return focus("[data-testid=charts]");
+        }
+        let plain = !is_typing(&event) && !event.ctrl_key() && !event.meta_key() && !event.alt_key();
+        if plain && untrack(|| press(explore, &*explore.app.charted()?, &event)).is_some() {
+            event.prevent_default();
+        }
+    });
+    on_cleanup(move || listener.remove());
+}
+
+fn focus(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        let _ = element.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
+/// `None` where the key means nothing just now.
+fn press(explore: Explore, analysed: &Analysed, event: &KeyboardEvent) -> Option<()> {
+    let (app, profile) = (explore.app, &analysed.profile);
+    let (viewport, point, forwards) = (app.viewport(), explore.point.get()?, !event.shift_key());
+    // Zooming holds still the point under the pointer, or else the cursor.
+    let anchor = (f64::from(app.hover.get().unwrap_or(point)) + 0.5).clamp(viewport.start, viewport.end);
+    let stride = if event.shift_key() { 10 } else { 1 };
+    let within = |selector| matches!(event_target::<Element>(event).closest(selector), Ok(Some(_)));
+    match event.key().to_lowercase().as_str() {
+        "w" => app.show(viewport.scaled(1.0 / ZOOM_STEP, anchor)),
+        "s" => app.show(viewport.scaled(ZOOM_STEP, anchor)),
+        "a" => app.show(viewport.shifted(-viewport.span() * PAN_SHARE)),
+        "d" => app.show(viewport.shifted(viewport.span() * PAN_SHARE)),
+        "f" => {
+            let of_value = |value| {
+                let segments = profile.segments_of(value);
+                (segments[0].start / 2, segments[segments.len() - 1].end.div_ceil(2))
+            };
+            let (first, end) = app
+                .range
+                .get()
+                .or(explore.selected.get().map(of_value))
+                .unwrap_or((point.saturating_sub(15), point + 16));
+            app.show(viewport.framing(first..end));
+        }
+        "0" => change(app.zoom, None),
+        "arrowleft" => app.go_to_point(point.saturating_sub(stride)),
+        "arrowright" => app.go_to_point((point + stride).min(profile.points.len() as u32 - 1)),
+        "p" => app.go_to_point(next_stop(&peaks(analysed.curves.of(analysed.focus())), point, forwards)?),
+        "n" => {
+            let stops: Vec<u32> =
+                profile.touches_of(explore.selected.get()?).iter().map(|touch| touch.point).collect();
+            app.go_to_point(next_stop(&stops, point, forwards)?);
+        }
+        // The inspector's lists scroll by these.
+        key @ ("arrowup" | "arrowdown") if !within(".inspector") => {
+            let value = explore.rows.get()?.1.neighbour(explore.selected.get(), key == "arrowdown")?;
+            app.selection.set(Some(profile.name(value).into()));
+        }
+        "enter" if !within("button,a,summary") => explore.toggle_lanes(&app.selection.get()?),
+        "[" => {
+            app.range.update(|range| *range = Some((point, range.map_or(0, |range| range.1).max(point + 1))))
+        }
+        "]" => app
+            .range
+            .update(|range| *range = Some((range.map_or(point, |range| range.0.min(point)), point + 1))),
+        "l" => app.explore.update(|state| state.filter.live_at_cursor ^= true),
+        "/" => focus("[data-testid=search]"),
+        "escape" if !within("[popover],[popovertarget]") => {
+            change(app.range, None);
+            change(app.selection, None);
+        }
+        _ => return None,
+    }
+    Some(())
+}

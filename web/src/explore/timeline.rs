@@ -1,0 +1,199 @@
+//! The live-range timeline, with its search, order and filters.
+
+use lanescope_charts::Painter;
+use lanescope_charts::timeline::{Timeline, describe};
+use lanescope_protocol::explore::{Bank, Origin, RowOrder, State};
+use lanescope_protocol::wording::count;
+use leptos::html;
+use leptos::prelude::*;
+
+use super::Explore;
+use crate::app::change;
+use crate::shell::Drawn;
+use crate::widgets::{Canvas, LaneStrip, Pointer, Select, Stage};
+
+#[component]
+pub(super) fn TimelinePane() -> impl IntoView {
+    let (explore, drawn) = (Explore::get(), use_context::<Drawn>());
+    let (app, colouring) = (explore.app, explore.option(|state| state.stacking));
+    let (scroller, scroll) = (NodeRef::<html::Div>::new(), RwSignal::new(0.0));
+    let draw = move |painter: &Painter<'_>| {
+        let Some((analysed, rows)) = explore.rows.get() else { return };
+        let (viewport, selected) = (app.viewport(), explore.selected.get());
+        Timeline {
+            profile: &analysed.profile,
+            rows: &rows,
+            viewport,
+            scroll: scroll.get(),
+            colouring: colouring.get(),
+            selected,
+        }
+        .draw(painter);
+        // The pressure chart is drawn in the same batch of effects, before the browser paints.
+        drawn.inspect(|drawn| change(drawn.0, Some(analysed)));
+    };
+    let pick = move |pointer: Pointer| {
+        let Some((analysed, rows)) = explore.rows.get_untracked() else { return };
+        let name = rows.at(pointer.y + scroll.get_untracked()).map(|row| analysed.profile.name(row.value));
+        change(app.selection, name.map(String::from));
+        if !pointer.on_label {
+            app.go_to_point(pointer.point);
+        } else if let Some(name) = name {
+            explore.toggle_lanes(name);
+        }
+    };
+    keep_selection_in_view(explore, scroller);
+    let height = move || format!("height:{}px", explore.rows.get().map_or(0.0, |(_, rows)| rows.height()));
+    let shown = Memo::new(move |_| {
+        explore.rows.get().map(|(analysed, rows)| (rows.values, analysed.profile.values.len()))
+    });
+    let label = Signal::derive(move || {
+        format!(
+            "Timeline of {}. The inspector lists them as text.",
+            count(shown.get().map_or(0, |shown| shown.0 as u32), "live range")
+        )
+    });
+    view! {
+        <section class="column timeline-pane" aria-label="Live ranges">
+            <Filters shown=shown />
+            <Stage
+                viewport=Signal::derive(move || app.viewport())
+                on_zoom=Callback::new(move |viewport| app.show(viewport))
+                cursor=explore.point
+                on_pick=Callback::new(pick)
+                hover=app.hover
+                range=app.range
+                scrolls=true
+                tooltip=Callback::new(move |pointer: Pointer| tooltip(explore, pointer, pointer.y + scroll.get()))
+            >
+                <Canvas name="timeline" label=label draw=draw />
+                <div
+                    class="scroller"
+                    node_ref=scroller
+                    tabindex="0"
+                    role="group"
+                    aria-label="Timeline rows"
+                    on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
+                >
+                    <div style=height />
+                    <Show when=move || shown.get().is_some_and(|(shown, all)| shown == 0 && all > 0)>
+                        <p class="empty">"No value passes these filters."</p>
+                    </Show>
+                </div>
+            </Stage>
+            <p class="unseen" aria-live="polite" data-testid="selection">{move || spoken(explore)}</p>
+        </section>
+    }
+}
+
+fn keep_selection_in_view(explore: Explore, scroller: NodeRef<html::Div>) {
+    let place = Memo::new(move |_| {
+        let (_, rows) = explore.rows.get()?;
+        let row = explore.selected.get().and_then(|value| rows.of_value(value));
+        Some((explore.app.loads.get(), row.map(|row| (row.top, row.bottom()))))
+    });
+    Effect::new(move |earlier_load: Option<Option<u32>>| {
+        let (scroller, (load, row)) = (scroller.get()?, place.get()?);
+        let (top, height) = (f64::from(scroller.scroll_top()), f64::from(scroller.client_height()));
+        match row {
+            Some((start, end)) if start < top || end > top + height => {
+                scroller.set_scroll_top((start - height / 3.0) as i32)
+            }
+            None if earlier_load.flatten() != Some(load) => scroller.set_scroll_top(0),
+            _ => {}
+        }
+        Some(load)
+    });
+}
+
+#[component]
+fn Filters(shown: Memo<Option<(usize, usize)>>) -> impl IntoView {
+    let explore = Explore::get();
+    let set = move |change: &dyn Fn(&mut State)| explore.app.explore.update(change);
+    fn labelled<T>(options: impl IntoIterator<Item = (T, &'static str)>) -> Vec<(T, String)> {
+        options.into_iter().map(|(value, label)| (value, label.into())).collect()
+    }
+    let orders = labelled([
+        (RowOrder::Peak, "Peak first"),
+        (RowOrder::Start, "By start"),
+        (RowOrder::Size, "By size"),
+        (RowOrder::Length, "By length"),
+        (RowOrder::Bank, "By bank"),
+        (RowOrder::Origin, "By origin"),
+    ]);
+    let banks =
+        labelled([(None, "Any bank")].into_iter().chain(Bank::ALL.map(|bank| (Some(bank), bank.label()))));
+    let origins = labelled(
+        [(None, "Any origin")].into_iter().chain(Origin::ALL.map(|origin| (Some(origin), origin.label()))),
+    );
+    let sizes =
+        labelled([(0, "Any size"), (2, "Size ≥ 2"), (4, "Size ≥ 4"), (8, "Size ≥ 8"), (16, "Size ≥ 16")]);
+    let lengths =
+        labelled([(0, "Any length"), (10, "Length ≥ 10"), (100, "Length ≥ 100"), (1000, "Length ≥ 1000")]);
+    let tally =
+        move || {
+            shown.get().map(|(shown, all)| {
+                if shown == all { count(all as u32, "value") } else { format!("{shown} of {all}") }
+            })
+        };
+    view! {
+        <div class="bar">
+            <input
+                type="search"
+                data-testid="search"
+                aria-label="Search by register or opcode"
+                placeholder="Register or opcode"
+                spellcheck="false"
+                prop:value=explore.option(|state| state.filter.search.clone())
+                on:input=move |event| set(&|state| state.filter.search = event_target_value(&event))
+            />
+            <Select label="Order" options=orders value=explore.option(|state| state.order) on_change=move |order| set(&|state| state.order = order) />
+            <Select label="Bank" options=banks value=explore.option(|state| state.filter.bank) on_change=move |bank| set(&|state| state.filter.bank = bank) />
+            <Select label="Origin" options=origins value=explore.option(|state| state.filter.origin) on_change=move |origin| set(&|state| state.filter.origin = origin) />
+            <Select label="Size" options=sizes value=explore.option(|state| state.filter.least_size) on_change=move |size| set(&|state| state.filter.least_size = size) />
+            <Select label="Length" options=lengths value=explore.option(|state| state.filter.least_length) on_change=move |length| set(&|state| state.filter.least_length = length) />
+            <label>
+                <input
+                    type="checkbox"
+                    prop:checked=explore.option(|state| state.filter.live_at_cursor)
+                    on:change=move |event| set(&|state| state.filter.live_at_cursor = event_target_checked(&event))
+                />
+                "Live at the cursor"
+            </label>
+            <span class="muted tally" data-testid="tally">{tally}</span>
+        </div>
+    }
+}
+
+fn tooltip(explore: Explore, pointer: Pointer, y: f64) -> Option<AnyView> {
+    let (analysed, rows) = explore.rows.get()?;
+    let (profile, row) = (&analysed.profile, rows.at(y)?);
+    let value = profile.values[row.value];
+    let point = if pointer.on_label { explore.point.get()? } else { pointer.point };
+    let lane = row.lanes.map(|_| format!(".{}", row.label(profile)));
+    let origin = profile
+        .segment_at(row.value, 2 * point + 1)
+        .or(profile.segment_at(row.value, 2 * point))
+        .map(|segment| segment.origin());
+    let content = view! {
+        <strong class="code">{profile.name(row.value).to_owned()}{lane}</strong>
+        <span class="muted code">" " {profile.class(row.value).to_owned()}</span>
+        <p><LaneStrip bank=value.bank() class_lanes=value.lanes lanes=profile.lanes_at_point(row.value, point) /></p>
+        <p>"Line " {profile.points.get(point as usize)?.line} ": " {describe(profile, row, point)}</p>
+        <p class="muted">{origin.unwrap_or(profile.origin(row.value)).label()} " · live for " {count(value.length, "instruction")}</p>
+    };
+    Some(content.into_any())
+}
+
+/// The selected value at the cursor, for a screen reader.
+fn spoken(explore: Explore) -> Option<String> {
+    let ((analysed, rows), value) = (explore.rows.get()?, explore.selected.get()?);
+    let (profile, row) = (&analysed.profile, rows.of_value(value)?);
+    let opened = if row.opened { ", lanes shown" } else { "" };
+    Some(format!(
+        "{}, {}: {}{opened}",
+        profile.name(value),
+        profile.class(value),
+        describe(profile, row, explore.point.get()?)
+    ))
+}

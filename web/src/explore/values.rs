@@ -1,0 +1,145 @@
+//! What is live at the cursor: the groups, and the values in them.
+
+use lanescope_protocol::explore::{Explanation, Group, LiveValue, Origin};
+use leptos::prelude::*;
+
+use crate::app::{App, Shared, Theme};
+use crate::widgets::{LaneStrip, LineLink, RegisterLink, Segmented};
+
+/// Rows are added this many at a time.
+const PAGE: usize = 60;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Grouping {
+    Origin,
+    Role,
+    Source,
+}
+
+impl Grouping {
+    fn of(self, explanation: &Explanation) -> &[Group] {
+        match self {
+            Self::Origin => &explanation.by_origin,
+            Self::Role => &explanation.by_role,
+            Self::Source => &explanation.by_source,
+        }
+    }
+}
+
+#[component]
+pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl IntoView {
+    let (theme, asked_for, only) =
+        (Theme::get(), RwSignal::new(Grouping::Origin), RwSignal::new(None::<String>));
+    let has_sources =
+        Memo::new(move |_| explanation.get().is_some_and(|explanation| !explanation.by_source.is_empty()));
+    let grouping = Memo::new(move |_| {
+        Some(asked_for.get())
+            .filter(|grouping| *grouping != Grouping::Source || has_sources.get())
+            .unwrap_or(Grouping::Origin)
+    });
+    let groupings = Signal::derive(move || {
+        let all = [
+            (Grouping::Origin, "Origin"),
+            (Grouping::Role, "Role in loop"),
+            (Grouping::Source, "Source line"),
+        ];
+        all.into_iter()
+            .take(2 + usize::from(has_sources.get()))
+            .map(|(grouping, label)| (grouping, label.to_owned()))
+            .collect::<Vec<_>>()
+    });
+    let row = move |group: &Group, largest: u32| {
+        let origin = Origin::ALL
+            .into_iter()
+            .find(|origin| grouping.get() == Grouping::Origin && origin.label() == group.label);
+        let color = origin.map_or(theme.palette().muted, |origin| theme.palette().origin(origin));
+        let label = StoredValue::new(Some(group.label.clone()));
+        let pressed = move || only.get() == label.get_value();
+        view! {
+            <button class="group" aria-pressed=move || pressed().to_string() on:click=move |_| only.set(label.get_value().filter(|_| !untrack(pressed)))>
+                <strong>{group.registers}</strong>
+                <i style=format!("--color:{};--share:{}%", color.css(), 100 * group.registers / largest.max(1)) />
+                <span class="clipped">{group.label.clone()} " " <small>{group.whence()}</small></span>
+            </button>
+        }
+    };
+    let groups = move || {
+        let explanation = explanation.get()?;
+        let groups = grouping.get().of(&explanation);
+        Some(groups.iter().map(|group| row(group, groups[0].registers)).collect_view())
+    };
+    let listed = Memo::new(move |_| {
+        let explanation = explanation.get()?;
+        let group = grouping
+            .get()
+            .of(&explanation)
+            .iter()
+            .find(|group| only.with(|only| only.as_ref() == Some(&group.label)));
+        let indexes: Vec<u32> = group
+            .map_or_else(|| (0..explanation.values.len() as u32).collect(), |group| group.values.clone());
+        Some((explanation, indexes))
+    });
+    view! {
+        <div class="scrolls groups" data-testid="groups">
+            <Segmented label="Group by" options=groupings value=grouping on_change=move |grouping| asked_for.set(grouping) />
+            {groups}
+        </div>
+        <ValueTable listed=listed />
+    }
+}
+
+#[component]
+fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl IntoView {
+    let (app, most) = (App::get(), RwSignal::new(PAGE));
+    let row = move |value: &LiveValue| {
+        let name = value.register.clone();
+        let (shown, more) = (value.defs.last().copied(), value.def_count.saturating_sub(1));
+        view! {
+            <tr class:selected=move || app.selection.with(|selection| selection.as_ref() == Some(&name))>
+                <td title=value.class.clone()><RegisterLink name=value.register.clone() /></td>
+                <td>{value.bank.label()}</td>
+                <td><LaneStrip bank=value.bank class_lanes=value.class_lanes lanes=value.lanes /></td>
+                <td class="number">{value.cost}</td>
+                <td>{value.origin.label()}</td>
+                <td>{value.role.label()}</td>
+                <td class="number">{line_or(shown, "input")} {(more > 0).then(|| view! { <small>" +" {more}</small> })}</td>
+                <td class="number">{line_or(value.next_use, "none")}</td>
+                <td class="number">{value.length}</td>
+                <td class="muted">{value.source.clone()}</td>
+            </tr>
+        }
+    };
+    let rows = move || {
+        let (explanation, indexes) = listed.get()?;
+        Some(
+            indexes
+                .iter()
+                .take(most.get())
+                .map(|index| row(&explanation.values[*index as usize]))
+                .collect_view(),
+        )
+    };
+    let left = move || {
+        listed
+            .with(|listed| listed.as_ref().map_or(0, |(_, indexes)| indexes.len().saturating_sub(most.get())))
+    };
+    let heading = |title: &'static str| view! { <th class:number=matches!(title, "Cost" | "Def" | "Next use" | "Length")>{title}</th> };
+    view! {
+        <div class="scrolls" tabindex="0" role="group" aria-label="Live values">
+            <table data-testid="values">
+                <thead><tr>{["Value", "Bank", "Live lanes", "Cost", "Origin", "Role", "Def", "Next use", "Length", "Source"].map(heading)}</tr></thead>
+                <tbody>{rows}</tbody>
+            </table>
+            <Show when=move || { left() > 0 }>
+                <button class="more" on:click=move |_| most.update(|most| *most *= 4)>"Show more (" {left} " left)"</button>
+            </Show>
+        </div>
+    }
+}
+
+fn line_or(line: Option<u32>, otherwise: &'static str) -> AnyView {
+    line.map_or_else(
+        || view! { <span class="muted">{otherwise}</span> }.into_any(),
+        |line| view! { <LineLink line=line /> }.into_any(),
+    )
+}

@@ -1,0 +1,13 @@
+//! The Passes view.
+
+use leptos::prelude::*;
+
+#[component]
+pub fn PassesView() -> impl IntoView {
+    view! { <p class="empty">"This view is not written yet."</p> }
+}
+
+/// Takes over a pasted or opened file if it is a pass log. Returns whether it did.
+pub async fn open_if_log(_app: crate::app::App, _file: &web_sys::Blob) -> bool {
+    false
+}

@@ -1,0 +1,64 @@
+use leptos::ev;
+use leptos::prelude::*;
+
+use crate::widgets::{Dialog, is_typing};
+
+const KEYS: [(&str, &str); 14] = [
+    ("W S", "Zoom in, zoom out"),
+    ("A D", "Pan left, pan right"),
+    ("F", "Frame the range, the selected value or the cursor"),
+    ("0", "Show the whole function"),
+    ("← →", "Previous, next instruction; ten at a time with Shift"),
+    ("P", "Next peak; previous with Shift"),
+    ("N", "Next def or use of the selected value; previous with Shift"),
+    ("↑ ↓", "Select the value above, below"),
+    ("Enter", "Open or close the selected value's lanes"),
+    ("[ ]", "Start, end the range at the cursor"),
+    ("L", "Only values live at the cursor"),
+    ("/", "Search by register or opcode"),
+    ("Esc", "Clear the range and the selection; leave the editor"),
+    ("?", "This help"),
+];
+
+const POINTER: [(&str, &str); 4] = [
+    ("Click", "Move the cursor; on a row, select it; on its name, open its lanes"),
+    ("Drag", "Pan; on the line ruler or with Shift, select a range"),
+    ("Wheel", "Zoom the chart, scroll the timeline; with Ctrl, zoom either"),
+    ("Pinch", "Zoom"),
+];
+
+const MARKS: [(&str, &str); 4] =
+    [("❙", "Def"), ("▪", "Use"), ("▸", "Last use"), ("✕", "Dead on arrival: written, never read")];
+
+#[component]
+pub fn Help() -> impl IntoView {
+    let open = RwSignal::new(false);
+    window_event_listener(ev::keydown, move |event| {
+        if event.key() == "?" && !is_typing(&event) {
+            open.set(true);
+        }
+    });
+    view! {
+        <button class="icon" aria-label="Help" title="Keys and help" on:click=move |_| open.set(true)>"?"</button>
+        <Dialog title="Keys and marks" open=open>
+            <div class="help">
+                <section>{table("Keys in Explore", &KEYS)}</section>
+                <section>
+                    {table("Pointer", &POINTER)}
+                    {table("Timeline", &MARKS)}
+                    <p class="muted">"A bar is as thick as the share of its value's registers that are live."</p>
+                </section>
+            </div>
+        </Dialog>
+    }
+}
+
+fn table(title: &'static str, rows: &[(&'static str, &'static str)]) -> AnyView {
+    let row = |&(keys, effect): &(&'static str, &'static str)| {
+        view! {
+            <dt>{keys.split(' ').map(|key| view! { <kbd>{key}</kbd> }).collect_view()}</dt>
+            <dd>{effect}</dd>
+        }
+    };
+    view! { <h3>{title}</h3> <dl>{rows.iter().map(row).collect_view()}</dl> }.into_any()
+}

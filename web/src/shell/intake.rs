@@ -1,0 +1,128 @@
+//! The ways that an input arrives: paste, drop, file, example and link.
+
+use js_sys::JsString;
+use lanescope_protocol::explore::{self, CheckSize, ReadLink};
+use lanescope_protocol::link::{self, Document, Input, View, ViewState};
+use leptos::ev;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, ClipboardEvent, DragEvent};
+
+use crate::app::App;
+use crate::glue;
+use crate::widgets::is_typing;
+
+/// Enough of a text's start to tell that it is a link.
+const LINK_HEAD: u32 = 512;
+
+/// Takes pastes and drops anywhere on the page. The signal is true while a file is held over it.
+pub fn listen(app: App) -> RwSignal<bool> {
+    // In the capture phase, to come before the editor.
+    let on_paste = glue::function(Closure::<dyn Fn(ClipboardEvent)>::new(move |event| paste(app, event)));
+    let _ = window().add_event_listener_with_callback_and_bool("paste", &on_paste, true);
+
+    let dragging = RwSignal::new(false);
+    let has_files = |event: &DragEvent| {
+        event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
+    };
+    window_event_listener(ev::dragover, move |event| {
+        if has_files(&event) {
+            event.prevent_default();
+            crate::app::change(dragging, true);
+        }
+    });
+    window_event_listener(ev::dragleave, move |event| {
+        dragging.set(event.related_target().is_some() && dragging.get_untracked())
+    });
+    window_event_listener(ev::drop, move |event| {
+        dragging.set(false);
+        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
+            event.prevent_default();
+            spawn_local(open(app, file.into()));
+        }
+    });
+    dragging
+}
+
+/// A paste is a new input, unless it is an edit of the user's own text or goes into a field.
+fn paste(app: App, event: ClipboardEvent) {
+    let Some(data) = event.clipboard_data() else { return };
+    let text = data.get_data("text/plain").unwrap_or_default();
+    let editor = app.editor();
+    let over_example = app.example.with_untracked(Option::is_some) && text.trim().contains('\n');
+    let replaces =
+        if editor.has_focus() { over_example || editor.is_all_selected() } else { !is_typing(&event) };
+    let file = data.files().and_then(|files| files.get(0)).map(Blob::from);
+    let pasted = if text.trim().is_empty() {
+        file
+    } else {
+        Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())).ok()
+    };
+    if let Some(pasted) = pasted.filter(|_| replaces) {
+        event.prevent_default();
+        event.stop_propagation();
+        spawn_local(open(app, pasted));
+    }
+}
+
+/// Opens a file or a paste: code, a pass log, or a saved link. A failure leaves the page as it was.
+pub async fn open(app: App, file: Blob) {
+    app.notice.set(None);
+    if crate::passes::open_if_log(app, &file).await {
+        return;
+    }
+    let opening = async {
+        app.client().ask(CheckSize(file.size())).await?;
+        let text = glue::read_text(&file)
+            .await
+            .map_err(|error| format!("The file could not be read: {}", glue::describe(&error)))?;
+        if link::is_link(&String::from(text.substring(0, LINK_HEAD))) {
+            return open_link(app, text.into()).await;
+        }
+        app.load(&text, None, fresh_state(app));
+        Ok(())
+    };
+    if let Err(message) = opening.await {
+        app.notice.set(Some(message));
+    }
+}
+
+/// A new input keeps the view and how it is drawn, but nothing that was about the old input. The
+/// processor goes too: it would silently override the new input's own.
+pub fn fresh_state(app: App) -> ViewState {
+    let explore::State { stacking, order, llvm, .. } = app.explore.get_untracked();
+    let view = Some(app.view.get_untracked()).filter(|view| !matches!(view, View::Passes | View::Learn));
+    ViewState {
+        view: view.unwrap_or_default(),
+        explore: explore::State { stacking, order, llvm, ..Default::default() },
+        ..ViewState::default()
+    }
+}
+
+pub async fn open_link(app: App, link: String) -> Result<(), String> {
+    open_document(app, app.client().ask(ReadLink(link)).await?).await
+}
+
+pub async fn open_document(app: App, document: Document) -> Result<(), String> {
+    match document.input {
+        Input::Text(text) => app.load(&text.into(), None, document.state),
+        Input::Example(id) => {
+            let loads = app.loads.get_untracked();
+            let text = example_text(&id).await?;
+            // What the user opened meanwhile wins over a slow download.
+            if loads == app.loads.get_untracked() {
+                app.load(&text, Some(id), document.state);
+            }
+        }
+    }
+    Ok(())
+}
+
+pub async fn example_text(id: &str) -> Result<JsString, String> {
+    if !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+        return Err("This link names an example that does not exist.".into());
+    }
+    let fetched = glue::fetch_text(&format!("examples/{id}.txt")).await;
+    fetched.map_err(|error| format!("The example could not be loaded ({}).", glue::describe(&error)))
+}

@@ -1,0 +1,73 @@
+//! The frame round every view: toolbar, verdict, messages, and the ways in and out.
+
+mod examples;
+mod export;
+mod help;
+mod history;
+pub mod intake;
+mod share;
+mod toolbar;
+mod verdict;
+
+use lanescope_protocol::link::View;
+use leptos::prelude::*;
+
+pub use verdict::{Drawn, Verdict};
+
+use crate::app::{App, Theme};
+use crate::compare::CompareView;
+use crate::explore::ExploreView;
+use crate::learn::LearnView;
+use crate::passes::PassesView;
+use crate::resources::ResourcesView;
+use crate::schedule::ScheduleView;
+
+#[component]
+pub fn Shell() -> impl IntoView {
+    Theme::provide();
+    let app = App::provide();
+    provide_context(Drawn::default());
+    history::follow(app);
+    let dragging = intake::listen(app);
+    view! {
+        <div class="shell" class:dragging=dragging>
+            <toolbar::Toolbar />
+            <main>
+                <Notice />
+                <Show when=move || app.view.get() != View::Learn>
+                    <Verdict />
+                </Show>
+                <CurrentView />
+            </main>
+        </div>
+    }
+}
+
+/// The view that the nearest app has chosen.
+#[component]
+pub fn CurrentView() -> impl IntoView {
+    let app = App::get();
+    let current = move || match app.view.get() {
+        View::Explore => view! { <ExploreView /> }.into_any(),
+        View::Compare => view! { <CompareView /> }.into_any(),
+        View::Passes => view! { <PassesView /> }.into_any(),
+        View::Resources => view! { <ResourcesView /> }.into_any(),
+        View::Schedule => view! { <ScheduleView /> }.into_any(),
+        View::Learn => view! { <LearnView /> }.into_any(),
+    };
+    view! { <div class="view">{current}</div> }
+}
+
+#[component]
+fn Notice() -> impl IntoView {
+    let notice = App::get().notice;
+    move || {
+        let message = notice.get()?;
+        Some(view! {
+            <div class="notice" role="alert">
+                <p>{message}</p>
+                <button class="icon" aria-label="Dismiss" on:click=move |_| notice.set(None)>"✕"</button>
+            </div>
+        })
+    }
+}

@@ -1,0 +1,86 @@
+use lanescope_protocol::explore::MakeLink;
+use lanescope_protocol::link::{Document, Input, LONGEST_URL, length_warning};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::export::save;
+use super::history;
+use crate::app::App;
+use crate::glue;
+
+#[derive(Clone)]
+struct Made {
+    address: String,
+    trimmed: bool,
+    whole: bool,
+    copied: bool,
+}
+
+/// The link goes to the address bar and the clipboard; a card says how far it will travel.
+#[component]
+pub fn Share() -> impl IntoView {
+    let app = App::get();
+    let made = RwSignal::new(None::<Made>);
+    let share = move |whole: bool| {
+        spawn_local(async move {
+            match make(app, whole).await {
+                Ok(link) => made.set(Some(link)),
+                Err(message) => app.notice.set(Some(message)),
+            }
+        });
+    };
+    Effect::new(move || {
+        app.revision.track();
+        app.view.track();
+        made.set(None);
+    });
+    let card = move |link: Made| {
+        let length = link.address.len();
+        let headline = match (length <= LONGEST_URL, link.copied) {
+            (true, true) => "Link copied, and in the address bar.",
+            (true, false) => "The link is in the address bar; the browser would not copy it.",
+            (false, _) => "No link: the document is too large for one.",
+        };
+        let as_file = move |_| save(app, "lanescope", link.address.as_str().into());
+        view! {
+            <section class="card share" role="status" aria-label="Link">
+                <header>
+                    <strong>{headline}</strong>
+                    <button class="icon" aria-label="Close" on:click=move |_| made.set(None)>"✕"</button>
+                </header>
+                <p>{length} " characters. It holds the code itself; nothing was uploaded."</p>
+                {length_warning(length).map(|warning| view! { <p class="danger">{warning}</p> })}
+                {(link.trimmed || link.whole).then(|| view! {
+                    <label>
+                        <input type="checkbox" prop:checked=link.whole on:change=move |event| share(event_target_checked(&event)) />
+                        "Keep the IR bodies too, which only llc needs"
+                    </label>
+                })}
+                <button on:click=as_file>"Save as a file"</button>
+            </section>
+        }
+    };
+    view! {
+        <button class="primary" on:click=move |_| share(false)>"Share"</button>
+        {move || made.get().map(card)}
+    }
+}
+
+async fn make(app: App, whole: bool) -> Result<Made, String> {
+    let input = app.example.get_untracked().map_or_else(|| Input::Text(app.editor().text()), Input::Example);
+    let mut state = untrack(|| app.state());
+    // The receiver would otherwise get whichever function peaks highest.
+    let shown = app.analysed.get_untracked().filter(|shown| shown.functions.len() > 1);
+    state.function = shown
+        .map(|shown| lanescope_protocol::explore::FunctionId::of(&shown.functions, shown.chosen))
+        .or(state.function);
+    let link = app.client().ask(MakeLink { document: Document { input, state }, whole }).await?;
+    let address = format!("{}#{}", history::page_address(), link.fragment);
+    let fits = address.len() <= LONGEST_URL;
+    if fits {
+        history::show_address(&address)
+            .map_err(|error| format!("The address bar refused the link: {}", glue::describe(&error)))?;
+    }
+    let copied = fits && glue::copy_text(&address).await.is_ok();
+    Ok(Made { address, trimmed: link.trimmed, whole, copied })
+}

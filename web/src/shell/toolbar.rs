@@ -1,0 +1,128 @@
+use lanescope_protocol::explore::ListProcessors;
+use lanescope_protocol::link::View;
+use lanescope_protocol::{TargetReport, TargetSource};
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::examples::ExamplesMenu;
+use super::export::ExportMenu;
+use super::help::Help;
+use super::intake;
+use super::share::Share;
+use crate::app::{App, Theme, change};
+use crate::widgets::Select;
+
+#[component]
+pub fn Toolbar() -> impl IntoView {
+    let (app, theme) = (App::get(), Theme::get());
+    let tab = move |view: View| {
+        view! {
+            <button aria-current=move || (app.view.get() == view).then_some("page") on:click=move |_| change(app.view, view)>
+                {view.label()}
+            </button>
+        }
+    };
+    view! {
+        <header class="toolbar">
+            <h1><img src="icon.svg" alt="" width="20" height="20" />"Lanescope"</h1>
+            <div class="pickers">
+                <FunctionPicker />
+                <TargetPicker />
+            </div>
+            <nav aria-label="Views">{View::ALL.map(tab)}</nav>
+            <div class="actions">
+                <OpenButton />
+                <ExamplesMenu />
+                <ExportMenu />
+                <Share />
+                <button class="icon" aria-label="Switch between light and dark" title="Light or dark" on:click=move |_| theme.toggle()>"◐"</button>
+                <Help />
+            </div>
+        </header>
+    }
+}
+
+#[component]
+fn FunctionPicker() -> impl IntoView {
+    let app = App::get();
+    let titles = Memo::new(move |_| {
+        let functions = |analysed: crate::app::Shared<crate::app::Analysed>| {
+            analysed.functions.iter().map(|function| function.title()).enumerate().collect()
+        };
+        app.analysed.get().map_or_else(Vec::new, functions)
+    });
+    let chosen = Signal::derive(move || app.analysed.get().map_or(0, |analysed| analysed.chosen));
+    view! {
+        <Show when=move || !titles.with(Vec::is_empty)>
+            <Select label="Function" options=titles value=chosen on_change=move |index| app.choose_function(index) />
+        </Show>
+    }
+}
+
+#[component]
+fn TargetPicker() -> impl IntoView {
+    let app = App::get();
+    let known = RwSignal::new(Vec::<String>::new());
+    spawn_local(async move {
+        let mut names = app.client().ask(ListProcessors).await.unwrap_or_default();
+        // Newest first within a length, so that gfx942 and gfx1201 are near the top of their runs.
+        names.sort_by_key(|name| {
+            (name.contains('-'), std::cmp::Reverse(name.len().min(7)), std::cmp::Reverse(name.clone()))
+        });
+        known.set(names);
+    });
+    let target: Memo<Option<TargetReport>> =
+        Memo::new(move |_| app.analysed.get()?.summary()?.target.clone());
+    let chosen = Signal::derive(move || app.settings.get().processor);
+    let processors = Signal::derive(move || {
+        let automatic = match target.get() {
+            Some(target) if target.source != TargetSource::User => {
+                format!("{} (from {})", target.processor, target.source.describe())
+            }
+            Some(_) => "As the input says".into(),
+            None => "Processor…".into(),
+        };
+        let unlisted = chosen.get().filter(|name| !known.with(|known| known.contains(name)));
+        let names = unlisted.into_iter().chain(known.get()).map(|name| (Some(name.clone()), name));
+        std::iter::once((None, automatic)).chain(names).collect::<Vec<_>>()
+    });
+    let choose = move |processor| {
+        app.settings.update(|settings| (settings.processor, settings.wave_size) = (processor, None))
+    };
+    let wave_sizes = Signal::derive(move || {
+        let sizes = target.get().map(|target| target.wave_sizes).unwrap_or_default();
+        sizes.into_iter().map(|size| (size, format!("wave{size}"))).collect::<Vec<_>>()
+    });
+    let unknown = move || target.with(Option::is_none) && app.charted().is_some();
+    view! {
+        <span class:asking=unknown>
+            <Select label="Processor" options=processors value=chosen on_change=choose />
+        </span>
+        <Show when=move || wave_sizes.with(|sizes| sizes.len() > 1)>
+            <Select
+                label="Wave size"
+                options=wave_sizes
+                value=Signal::derive(move || target.get().map_or(0, |target| target.wave_size))
+                on_change=move |size| app.settings.update(|settings| settings.wave_size = Some(size))
+            />
+        </Show>
+    }
+}
+
+#[component]
+fn OpenButton() -> impl IntoView {
+    let (app, input) = (App::get(), NodeRef::<html::Input>::new());
+    let open = move |_| {
+        let Some(input) = input.get_untracked() else { return };
+        if let Some(file) = input.files().and_then(|files| files.get(0)) {
+            spawn_local(intake::open(app, file.into()));
+        }
+        // Otherwise choosing the same file again, after editing it, would do nothing.
+        input.set_value("");
+    };
+    view! {
+        <input type="file" hidden node_ref=input on:change=open />
+        <button on:click=move |_| input.get_untracked().map_or((), |input| input.click())>"Open"</button>
+    }
+}

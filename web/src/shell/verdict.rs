@@ -1,0 +1,73 @@
+use lanescope_protocol::link::View;
+use lanescope_protocol::{Outcome, Severity, Summary};
+use leptos::prelude::*;
+
+use crate::app::{Analysed, App, Shared};
+
+/// The analysis that the Explore view's charts last drew.
+#[derive(Clone, Copy, Default)]
+pub struct Drawn(pub RwSignal<Option<Shared<Analysed>>>);
+
+/// The one line that answers "how bad is it?". Its data attributes appear once the charts are drawn.
+#[component]
+pub fn Verdict() -> impl IntoView {
+    let (app, drawn) = (App::get(), expect_context::<Drawn>().0);
+    let settled = Memo::new(move |_| {
+        let analysed = app.analysed.get()?;
+        let waits_for_charts = app.view.get() == View::Explore && !analysed.profile.points.is_empty();
+        analysed.summary().filter(|_| !waits_for_charts || drawn.get().as_ref() == Some(&analysed)).cloned()
+    });
+    let attribute =
+        move |of: fn(&Summary) -> String| move || settled.with(|summary| summary.as_ref().map(of));
+    let content = move || match app.analysed.get() {
+        None => view! { <span class="muted">"Analysing…"</span> }.into_any(),
+        Some(analysed) => {
+            analysed.summary().map_or_else(|| failure(&analysed), |summary| sentences(app, summary))
+        }
+    };
+    view! {
+        <div class="verdict-bar" class:busy=app.busy>
+            <p
+                class="verdict"
+                role="status"
+                data-testid="verdict"
+                data-function=attribute(|summary| summary.name.clone())
+                data-sgpr=attribute(|summary| summary.peak.sgpr.to_string())
+                data-vgpr=attribute(|summary| summary.peak.vgpr.to_string())
+                data-agpr=attribute(|summary| summary.peak.agpr.to_string())
+            >
+                {content}
+            </p>
+            <Show when=move || app.example.with(Option::is_some)>
+                <p class="hint">"This is an example. Paste your own code anywhere, or drop a file."</p>
+            </Show>
+        </div>
+    }
+}
+
+fn sentences(app: App, summary: &Summary) -> AnyView {
+    let peak = summary.peak_of(summary.focus()).1.point;
+    let spills = summary
+        .budget
+        .as_ref()
+        .and_then(|budget| budget.goals.first())
+        .is_some_and(|goal| goal.outcome == Outcome::EndsSpilling);
+    let occupancy = match summary.occupancy_sentence() {
+        Some(sentence) => view! { <span>{sentence}</span> }.into_any(),
+        None => view! { <span class="ask">"choose a processor to see the occupancy"</span> }.into_any(),
+    };
+    view! {
+        <button class="link peak" title="Go to the peak" on:click=move |_| app.go_to_point(peak)>{summary.peak_sentence()}</button>
+        " · "
+        {occupancy}
+        {summary.goal_sentence().map(|goal| view! { " · " <span class:danger=spills>{goal}</span> })}
+        {(!summary.exact).then(|| view! { " · " <span class="danger">"approximate: some text was not understood"</span> })}
+    }
+    .into_any()
+}
+
+fn failure(analysed: &Analysed) -> AnyView {
+    let cause = analysed.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
+    view! { <span class="danger">"Nothing to analyse: " {cause.map(|cause| cause.message.clone())}</span> }
+        .into_any()
+}

@@ -1,0 +1,138 @@
+use lanescope_charts::Color;
+use lanescope_protocol::explore::Bank;
+use lanescope_protocol::lanes;
+use leptos::html;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, HtmlSelectElement};
+
+use crate::app::{App, change};
+
+/// Whether an event comes from somewhere that takes text or arrow keys for itself.
+pub fn is_typing(event: &Event) -> bool {
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    let takers = "input:not([type=file],[type=checkbox]),textarea,select,dialog,.cm-editor,[role=separator]";
+    target.is_some_and(|target| matches!(target.closest(takers), Ok(Some(_))))
+}
+
+/// A drop-down list of values.
+#[component]
+pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(
+    label: &'static str,
+    #[prop(into)] options: Signal<Vec<(T, String)>>,
+    #[prop(into)] value: Signal<T>,
+    on_change: impl Fn(T) + Send + Sync + 'static,
+) -> impl IntoView {
+    let choose = move |index: usize| {
+        options.with_untracked(|options| options.get(index).map(|option| option.0.clone())).map(&on_change)
+    };
+    let (labels, chosen) = by_position(options, value);
+    select(label, labels, chosen, Callback::new(move |index| choose(index).unwrap_or_default()))
+}
+
+/// A row of buttons, of which one is pressed.
+#[component]
+pub fn Segmented<T: Clone + PartialEq + Send + Sync + 'static>(
+    label: &'static str,
+    #[prop(into)] options: Signal<Vec<(T, String)>>,
+    #[prop(into)] value: Signal<T>,
+    on_change: impl Fn(T) + Send + Sync + 'static,
+) -> impl IntoView {
+    let choose = move |index: usize| {
+        options.with_untracked(|options| options.get(index).map(|option| option.0.clone())).map(&on_change)
+    };
+    let (labels, chosen) = by_position(options, value);
+    segmented(label, labels, chosen, Callback::new(move |index| choose(index).unwrap_or_default()))
+}
+
+/// Keeps the generic part of a control small: the rest works on positions.
+fn by_position<T: PartialEq + Send + Sync + 'static>(
+    options: Signal<Vec<(T, String)>>,
+    value: Signal<T>,
+) -> (Memo<Vec<String>>, Memo<Option<usize>>) {
+    let labels =
+        Memo::new(move |_| options.with(|options| options.iter().map(|option| option.1.clone()).collect()));
+    (
+        labels,
+        Memo::new(move |_| {
+            value.with(|value| options.with(|options| options.iter().position(|option| option.0 == *value)))
+        }),
+    )
+}
+
+fn select(
+    label: &'static str,
+    labels: Memo<Vec<String>>,
+    chosen: Memo<Option<usize>>,
+    choose: Callback<usize>,
+) -> AnyView {
+    let option = move |(index, text): (usize, String)| view! { <option prop:selected=move || chosen.get() == Some(index)>{text}</option> };
+    view! {
+        <select aria-label=label title=label on:change=move |event| choose.run(event_target::<HtmlSelectElement>(&event).selected_index() as usize)>
+            {move || labels.get().into_iter().enumerate().map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+fn segmented(
+    label: &'static str,
+    labels: Memo<Vec<String>>,
+    chosen: Memo<Option<usize>>,
+    choose: Callback<usize>,
+) -> AnyView {
+    let button = move |(index, text): (usize, String)| {
+        view! { <button aria-pressed=move || (chosen.get() == Some(index)).to_string() on:click=move |_| choose.run(index)>{text}</button> }
+    };
+    view! {
+        <div class="segmented" role="group" aria-label=label>
+            {move || labels.get().into_iter().enumerate().map(button).collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn Swatch(color: Color) -> impl IntoView {
+    view! { <i class="swatch" style=format!("background:{}", color.css()) /> }
+}
+
+/// A line number that moves the cursor.
+#[component]
+pub fn LineLink(line: u32) -> impl IntoView {
+    let app = App::get();
+    view! { <button class="link" title=format!("Go to line {line}") on:click=move |_| app.go_to_line(line)>{line}</button> }
+}
+
+/// A register's name that selects it.
+#[component]
+pub fn RegisterLink(name: String) -> impl IntoView {
+    let (app, text) = (App::get(), name.clone());
+    view! { <button class="link code" on:click=move |_| change(app.selection, Some(name.clone()))>{text}</button> }
+}
+
+/// A cell for each register of a value, `sub0` first, filled where it is live; `lo16` is the left half.
+#[component]
+pub fn LaneStrip(bank: Bank, class_lanes: u64, lanes: u64) -> impl IntoView {
+    let size = lanes::dwords(class_lanes);
+    let halves =
+        (0..size).flat_map(|dword| [lanes::LO16, lanes::HI16].map(|half| lanes::of_dword(dword) & half));
+    let stop = |(index, half): (usize, u64)| {
+        let live = half & lanes != 0 || class_lanes == 1 && lanes == 1;
+        format!(",var(--{}) 0 calc(var(--cell)*{}/2)", if live { "on" } else { "grid" }, index + 1)
+    };
+    let stops: String = halves.enumerate().map(stop).collect();
+    let style = format!(
+        "--size:{size};--on:var(--{});background:linear-gradient(90deg{stops})",
+        bank.label().to_lowercase()
+    );
+    view! { <i class="lanes" role="img" aria-label=format!("lanes {}", lanes::hex(lanes)) title=lanes::hex(lanes) style=style /> }
+}
+
+/// Where the app's editor appears. It has one editor, which moves to the host that was made last.
+#[component]
+pub fn EditorHost() -> impl IntoView {
+    let (app, host) = (App::get(), NodeRef::<html::Div>::new());
+    host.on_load(move |host| drop(host.append_child(&app.editor().element())));
+    view! { <div class="editor" node_ref=host /> }
+}

@@ -1,0 +1,13 @@
+//! Components that more than one view uses.
+
+mod canvas;
+mod controls;
+mod dialog;
+mod split;
+mod stage;
+
+pub use canvas::{Canvas, paint, size_of};
+pub use controls::{EditorHost, LaneStrip, LineLink, RegisterLink, Segmented, Select, Swatch, is_typing};
+pub use dialog::{Dialog, Menu};
+pub use split::Split;
+pub use stage::{Pointer, Stage, local_position};

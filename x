@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Builds, serves and tests Lanescope, fetching what that needs into the user's cache folder.
+set -euo pipefail
+cd "$(dirname "$0")"
+. tools/setup.sh
+
+usage() {
+  cat <<'TEXT'
+usage: ./x COMMAND [ARGUMENTS]
+  serve [--port N]   serve the page at http://localhost:8080
+  build [--debug]    write the site to dist/
+  test               run every test, native and in a real browser
+  lint               rustfmt, clippy, Biome and the type checker
+  wasm COMMAND…      run a command with the wasm toolchain, such as cargo check
+TEXT
+}
+
+# Runs in a subshell, so that native builds keep the user's own toolchain and target folder.
+with_wasm() (
+  use_wasm_tools
+  export CARGO_TARGET_DIR=target/wasm CARGO_PROFILE_DEV_DEBUG=false TRUNK_SKIP_VERSION_CHECK=true
+  "$@"
+)
+
+build() {
+  need_node_packages
+  if [ "${1:-}" = --debug ]; then with_wasm trunk build; else with_wasm trunk build --release; fi
+}
+
+command=${1:-help}
+shift || true
+case $command in
+serve)
+  need_node_packages
+  with_wasm trunk serve --release "$@"
+  ;;
+build) build "$@" ;;
+test)
+  need_cargo
+  need_browsers
+  cargo test --locked
+  cargo build --locked --release
+  build
+  npx playwright test "$@"
+  ;;
+lint)
+  need_cargo
+  need_node_packages
+  cargo fmt --all --check
+  cargo clippy --locked --all-targets -- -D warnings
+  with_wasm cargo clippy --locked --all-targets --target wasm32-unknown-unknown \
+    -p lanescope-web -p lanescope-worker -- -D warnings
+  npx biome ci
+  npx tsc
+  ;;
+wasm) with_wasm "$@" ;;
+help | -h | --help) usage ;;
+*)
+  usage >&2
+  exit 2
+  ;;
+esac
