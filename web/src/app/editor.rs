@@ -39,7 +39,7 @@ pub(super) fn connect(app: App) -> Editor {
     });
     Effect::new(move || app.editor().light_register(app.selection.get()));
     let owned = StoredValue::new_local(editor.clone());
-    on_cleanup(move || drop(owned.try_with_value(Editor::destroy)));
+    on_cleanup(move || owned.try_with_value(Editor::destroy).unwrap_or_default());
     editor
 }
 

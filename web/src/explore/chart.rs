@@ -120,7 +120,9 @@ fn Minimap() -> impl IntoView {
         )
     };
     let draw = move |painter: &Painter<'_>| {
-        drop(app.charted().map(|analysed| minimap::draw(painter, analysed.curves.of(analysed.focus()))))
+        if let Some(analysed) = app.charted() {
+            minimap::draw(painter, analysed.curves.of(analysed.focus()));
+        }
     };
     view! {
         <div class="minimap" node_ref=element on:pointerdown=centre on:pointermove=centre>

@@ -41,10 +41,9 @@ pub(super) fn Differences() -> impl IntoView {
                 .collect();
             let total = points.len() as u32;
             let next = move |_| {
-                drop(
-                    next_stop(&points, explore.point.get_untracked().unwrap_or(0), true)
-                        .map(|point| app.go_to_point(point)),
-                )
+                if let Some(point) = next_stop(&points, explore.point.get_untracked().unwrap_or(0), true) {
+                    app.go_to_point(point);
+                }
             };
             (total > 0).then(|| {
                 view! {

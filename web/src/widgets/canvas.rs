@@ -20,7 +20,7 @@ pub fn size_of(element: NodeRef<html::Div>) -> Signal<(f64, f64)> {
         let observer = ResizeObserver::new(&glue::function(Closure::<dyn Fn()>::new(measure))).ok()?;
         observer.observe(&element);
         let observer = StoredValue::new_local(observer);
-        on_cleanup(move || drop(observer.try_with_value(ResizeObserver::disconnect)));
+        on_cleanup(move || observer.try_with_value(ResizeObserver::disconnect).unwrap_or_default());
         Some(())
     });
     size.into()

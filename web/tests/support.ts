@@ -1,0 +1,87 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+export { expect };
+
+/** Fails any test whose page logs an error or asks another origin for anything. */
+export const test = base.extend<{ faults: string[] }>({
+  faults: [
+    async ({ context, baseURL }, use) => {
+      const faults: string[] = [];
+      context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+      context.on("weberror", (error) => faults.push(String(error.error())));
+      context.on("request", (request) => {
+        if (new URL(request.url()).origin !== new URL(baseURL ?? "").origin)
+          faults.push(`request to ${request.url()}`);
+      });
+      await use(faults);
+      expect(faults).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
+
+/** A file of tests/fixtures, unpacked if its name ends in .gz. */
+export function fixture(name: string): string {
+  const bytes = readFileSync(`tests/fixtures/${name}`);
+  return (name.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString();
+}
+
+/** Runs the command line on `input` and returns what it prints. */
+export function lanescope(words: string[], input = ""): string {
+  const binary = process.env.LANESCOPE ?? "target/release/lanescope";
+  return execFileSync(binary, words, { input, maxBuffer: 1 << 28, stdio: "pipe" }).toString();
+}
+
+export const verdict = (page: Page): Locator => page.getByTestId("verdict");
+
+/** Opens the page, or a link, and waits for its analysis. */
+export async function visit(page: Page, address = "./"): Promise<void> {
+  await page.goto(address);
+  await expect(verdict(page)).toHaveAttribute("data-function");
+}
+
+/** Pastes from the real clipboard and, given a name, waits for that function. */
+export async function paste(page: Page, text: string, name?: string): Promise<void> {
+  await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+  await page.keyboard.press("ControlOrMeta+V");
+  if (name) await expect(verdict(page)).toHaveAttribute("data-function", name);
+}
+
+export async function openFile(page: Page, content: string | Buffer, name = "input.txt"): Promise<void> {
+  const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
+  await page.locator("input[type=file]").first().setInputFiles(file);
+}
+
+export async function showView(page: Page, name: string): Promise<void> {
+  await page.getByRole("navigation", { name: "Views" }).getByRole("button", { name }).click();
+}
+
+/** Presses Share and returns the link. */
+export async function share(page: Page): Promise<string> {
+  await page.getByRole("button", { name: "Share" }).click();
+  await expect(page.getByRole("status", { name: "Link" })).toBeVisible();
+  return page.url();
+}
+
+/** The share of a canvas's pixels that have a colour, not a grey: what was drawn beside text and rules. */
+export function colouredShare(canvas: Locator): Promise<number> {
+  return canvas.evaluate((element: HTMLCanvasElement) => {
+    const pixels = element.getContext("2d")?.getImageData(0, 0, element.width, element.height).data ?? [];
+    let coloured = 0;
+    for (let at = 0; at < pixels.length; at += 4) {
+      const channels = [pixels[at], pixels[at + 1], pixels[at + 2]];
+      if (Math.max(...channels) - Math.min(...channels) > 40) coloured++;
+    }
+    return coloured / (pixels.length / 4);
+  });
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))).toEqual([]);
+}
