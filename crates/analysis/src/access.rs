@@ -1,8 +1,8 @@
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use lanescope_ir::{Block, Function, Operand, OperandFlags, OperandKind};
-use lanescope_target::{LaneMask, OpcodeFlags};
+use lanescope_ir::{Block, Function, Inst, Operand, OperandFlags, OperandKind};
+use lanescope_target::{LaneMask, OpcodeFlags, PhysReg, RegFile, Special};
 
 use crate::{LiveLanes, Point, Points, Reg, Registers};
 
@@ -84,6 +84,7 @@ impl Accesses {
                     };
                     match operand.kind {
                         OperandKind::Virtual { reg, sub } => touch(reg.into(), function.lanes(reg, sub)),
+                        OperandKind::Physical(reg) if is_bookkeeping(function, inst, operand, reg) => {}
                         OperandKind::Physical(reg) => {
                             registers.of_physical(reg).for_each(|unit| touch(unit, reg.unit_lanes()))
                         }
@@ -105,6 +106,25 @@ impl Accesses {
     pub fn range(&self, points: Range<u32>) -> Range<usize> {
         self.starts[points.start as usize] as usize..self.starts[points.end as usize] as usize
     }
+}
+
+/// LLVM splits a tuple's copy or spill into single registers, and hangs the whole tuple on the
+/// pieces as an implicit operand. The hardware touches only the piece, unless M0 indexes the tuple.
+#[inline]
+fn is_bookkeeping(function: &Function, inst: Inst, operand: &Operand, tuple: PhysReg) -> bool {
+    let is_implicit = |operand: &Operand| operand.flags.contains(OperandFlags::IMPLICIT);
+    if tuple.count() == 1 || !is_implicit(operand) || tuple.file() == RegFile::Special {
+        return false;
+    }
+    let operands = function.operands(inst);
+    let names_piece = operands.iter().filter(|other| !is_implicit(other)).any(
+        |other| matches!(other.kind, OperandKind::Physical(piece) if piece.count() < tuple.count() && piece.overlaps(tuple)),
+    );
+    let is_indexed = operands.iter().any(|other| other.kind == OperandKind::Physical(Special::M0));
+    let means_it = function.is(inst, OpcodeFlags::CALL | OpcodeFlags::RETURN)
+        || operand.flags.contains(OperandFlags::TIED);
+    // A bundle's header only repeats what its members say.
+    &*function.opcode(inst).name == "BUNDLE" || (names_piece && !is_indexed && !means_it)
 }
 
 #[inline]
