@@ -156,10 +156,7 @@ impl<'a> Scanner<'a, '_> {
     fn add(&mut self, mut reader: BodyReader<'a>, last_line: u32) {
         let function = &mut reader.function;
         if function.name.is_empty() {
-            function.name = match self.module.functions.len() {
-                0 => "unnamed".into(),
-                earlier => format!("unnamed_{}", earlier + 1),
-            };
+            function.name = unnamed(self.module.functions.len());
         }
         function.lines.end = last_line + 1;
         function.header.attributes = self.ir.attributes_of(self.source, &function.name);
@@ -212,11 +209,16 @@ impl<'a> Scanner<'a, '_> {
             self.diagnostics.replace_from(0);
             self.diagnostics.at(Severity::Error, line, triple, foreign::other_target_message(triple));
         } else if self.module.functions.is_empty() && !self.diagnostics.has_errors() {
-            let message = "no machine code found; expected MIR, a pass dump, or instructions such as `%0:vgpr_32 = COPY $vgpr0`";
+            let message = "no machine code found; expected MIR, a pass dump, assembly, resource remarks, or instructions such as `%0:vgpr_32 = COPY $vgpr0`";
             self.diagnostics.about_input(Severity::Error, message.into());
         }
         self.module
     }
+}
+
+/// A name for a function that has none, and follows `earlier` others.
+pub(crate) fn unnamed(earlier: usize) -> String {
+    if earlier == 0 { "unnamed".into() } else { format!("unnamed_{}", earlier + 1) }
 }
 
 /// The short name in `After Machine Instruction Scheduler (machine-scheduler) ***`, or else the long one.

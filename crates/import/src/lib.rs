@@ -1,6 +1,7 @@
 //! Turns text into functions and diagnostics. It goes by content, never by file name, and a bad
 //! line costs one diagnostic, never the file.
 
+mod assembly;
 mod body;
 mod diagnostic;
 mod document;
@@ -47,7 +48,8 @@ pub fn import(text: String, choice: TargetChoice) -> Import {
         };
     }
     let (source, margins) = paste::undecorate(text);
-    let module = document::read(&Arc::new(source), choice, &mut diagnostics);
+    let read = if assembly::is_assembly(&source) { assembly::read } else { document::read };
+    let module = read(&Arc::new(source), choice, &mut diagnostics);
     Import { module, diagnostics: diagnostics.finish(&margins) }
 }
 

@@ -1,6 +1,7 @@
-//! Source lines of instructions, from the embedded IR's debug metadata or a dump's comments.
+//! Source lines of instructions, from the embedded IR's debug metadata, a dump's comments, or
+//! assembly's `.loc` directives.
 
-use lanescope_ir::{Function, Inst, Module};
+use lanescope_ir::{Form, Function, Inst, Module, Span};
 use rustc_hash::FxHashMap;
 
 use crate::shape::leading_number;
@@ -17,17 +18,29 @@ pub struct SourceLocation<'a> {
 /// The numbered debug metadata of a module. Building it reads the embedded IR once.
 pub struct SourceLocations<'a> {
     nodes: FxHashMap<u32, &'a str>,
+    /// In assembly: the location in force from each offset in the source onwards.
+    directives: Vec<(u32, SourceLocation<'a>)>,
 }
 
 impl<'a> SourceLocations<'a> {
     pub fn new(module: &'a Module) -> Self {
         let ir = &module.source[module.embedded_ir.unwrap_or_default().range()];
         let nodes = ir.lines().filter_map(|line| leading_number(line.trim_ascii_start().strip_prefix('!')?));
-        Self { nodes: nodes.collect() }
+        let is_assembly = module.functions.iter().any(|function| function.form == Form::Assembly);
+        Self {
+            nodes: nodes.collect(),
+            directives: if is_assembly { directives(&module.source) } else { Vec::new() },
+        }
     }
 
     pub fn of(&self, function: &'a Function, inst: Inst) -> Option<SourceLocation<'a>> {
         let data = &function.insts[inst];
+        if function.form == Form::Assembly {
+            let before =
+                &self.directives[..self.directives.partition_point(|(offset, _)| *offset < data.text.start)];
+            let (_, location) = before.last().filter(|(offset, _)| *offset >= function.body.start)?;
+            return Some(*location).filter(|location| location.line > 0);
+        }
         let (_, written) = function.text(data.trailer).split_once("debug-location ")?;
         let rest_of_line = function.source[data.text.end as usize..].lines().next().unwrap_or_default();
         from_comment(rest_of_line).or_else(|| self.in_metadata(written)).filter(|location| location.line > 0)
@@ -45,6 +58,32 @@ impl<'a> SourceLocations<'a> {
     fn node(&self, reference: &str) -> Option<&'a str> {
         self.nodes.get(&leading_number(reference.strip_prefix('!')?)?.0).copied()
     }
+}
+
+/// Reads each `.loc FILE LINE`, and the `; path:line` comments of `llvm-objdump -l`.
+fn directives(source: &str) -> Vec<(u32, SourceLocation<'_>)> {
+    let mut files: FxHashMap<u32, &str> = FxHashMap::default();
+    let mut found = Vec::new();
+    for text in source.lines().map(str::trim_ascii).filter(|text| text.starts_with(['.', ';'])) {
+        let mut words = text.split_ascii_whitespace();
+        let (directive, mut number) = (words.next(), || words.next()?.parse::<u32>().ok());
+        let location = match directive {
+            Some(".file") => {
+                // The name follows its directory, if there is one.
+                files.extend(number().zip(text.split('"').skip(1).step_by(2).take(2).last()));
+                None
+            }
+            Some(".loc") => number().zip(number()).map(|(file, line)| SourceLocation {
+                file: files.get(&file).copied().unwrap_or_default(),
+                line,
+            }),
+            Some(";") => from_comment(text)
+                .filter(|location| location.file.contains('.') && !location.file.contains(' ')),
+            _ => None,
+        };
+        found.extend(location.map(|location| (Span::locate(source, text).start, location)));
+    }
+    found
 }
 
 fn field<'a>(node: &'a str, key: &str) -> Option<&'a str> {

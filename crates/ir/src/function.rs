@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags, PhysReg, RegClass, SubReg};
 
-use crate::{Header, Inst, InstData, Opcode, OpcodeData, Operand, Span};
+use crate::{Header, Inst, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span};
 
 /// A basic block. Ids follow layout order, and the first is the entry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -135,11 +135,36 @@ impl Function {
     /// A block's label without its attributes: `bb.1.loop`.
     pub fn block_name(&self, block: Block) -> &str {
         let label = self.text(self.blocks[block].label);
-        if label.is_empty() { "entry" } else { label.split(" (").next().unwrap_or(label) }
+        match label {
+            "" if block.as_u32() == 0 => "entry",
+            "" => "unlabelled",
+            _ => label.split(" (").next().unwrap_or(label),
+        }
+    }
+
+    /// The function that a call names. MIR writes `@name`; assembly has it as an implicit operand.
+    pub fn callee(&self, call: Inst) -> Option<&str> {
+        let mut symbols = self.operands(call).iter().filter(|operand| operand.kind == OperandKind::Other);
+        symbols.find_map(|operand| match self.text(operand.text) {
+            name if self.form == Form::Assembly => {
+                operand.flags.contains(OperandFlags::IMPLICIT).then_some(name)
+            }
+            text => Some(text.split_once('@')?.1.trim_matches('"')),
+        })
     }
 
     /// The value of an IR attribute such as `amdgpu-max-memory-clause`.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.header.attributes.as_ref()?.value(&self.source, key)
+    }
+}
+
+impl Operand {
+    #[inline]
+    pub fn physical(&self) -> Option<PhysReg> {
+        match self.kind {
+            OperandKind::Physical(reg) => Some(reg),
+            _ => None,
+        }
     }
 }

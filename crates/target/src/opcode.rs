@@ -104,6 +104,11 @@ impl OpcodeFacts {
         facts
     }
 
+    /// For an assembly mnemonic, whose operand classes are not kept.
+    pub fn without_operands(flags: OpcodeFlags, listed: bool, results: u8) -> Self {
+        Self { flags, listed, results, operands: "" }
+    }
+
     /// The explicit operands, results first.
     pub fn operands(self) -> impl Iterator<Item = OperandFacts> {
         self.operands.split_terminator(',').map(|operand| {
@@ -114,6 +119,10 @@ impl OpcodeFacts {
 }
 
 fn table_name(name: &str) -> &str {
+    // The thousands of VOPD pairs share one row.
+    if name.starts_with("V_DUAL_") && name.contains("_X_") {
+        return "V_DUAL";
+    }
     let starts_widths = |at: &usize| name.as_bytes().get(at + 2).is_some_and(u8::is_ascii_digit);
     let widths = name.match_indices("_V").map(|(at, _)| at).find(starts_widths);
     widths.filter(|_| name.starts_with("IMAGE_")).map_or(name, |at| &name[..at])
@@ -130,7 +139,7 @@ fn parse_row((_, row): (&str, &'static str)) -> Option<OpcodeFacts> {
 }
 
 /// Classifies an opcode of another LLVM version by how its name begins.
-fn family_flags(name: &str) -> OpcodeFlags {
+pub(crate) fn family_flags(name: &str) -> OpcodeFlags {
     use OpcodeFlags as F;
     let leaves = F::BARRIER | F::TERMINATOR;
     let families = [

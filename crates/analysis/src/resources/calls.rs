@@ -1,6 +1,6 @@
 //! Who calls whom, and how figures spread from callees to callers.
 
-use lanescope_ir::{Form, Function, Inst, Module, OperandFlags, OperandKind};
+use lanescope_ir::{Function, Inst, Module};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -116,7 +116,7 @@ fn calls_of(function: &Function, by_name: &FxHashMap<&str, usize>) -> Vec<Call> 
     let mut calls: Vec<Call> = Vec::new();
     let mut positions = FxHashMap::default();
     for inst in laid_out(function).filter(|inst| function.is(*inst, OpcodeFlags::CALL)) {
-        let callee = callee_name(function, inst).map_or(Callee::Indirect, |name| {
+        let callee = function.callee(inst).map_or(Callee::Indirect, |name| {
             by_name.get(name).map_or_else(|| Callee::External(name.into()), |index| Callee::Defined(*index))
         });
         let tail = function.is(inst, OpcodeFlags::RETURN);
@@ -127,16 +127,4 @@ fn calls_of(function: &Function, by_name: &FxHashMap<&str, usize>) -> Vec<Call> 
         }
     }
     calls
-}
-
-/// MIR writes `@name`; the assembly importer adds the name as an implicit operand.
-fn callee_name(function: &Function, inst: Inst) -> Option<&str> {
-    let mut symbols = function.operands(inst).iter().filter(|operand| operand.kind == OperandKind::Other);
-    symbols.find_map(|operand| {
-        let text = function.text(operand.text);
-        if function.form == Form::Assembly {
-            return operand.flags.contains(OperandFlags::IMPLICIT).then_some(text);
-        }
-        Some(text.split_once('@')?.1.trim_matches('"'))
-    })
 }

@@ -3,7 +3,7 @@
 use lanescope_ir::{Function, Inst, OperandFlags};
 use lanescope_target::{OpcodeFlags, PhysReg};
 
-use super::{Counts, laid_out, physical};
+use super::{Counts, laid_out};
 
 /// An instruction that reads past the end of the allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +26,10 @@ pub fn overruns(function: &Function, counts: &Counts) -> Vec<Overrun> {
     let overrun = |inst| {
         let explicit =
             function.operands(inst).iter().filter(|operand| !operand.flags.contains(OperandFlags::IMPLICIT));
-        let reg = explicit.filter_map(physical).filter(|reg| !is_stack_pointer(reg)).find(is_beyond)?;
+        let reg = explicit
+            .filter_map(|operand| operand.physical())
+            .filter(|reg| !is_stack_pointer(reg))
+            .find(is_beyond)?;
         Some(Overrun { inst, reg })
     };
     laid_out(function).filter(|inst| !function.is(*inst, passes_on)).filter_map(overrun).collect()

@@ -10,7 +10,7 @@ mod producers;
 mod spills;
 mod usage;
 
-use lanescope_ir::{Function, Inst, Operand, OperandKind};
+use lanescope_ir::{Function, Inst, Operand};
 use lanescope_target::{PhysReg, RegFile};
 
 pub use agprs::{AgprFacts, MayAddAgprs};
@@ -22,15 +22,8 @@ pub use producers::Producers;
 pub use spills::{Slot, Spill, SpillKind, Spills};
 pub use usage::{Basis, ModuleUsage, Usage, combined};
 
-fn physical(operand: &Operand) -> Option<PhysReg> {
-    match operand.kind {
-        OperandKind::Physical(reg) => Some(reg),
-        _ => None,
-    }
-}
-
 fn in_file(operand: &Operand, file: RegFile) -> Option<PhysReg> {
-    physical(operand).filter(|reg| reg.file() == file)
+    operand.physical().filter(|reg| reg.file() == file)
 }
 
 /// Every instruction, in layout order.

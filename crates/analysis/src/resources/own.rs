@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use lanescope_ir::{Figure, Form, Function, Inst, OperandFlags};
 use lanescope_target::{AgprFile, OpcodeFlags, RegFile, Special};
 
-use super::{laid_out, physical};
+use super::laid_out;
 
 /// What set a count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -118,7 +118,7 @@ impl Own {
             && (function.is(inst, OpcodeFlags::CALL | OpcodeFlags::META) || function.insts[inst].bundled);
         for operand in function.operands(inst) {
             let implicit = operand.flags.contains(OperandFlags::IMPLICIT);
-            let Some(reg) = physical(operand) else {
+            let Some(reg) = operand.physical() else {
                 self.flags.uses_vcc |=
                     function.is(inst, OpcodeFlags::CALL) && clobbers_vcc(function.text(operand.text));
                 continue;

@@ -5,7 +5,7 @@ use lanescope_ir::{Figure, Form, Function, Inst, Operand, OperandFlags, OperandK
 use lanescope_target::{Bank, OpcodeFlags, PhysReg, RegFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{agpr_spills, in_file, laid_out, physical, registers_under};
+use super::{agpr_spills, in_file, laid_out, registers_under};
 
 /// Where a spilt value waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,7 +84,7 @@ impl Spill {
 }
 
 fn bank(function: &Function, operand: &Operand) -> Option<Bank> {
-    physical(operand).map_or_else(|| function.vregs[operand.vreg()?].bank, |reg| reg.file().bank())
+    operand.physical().map_or_else(|| function.vregs[operand.vreg()?].bank, |reg| reg.file().bank())
 }
 
 pub(super) fn explicit(function: &Function, inst: Inst) -> impl Iterator<Item = &Operand> {
@@ -100,9 +100,9 @@ fn lane_access(function: &Function, inst: Inst) -> Option<Spill> {
     let [result, source, lane, ..] = function.operands(inst) else { return None };
     let (scalar, vector) =
         if bank(function, result) == Some(Bank::Vgpr) { (source, result) } else { (result, source) };
-    let holder = physical(vector).map(Ok).or(vector.vreg().map(Err))?;
+    let holder = vector.physical().map(Ok).or(vector.vreg().map(Err))?;
     let slot = Slot::Lane(holder, function.text(lane.text).parse().ok()?);
-    let is_register = physical(scalar).is_some() || scalar.vreg().is_some();
+    let is_register = scalar.physical().is_some() || scalar.vreg().is_some();
     is_register.then(|| Spill::new(function, inst, SpillKind::Lane, slot, *scalar))
 }
 
@@ -138,7 +138,8 @@ impl ScratchSlots {
             let variables = objects.filter(|object| object.get("type").text() != Some("spill-slot"));
             return Self::Except(variables.filter_map(|object| object.get("id").number()).collect());
         }
-        let commented = function.insts.values().any(|inst| function.text(inst.trailer).contains("Folded"));
+        let commented = function.blocks.values().any(|block| function.text(block.label).starts_with("bb."))
+            || function.insts.values().any(|inst| function.text(inst.trailer).contains("Folded"));
         let stated = &function.header.stated;
         let has_none =
             stated.get(Figure::VgprSpills) == Some(0) || stated.get(Figure::ScratchBytes) == Some(0);
@@ -156,7 +157,11 @@ impl ScratchSlots {
             .filter(|operand| is_pseudo || bank(function, operand).is_some_and(|bank| bank != Bank::Sgpr));
         let slot = match self {
             Self::Except(variables) => Slot::Stack(stack_object(text).filter(|id| !variables.contains(id))?),
-            Self::Comments => Slot::Offset(trailer.contains("Folded").then(|| frame_offset(text))?),
+            Self::Comments => {
+                // A clause's comment may cover members that are no spills.
+                let is_meant = data.trailer.start > data.text.start || text.contains(" off,");
+                Slot::Offset((is_meant && trailer.contains("Folded")).then(|| frame_offset(text))?)
+            }
             Self::FixedAddresses => {
                 let vector_count = explicit(function, inst).filter(|operand| is_vector(operand)).count();
                 let is_plain = function.is(inst, OpcodeFlags::SCRATCH) || text.contains("_dword ");

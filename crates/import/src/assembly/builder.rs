@@ -1,0 +1,299 @@
+//! Builds a function's instructions and blocks from its piece of the listing.
+
+use cranelift_entity::EntityRef;
+use lanescope_ir::{Block, BlockData, Function, Inst, InstData, Opcode, OperandFlags, OperandKind, Span};
+use lanescope_target::{OpcodeFlags, PhysReg};
+use rustc_hash::FxHashMap;
+
+use super::addresses::{Address, Addresses};
+use super::decode::Decoder;
+use super::integer;
+use super::listing::{Item, split_mnemonic};
+use super::split::{Piece, Symbols};
+use crate::MAX_INSTRUCTIONS;
+use crate::diagnostic::{Diagnostics, Severity, quoted};
+use crate::lines::Line;
+
+/// A function as written, before anything is assumed about calls and the exec mask.
+pub(super) struct Built {
+    pub function: Function,
+    /// Instructions that add a run-time index to the number of a register that they read, or write.
+    pub indexed_reads: Vec<Inst>,
+    pub indexed_writes: Vec<Inst>,
+}
+
+struct Builder<'a, 'd> {
+    source: &'a str,
+    built: Built,
+    decoder: Decoder<'a>,
+    symbols: &'d Symbols<'a>,
+    diagnostics: &'d mut Diagnostics,
+    addresses: Addresses<'a>,
+    /// The position of the instruction at each label and address.
+    places: FxHashMap<Address<'a>, usize>,
+    /// The label or address of each position that has one, with its line.
+    names: FxHashMap<usize, (&'a str, u32)>,
+    /// Positions where llc began a block that no branch names.
+    leaders: Vec<usize>,
+    jumps: Vec<(Inst, Line<'a>, Option<Address<'a>>)>,
+    /// The operands of an `s_set_gpr_idx_on` that is in force.
+    index_mode: Option<&'a str>,
+    /// llc puts one comment on a clause for all its members: that, and how many are still to come.
+    clause: (&'a str, i64),
+}
+
+/// `None` for a function that cannot be analysed at all; a diagnostic then says why.
+pub(super) fn build<'a>(
+    function: Function,
+    source: &'a str,
+    piece: &Piece<'a, '_>,
+    symbols: &Symbols<'a>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Built> {
+    let mut builder = Builder {
+        source,
+        built: Built { function, indexed_reads: Vec::new(), indexed_writes: Vec::new() },
+        decoder: Decoder::new(source),
+        symbols,
+        diagnostics,
+        addresses: Addresses::default(),
+        places: FxHashMap::default(),
+        names: FxHashMap::default(),
+        leaders: Vec::new(),
+        jumps: Vec::new(),
+        index_mode: None,
+        clause: ("", 0),
+    };
+    for (position, &(line, item)) in piece.items.iter().enumerate() {
+        builder.item(line, item, piece.items.get(position + 1).map(|(_, next)| *next));
+        if builder.built.function.insts.len() > MAX_INSTRUCTIONS {
+            let message =
+                format!("{} is past the limit of 2 million instructions", builder.built.function.name);
+            builder.diagnostics.about_line(Severity::Error, line, message);
+            return None;
+        }
+    }
+    let (first, last) = (piece.items.first()?.0, piece.items.last()?.0);
+    let function = &mut builder.built.function;
+    function.lines = piece.first_line..last.number + 1;
+    let start = Span::locate(source, first.text).start - first.indent;
+    function.body = Span { start, end: Span::locate(source, last.text).end };
+    function.opcodes = std::mem::take(&mut builder.decoder.opcodes);
+    function.operand_pool = std::mem::take(&mut builder.decoder.operands);
+    if function.insts.is_empty() {
+        return None;
+    }
+    builder.make_blocks();
+    Some(builder.built)
+}
+
+/// The address in a disassembler's `// 00000034: BF880053`, as a number and as written.
+fn address_in(comment: &str) -> Option<(u64, &str)> {
+    let written = comment.strip_prefix("// ")?.split_once(':')?.0;
+    Some((u64::from_str_radix(written, 16).ok()?, written.trim_start_matches('0')))
+}
+
+impl<'a> Builder<'a, '_> {
+    fn item(&mut self, line: Line<'a>, item: Item<'a>, next: Option<Item<'a>>) {
+        let position = self.built.function.insts.len();
+        match item {
+            Item::Label { name, .. } => {
+                self.places.insert(Address::Symbol(name), position);
+                if !name.starts_with(".Ltmp") && !name.starts_with(".Lfunc") {
+                    self.names.insert(position, (name, line.number));
+                }
+            }
+            Item::BlockComment(name) => {
+                self.names.insert(position, (name, line.number));
+                self.leaders.push(position);
+            }
+            Item::Instruction { code, comment } => {
+                let relocation = if let Some(Item::Relocation(symbol)) = next { Some(symbol) } else { None };
+                self.instruction(line, code, comment, relocation);
+            }
+            Item::Undefined(name) => {
+                let first = self.decoder.operands.len();
+                let Some(reg) = PhysReg::named(name).filter(|reg| reg.end() <= 256) else { return };
+                self.decoder.push(OperandKind::Physical(reg), OperandFlags::DEF, name);
+                let opcode = self.decoder.opcode_with("IMPLICIT_DEF", OpcodeFlags::META);
+                self.add(line, opcode, first, line.text, &line.text[..0]);
+            }
+            Item::Doubt(why) => self.doubt(line, line.text, why.into()),
+            Item::Relocation(_) | Item::End => {}
+        }
+    }
+
+    fn doubt(&mut self, line: Line<'a>, at: &str, message: String) {
+        self.built.function.approximate = true;
+        self.diagnostics.at(Severity::Warning, line, at, message);
+    }
+
+    fn add(&mut self, line: Line<'a>, opcode: Opcode, first: usize, code: &str, comment: &str) -> Inst {
+        let operands = &self.decoder.operands;
+        self.built.function.insts.push(InstData {
+            opcode,
+            operands: first as u32..operands.len() as u32,
+            results: operands[first..].iter().take(8).take_while(|operand| operand.is_def()).count() as u16,
+            bundled: false,
+            line: line.number,
+            text: Span::locate(self.source, code),
+            modifiers: Span::default(),
+            trailer: Span::locate(self.source, comment),
+        })
+    }
+
+    fn instruction(&mut self, line: Line<'a>, code: &'a str, comment: &'a str, relocation: Option<&'a str>) {
+        let (first, known_opcodes) = (self.decoder.operands.len(), self.decoder.opcodes.len());
+        let address = address_in(comment);
+        if let Some((address, written)) = address {
+            let position = self.built.function.insts.len();
+            self.places.insert(Address::Absolute(address), position);
+            self.names.entry(position).or_insert((written, line.number));
+        }
+        let mut opcode = match self.decoder.decode(code) {
+            Ok(opcode) => opcode,
+            Err(fault) => {
+                self.built.function.approximate = true;
+                let message = format!("{}; the line is left out", fault.cause);
+                return self.diagnostics.at(Severity::Error, line, fault.at, message);
+            }
+        };
+        let (name, operands) = split_mnemonic(code);
+        let facts = self.decoder.opcodes[opcode].facts;
+        if !facts.listed && self.decoder.opcodes.len() > known_opcodes {
+            self.doubt(
+                line,
+                name,
+                format!("LLVM 22 has no {}; what it writes is guessed from its name", quoted(name)),
+            );
+        }
+        // Every instruction that takes its own address is four bytes long.
+        let next = address.map(|(address, _)| address.wrapping_add(4));
+        if facts.flags.intersects(OpcodeFlags::BRANCH | OpcodeFlags::CALL) {
+            opcode = self.transfer(line, code, opcode, next);
+        }
+        if facts.results > 0 {
+            self.addresses.step(name, &self.decoder.tokens, next, relocation);
+        }
+        let inherited = if comment.is_empty() && self.clause.1 > 0 { self.clause.0 } else { comment };
+        self.clause = match name {
+            "s_clause" => (comment, integer(operands).map_or(0, |length| (length & 63) + 1)),
+            _ => (self.clause.0, self.clause.1 - 1),
+        };
+        let inst = self.add(line, opcode, first, code, inherited);
+        self.note_indexing(line, inst, name, operands, facts.flags);
+    }
+
+    /// Works out where a branch or call goes, and returns its opcode for that use.
+    fn transfer(&mut self, line: Line<'a>, code: &'a str, opcode: Opcode, next: Option<u64>) -> Opcode {
+        let (name, operands) = split_mnemonic(code);
+        let flags = self.decoder.opcodes[opcode].facts.flags;
+        let last = self.decoder.tokens.last();
+        let through_register = last.is_some_and(|token| token.reg.is_some());
+        let written = operands.rsplit([' ', ',']).next().unwrap_or(operands);
+        let target = match integer(written) {
+            _ if through_register => self.addresses.held_by(last),
+            Some(words) => {
+                next.map(|next| Address::Absolute(next.wrapping_add_signed(4 * i64::from(words as i16))))
+            }
+            None => Some(Address::Symbol(written)),
+        };
+        let callee = match target {
+            Some(Address::Symbol(symbol)) => Some(symbol).filter(|symbol| !symbol.starts_with(".LBB")),
+            Some(Address::Absolute(address)) => self.symbols.at(address),
+            _ => None,
+        };
+        let is_call = flags.contains(OpcodeFlags::CALL);
+        if !is_call && (!through_register || (target.is_some() && callee.is_none())) {
+            self.jumps.push((self.built.function.insts.next_key(), line, target));
+            return opcode;
+        }
+        if let Some(callee) = callee {
+            self.decoder.push(OperandKind::Other, OperandFlags::IMPLICIT, callee);
+        }
+        let leaves = (flags - OpcodeFlags::BRANCH) | OpcodeFlags::RETURN;
+        match callee {
+            _ if is_call => opcode,
+            None if written == "s[30:31]" => self.decoder.opcode_with(name, leaves),
+            _ => self.decoder.opcode_with(name, leaves | OpcodeFlags::CALL),
+        }
+    }
+
+    fn note_indexing(
+        &mut self,
+        line: Line<'a>,
+        inst: Inst,
+        name: &'a str,
+        operands: &'a str,
+        flags: OpcodeFlags,
+    ) {
+        let (reads, writes) = match (name, self.index_mode) {
+            ("s_set_gpr_idx_on", _) => return self.index_mode = Some(operands),
+            ("s_set_gpr_idx_off", _) => return self.index_mode = None,
+            ("s_set_vgpr_msb", _) if integer(operands) != Some(0) => {
+                return self.doubt(
+                    line,
+                    name,
+                    "VGPRs above v255 are read as the low ones that are written".into(),
+                );
+            }
+            (_, Some(mode)) if flags.contains(OpcodeFlags::VALU) => {
+                (mode.contains("SRC"), mode.contains("DST"))
+            }
+            _ => match name.get(1..).and_then(|rest| rest.strip_prefix("_movrel")) {
+                Some(kind) => (kind.starts_with('s'), kind.starts_with('d') || kind.starts_with("sd")),
+                None => return,
+            },
+        };
+        if reads && self.built.indexed_reads.is_empty() {
+            self.doubt(
+                line,
+                name,
+                "the register is chosen at run time, so the extent of its array is guessed".into(),
+            );
+        }
+        self.built.indexed_reads.extend(reads.then_some(inst));
+        self.built.indexed_writes.extend(writes.then_some(inst));
+    }
+
+    fn make_blocks(&mut self) {
+        let count = self.built.function.insts.len();
+        let mut targets = FxHashMap::default();
+        for (inst, line, target) in std::mem::take(&mut self.jumps) {
+            match target.and_then(|target| self.places.get(&target)) {
+                Some(&position) => targets.extend((position < count).then_some((inst, position))),
+                None => self.doubt(
+                    line,
+                    line.text,
+                    "this branch leaves the code given, so what its target reads is not counted".into(),
+                ),
+            }
+        }
+        let function = &mut self.built.function;
+        let mut starts = std::mem::take(&mut self.leaders);
+        starts.extend(targets.values().chain([&0]));
+        starts.extend(
+            (1..count).filter(|position| function.is(Inst::new(position - 1), OpcodeFlags::TERMINATOR)),
+        );
+        starts.retain(|start| *start < count);
+        starts.sort_unstable();
+        starts.dedup();
+
+        for (index, &start) in starts.iter().enumerate() {
+            let end = starts.get(index + 1).copied().unwrap_or(count);
+            let last = Inst::new(end - 1);
+            let taken = targets.get(&last).and_then(|target| starts.binary_search(target).ok());
+            let next = (end < count && !function.is(last, OpcodeFlags::BARRIER)).then_some(index + 1);
+            let successors =
+                taken.into_iter().chain(next.filter(|_| next != taken)).map(Block::new).collect();
+            let name = self.names.get(&start);
+            function.blocks.push(BlockData {
+                label: name.map_or(Span::default(), |(name, _)| Span::locate(self.source, name)),
+                line: name.map_or(function.insts[Inst::new(start)].line, |(_, line)| *line),
+                insts: (start..end).map(Inst::new).collect(),
+                successors,
+                live_ins: Vec::new(),
+            });
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A function's target and launch, from directives and reported figures in place of attributes.
+
+use lanescope_ir::{Figure, Form, Function, OperandFlags, Stated, TargetSource};
+use lanescope_target::{Budget, CallingConvention, Launch, RegisterCounts, Special, Target};
+
+use super::listing::Listing;
+use super::reports::Record;
+use crate::target::TargetChoice;
+
+/// Work-group limits to try, commonest first, where a report gives LDS but no size.
+const USUAL_WORK_GROUPS: [u32; 5] = [1024, 256, 128, 64, 512];
+
+pub(super) fn resolve(
+    function: &mut Function,
+    record: Record<'_>,
+    listing: &Listing<'_>,
+    choice: TargetChoice,
+) {
+    let mut stated = record.stated;
+    let named = named_target(function, listing);
+    let candidates = [
+        (choice.processor, TargetSource::User),
+        (named.map(|target| target.processor), TargetSource::Directive),
+        (listing.run_line.processor, TargetSource::RunLine),
+    ];
+    let wave_size = stated.get(Figure::WaveSize).or_else(|| uses_wide_masks(function).then_some(64));
+    let cu_mode = stated.get(Figure::PairsComputeUnits) == Some(0);
+    let configured =
+        |target: Target| Target { cu_mode, ..target }.with_wave_size(wave_size.unwrap_or(target.wave_size));
+    let target = candidates.into_iter().find_map(|(processor, source)| {
+        let same = named.filter(|named| Some(named.processor) == processor);
+        Some((configured(same.unwrap_or(Target::new(processor?))), source))
+    });
+
+    let ends_wave = function.opcodes.values().any(|opcode| opcode.name.starts_with("s_endpgm"));
+    let is_entry = record.is_entry || ends_wave;
+    let exact = stated.get(Figure::ExactWorkGroup).map(|size| (size, size));
+    let mut launch = Launch {
+        convention: if is_entry { CallingConvention::Kernel } else { CallingConvention::Callable },
+        work_group_size: exact.or(stated.get(Figure::LargestWorkGroup).map(|most| (1, most))),
+        lds_bytes: stated.get(Figure::LdsBytes).unwrap_or(0),
+        ..Launch::default()
+    };
+    if let Some(own) = named.map(configured).or(target.map(|(target, _)| target)) {
+        (launch, stated.assumption) = reconcile(own, launch, &stated);
+    }
+    function.header.target = target.map(|(target, source)| (choice.adjust(target), source));
+    function.header.launch = choice.launch(launch);
+    if choice.work_group_size.is_some() || choice.waves_per_eu.is_some() {
+        stated.assumption = None;
+    }
+    function.header.stated = stated;
+}
+
+/// `.amdgcn_target` comes before the code, and metadata names its target after the kernels.
+fn named_target(function: &Function, listing: &Listing<'_>) -> Option<Target> {
+    let (before, after) =
+        listing.targets.split_at(listing.targets.partition_point(|(line, _)| *line < function.lines.start));
+    let nearest = if function.form == Form::Report {
+        after.first().or(before.last())
+    } else {
+        before.last().or(after.first())
+    };
+    nearest.map(|(_, target)| *target)
+}
+
+/// Wave32 code names only the low halves of EXEC and VCC.
+fn uses_wide_masks(function: &Function) -> bool {
+    let mut written =
+        function.operand_pool.iter().filter(|operand| !operand.flags.contains(OperandFlags::IMPLICIT));
+    written.any(|operand| matches!(operand.physical(), Some(Special::EXEC | Special::VCC)))
+}
+
+/// Reports leave out attributes that bear on occupancy. Where the reported figures show that one
+/// was set, this finds the value that explains them, and says so.
+fn reconcile(target: Target, launch: Launch, stated: &Stated) -> (Launch, Option<String>) {
+    let by_bank = stated
+        .get(Figure::Vgprs)
+        .map(|vgprs| target.vector_cost(vgprs, stated.get(Figure::Agprs).unwrap_or(0)));
+    let Some(vector) = stated.get(Figure::TotalVgprs).or(by_bank) else { return (launch, None) };
+    let counts = RegisterCounts { vector, sgprs: stated.get(Figure::Sgprs).unwrap_or(0) };
+    let waves = |launch, counts| Budget::new(target, launch).occupancy(counts).waves;
+    let allocated = stated.get(Figure::AllocatedVgprs).filter(|allocated| *allocated > vector.max(1));
+    let padded = allocated.map(|vector| waves(launch, RegisterCounts { vector, ..counts }));
+    let Some(reported) =
+        stated.get(Figure::Occupancy).or(padded).filter(|reported| *reported != waves(launch, counts))
+    else {
+        return (launch, None);
+    };
+    let sizes = USUAL_WORK_GROUPS.into_iter().filter(|_| launch.work_group_size.is_none()).map(|most| {
+        (Launch { work_group_size: Some((1, most)), ..launch }, format!("work-groups of up to {most}"))
+    });
+    // Only padding shows a cap. Without it, a lower figure may just be another processor's.
+    let caps = (1..=target.processor.max_waves()).filter(|_| allocated.is_some()).map(|most| {
+        let least = Budget::new(target, launch).waves_per_eu.0.min(most);
+        (
+            Launch { waves_per_eu: Some((least, Some(most))), ..launch },
+            format!("amdgpu-waves-per-eu of at most {most}"),
+        )
+    });
+    let found = sizes.chain(caps).find(|(launch, _)| waves(*launch, counts) == reported);
+    found.map_or((launch, None), |(launch, what)| {
+        (
+            launch,
+            Some(format!(
+                "The input does not say, but its reported figures suggest {what}, so that is assumed."
+            )),
+        )
+    })
+}
