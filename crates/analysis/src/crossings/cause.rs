@@ -1,7 +1,7 @@
 //! Follows the VGPR side of a crossing through other copies, to whatever wants it there.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_ir::{Function, Inst, Operand, OperandKind};
+use lanescope_ir::{Function, Inst, Operand, OperandFlags, OperandKind};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags};
 
 use super::{Crossing, bank, only_moves};
@@ -47,6 +47,37 @@ impl<'a> Tracer<'a> {
             }
         }
         Self { function, liveness, touches, points: liveness.points.by_inst(), phis }
+    }
+
+    /// Whether the VGPR side is unread, or only a stop between AGPRs. Dead-code removal and the
+    /// coalescer take such copies away, as they do those that a PHI fold leaves.
+    pub fn is_transient(&self, crossing: &Crossing) -> bool {
+        self.ends_in_agprs(crossing.inst, crossing.into == Bank::Vgpr, 2)
+    }
+
+    /// Whether all that a copy writes, or all that it reads, reaches AGPRs within `copies` more copies.
+    fn ends_in_agprs(&self, copy: Inst, forwards: bool, copies: u32) -> bool {
+        let function = self.function;
+        let is_end = |operand: &&Operand| {
+            let is_index =
+                operand.kind == OperandKind::Other && function.text(operand.text).starts_with("%subreg");
+            operand.is_def() == forwards && !is_index && !operand.flags.contains(OperandFlags::IMPLICIT)
+        };
+        let continues = |reg: Reg| {
+            let touches = self.touches.of(reg);
+            let mut others = touches.iter().filter(|touch| touch.written.is_empty() == forwards);
+            let next = |touch: &Touch| self.liveness.points.head(touch.point);
+            touches.len() <= MOST_TOUCHES
+                && self.touches.only_def(reg).is_some()
+                && others.all(|touch| !touch.by_phi && self.ends_in_agprs(next(touch), forwards, copies - 1))
+        };
+        only_moves(function, copy)
+            && !function.is(copy, OpcodeFlags::PHI)
+            && function.operands(copy).iter().filter(is_end).all(|operand| {
+                operand.vreg().is_some_and(|reg| {
+                    bank(function, operand) == Some(Bank::Agpr) || (copies > 0 && continues(reg.into()))
+                })
+            })
     }
 
     /// A copy out of AGPRs is traced forwards to a reader, and a copy into them back to a writer.

@@ -24,46 +24,55 @@ impl Analysis<'_> {
                 }
             }
         }
-        for (crossing, depth) in self.all_crossings() {
+        self.each_crossing(|tracer, crossing, depth| {
             figures.copies.resize(figures.copies.len().max(depth as usize + 1), Copies::default());
-            let copies = &mut figures.copies[depth as usize];
-            *copies = Copies {
-                instructions: copies.instructions + 1,
-                registers: copies.registers + crossing.registers,
+            let copies = match tracer.is_transient(&crossing) {
+                true => &mut figures.transient_copies,
+                false => &mut figures.copies[depth as usize],
             };
-        }
+            copies.instructions += 1;
+            copies.registers += crossing.registers;
+        });
         figures
     }
 
-    /// Each with its loop depth.
-    fn all_crossings(&self) -> impl Iterator<Item = (crossings::Crossing, u32)> {
-        self.function.blocks.iter().flat_map(move |(block, data)| {
-            let depth = self.loops.depth(block);
-            data.insts
-                .iter()
-                .filter_map(move |inst| Some((crossings::Crossing::of(self.function, *inst)?, depth)))
-        })
+    /// Visits each with its loop depth. A function without any pays for no tracer.
+    fn each_crossing(&self, mut visit: impl FnMut(&Tracer<'_>, crossings::Crossing, u32)) {
+        let (function, mut tracer) = (self.function, None);
+        for (block, data) in function.blocks.iter() {
+            for crossing in data.insts.iter().filter_map(|inst| crossings::Crossing::of(function, *inst)) {
+                let tracer = tracer
+                    .get_or_insert_with(|| Tracer::new(function, self.liveness, &self.ranges().touches));
+                visit(tracer, crossing, self.loops.depth(block));
+            }
+        }
     }
 
     /// The copies between AGPRs and VGPRs inside loops, each traced to its cause.
     pub fn crossings(&self) -> Vec<Crossing> {
-        let function = self.function;
-        let mut tracer = None;
-        let in_loops = self.all_crossings().filter(|(_, depth)| *depth > 0).map(|(crossing, loop_depth)| {
-            let tracer =
-                tracer.get_or_insert_with(|| Tracer::new(function, self.liveness, &self.ranges().touches));
-            let (cause, culprit) = self.explain_cause(tracer.cause(&crossing), crossing.into);
-            Crossing {
-                line: function.insts[crossing.inst].line,
+        let mut found = Vec::new();
+        let line = |inst: Inst| self.function.insts[inst].line;
+        self.each_crossing(|tracer, crossing, loop_depth| {
+            if loop_depth == 0 {
+                return;
+            }
+            let transient = tracer.is_transient(&crossing);
+            let (cause, culprit) = match transient {
+                true => ("no instruction needs it in VGPRs, so later passes can remove it".into(), None),
+                false => self.explain_cause(tracer.cause(&crossing), crossing.into),
+            };
+            found.push(Crossing {
+                line: line(crossing.inst),
                 loop_depth,
                 register: self.result_name(crossing.inst),
                 into: bank(crossing.into),
                 registers: crossing.registers,
                 cause,
-                cause_line: culprit.map(|inst| function.insts[inst].line),
-            }
+                cause_line: culprit.map(line),
+                transient,
+            });
         });
-        in_loops.collect()
+        found
     }
 
     fn result_name(&self, inst: Inst) -> String {

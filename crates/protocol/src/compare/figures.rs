@@ -15,6 +15,8 @@ pub struct Figures {
     pub instructions: u32,
     /// Between AGPRs and VGPRs, by loop depth from 0.
     pub copies: Vec<Copies>,
+    /// Not among those: copies that are unread or only go out and back, which later passes remove.
+    pub transient_copies: Copies,
     /// Those that the transforms found, hinted or not.
     pub clauses: u32,
     pub kills: u32,
@@ -42,6 +44,8 @@ pub struct Crossing {
     /// Why the value is in VGPRs.
     pub cause: String,
     pub cause_line: Option<u32>,
+    /// See [`Figures::transient_copies`].
+    pub transient: bool,
 }
 
 impl Crossing {
@@ -100,6 +104,7 @@ impl Figures {
             let moves = |of: &Self| of.copies.get(depth).map_or(0, |copies| copies.registers);
             row(&format!("AGPR↔VGPR moves {place}"), Some(false), &moves);
         }
+        row("Moves left for later passes to remove", None, &|of| of.transient_copies.registers);
         row("Clauses", None, &|of| of.clauses);
         row("KILLs", None, &|of| of.kills);
         row("Bundles", None, &|of| of.bundles);

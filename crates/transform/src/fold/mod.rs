@@ -11,7 +11,7 @@ mod ssa;
 
 use cranelift_entity::EntitySet;
 use lanescope_ir::edit::Edit;
-use lanescope_ir::{Block, Function, Inst};
+use lanescope_ir::{Block, Function, Inst, OperandKind};
 use lanescope_target::{AgprFile, Bank, OpcodeFlags, RegClass};
 
 use crate::wording::rewritable;
@@ -21,7 +21,7 @@ use ssa::Ssa;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FoldOptions {
-    /// Whether a PHI input may reach its AGPR through two copies, as it may since LLVM 17.
+    /// Whether a PHI input may reach its AGPR through two copies, and not only through one.
     pub two_copies: bool,
     /// Whether to remove the unread copies that llc leaves to a later pass.
     pub remove_dead_copies: bool,
@@ -56,7 +56,11 @@ impl<'e, 'f> Folder<'e, 'f> {
             let why = format!("{} has no AGPRs, so there is nothing to fold.", processor.name());
             return Err(Remark::about_function(Outcome::Declined, why));
         }
-        let explains_refusals = edit.vregs.values().any(|reg| reg.bank == Some(Bank::Agpr));
+        let explains_refusals = edit.operand_pool.iter().any(|operand| match operand.kind {
+            OperandKind::Virtual { reg, .. } => edit.vregs[reg].bank == Some(Bank::Agpr),
+            OperandKind::Physical(reg) => reg.file().bank() == Some(Bank::Agpr),
+            _ => false,
+        });
         Ok(Self {
             ssa: Ssa::new(edit)?,
             forwarding: Forwarding::default(),
@@ -123,7 +127,7 @@ impl<'e, 'f> Folder<'e, 'f> {
         }
         if !self.remarks.iter().any(|remark| remark.outcome == Outcome::Applied) {
             notes.push(match (self.explains_refusals, self.remarks.is_empty(), self.file) {
-                (false, ..) => "Nothing folds: no register of this function has an AGPR class.".into(),
+                (false, ..) => "Nothing folds: this function uses no AGPRs.".into(),
                 (_, false, _) => "Nothing folds. The remark on each candidate says why.".into(),
                 (.., AgprFile::Separate) => {
                     "Nothing folds: there is no VGPR PHI, and gfx908 folds neither loads nor REG_SEQUENCEs."

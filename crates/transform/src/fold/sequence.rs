@@ -1,18 +1,22 @@
 //! Assembles a tuple of AGPR values in AGPRs, where its one reader takes either bank.
 
-use lanescope_ir::{Inst, Operand, OperandFlags, VReg};
-use lanescope_target::Bank;
+use lanescope_ir::{Inst, Operand, OperandFlags, OperandKind, VReg};
+use lanescope_target::{Bank, OpcodeFlags, PhysReg, RegFile};
 
 use super::ssa::{Slot, Value};
 use super::{Folder, agpr_twin};
 use crate::wording::class_name;
 use crate::{Outcome, Remark};
 
+/// How far a physical register is followed, so that the search stays linear.
+const FARTHEST_PHYSICAL: usize = 512;
+
 impl Folder<'_, '_> {
     /// The error completes "does not fold: …".
     pub(super) fn fold_sequence(&mut self, sequence: Inst, result: VReg) -> Result<(), String> {
         let parts: Vec<Operand> = self.ssa.operands(sequence).iter().skip(1).step_by(2).copied().collect();
-        let sources: Vec<Operand> = parts.iter().map(|part| self.trace(part)).collect::<Result<_, _>>()?;
+        let sources: Vec<Operand> =
+            parts.iter().map(|part| self.trace(part, sequence)).collect::<Result<_, _>>()?;
         self.check_alike(&parts)?;
         let reader = self.last_reader(result)?;
         let class = self.ssa.class(result).and_then(agpr_twin).ok_or("no AGPR class has its size")?;
@@ -25,7 +29,10 @@ impl Folder<'_, '_> {
         self.ssa.set_result(sequence, folded);
         for (source, index) in sources.iter().zip((1..).step_by(2)) {
             self.ssa.set_flags((sequence, index), source.flags & OperandFlags::UNDEF);
-            Value::of(source).into_iter().for_each(|value| self.ssa.extend_to((sequence, index), value));
+            match Value::of(source) {
+                Some(value) => self.ssa.extend_to((sequence, index), value),
+                None => self.ssa.set_physical_input((sequence, index), source.kind),
+            }
         }
         let message = format!(
             "The REG_SEQUENCE of {} folds to {}:{}: every part comes from an AGPR, and {} reads either bank.",
@@ -39,7 +46,7 @@ impl Folder<'_, '_> {
     }
 
     /// The AGPR operand that a part comes from.
-    fn trace(&self, part: &Operand) -> Result<Operand, String> {
+    fn trace(&self, part: &Operand, sequence: Inst) -> Result<Operand, String> {
         let ssa = &self.ssa;
         let start = Value::of(part).ok_or("a part is not a virtual register")?;
         let foreign = || format!("its part {} does not come from an AGPR", ssa.name(start));
@@ -53,17 +60,39 @@ impl Folder<'_, '_> {
             let source = ssa.operands(def)[1];
             match Value::of(&source) {
                 Some(earlier) => (end, value) = (source, earlier),
-                None if source.kind == lanescope_ir::OperandKind::Other => return Err(foreign()),
+                None if source.kind == OperandKind::Other => return Err(foreign()),
                 None => break,
             }
         }
         if ssa.bank(value.reg) == Some(Bank::Agpr) {
             return Ok(end);
         }
-        let source = ssa.defining_copy(value.reg).map(|copy| ssa.operands(copy)[1]).ok_or_else(foreign)?;
+        let copy = ssa.defining_copy(value.reg).ok_or_else(foreign)?;
+        let source = ssa.operands(copy)[1];
+        if let OperandKind::Physical(agpr) = source.kind
+            && agpr.file() == RegFile::Agpr
+        {
+            let usable = value.sub.is_none() && self.still_holds(agpr, copy, sequence);
+            return usable
+                .then_some(source)
+                .ok_or_else(|| format!("{agpr} may no longer hold {}", ssa.name(start)));
+        }
         let whole =
             Value::of(&source).filter(|whole| whole.sub.is_none() && ssa.bank(whole.reg) == Some(Bank::Agpr));
         Ok(Operand::of_virtual(whole.ok_or_else(foreign)?.reg, value.sub, source.flags))
+    }
+
+    /// Whether a physical register is surely live and unchanged from a copy of it to `reader`.
+    fn still_holds(&self, agpr: PhysReg, copy: Inst, reader: Inst) -> bool {
+        let ssa = &self.ssa;
+        let ends_it = |operand: &Operand| {
+            matches!(operand.kind, OperandKind::Physical(other) if other.overlaps(agpr))
+                && operand.flags.intersects(OperandFlags::DEF | OperandFlags::KILLED)
+        };
+        let is_safe =
+            |inst: &Inst| !ssa.is(*inst, OpcodeFlags::CALL) && !ssa.operands(*inst).iter().any(ends_it);
+        let following = std::iter::successors(Some(copy), |inst| ssa.next(*inst)).take(FARTHEST_PHYSICAL);
+        following.take_while(is_safe).any(|inst| inst == reader)
     }
 
     /// Every part's class must share a subclass with the first part's.

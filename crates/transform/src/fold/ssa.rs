@@ -212,13 +212,19 @@ impl<'e, 'f> Ssa<'e, 'f> {
     }
 
     pub fn set_input(&mut self, (inst, index): Slot, value: Value) {
-        let old = self.operands(inst)[index].vreg();
+        let old = self.operands(inst)[index];
         self.edit.set_register(inst, index, OperandKind::Virtual { reg: value.reg, sub: value.sub });
-        if old != Some(value.reg) {
-            old.into_iter().for_each(|old| self.release(old));
+        if old.vreg() != Some(value.reg) {
+            self.release(&old);
             self.uses[value.reg].slots.push((inst, index));
             self.uses[value.reg].count += 1;
         }
+    }
+
+    pub fn set_physical_input(&mut self, (inst, index): Slot, physical: OperandKind) {
+        let old = self.operands(inst)[index];
+        self.release(&old);
+        self.edit.set_register(inst, index, physical);
     }
 
     pub fn set_flags(&mut self, (inst, index): Slot, flags: OperandFlags) {
@@ -269,8 +275,7 @@ impl<'e, 'f> Ssa<'e, 'f> {
         for operand in self.operands(inst).to_vec() {
             match operand.vreg() {
                 Some(reg) if operand.is_def() => self.undefine(reg),
-                Some(reg) => self.release(reg),
-                None => {}
+                _ => self.release(&operand),
             }
         }
     }
@@ -284,9 +289,16 @@ impl<'e, 'f> Ssa<'e, 'f> {
         }
     }
 
-    fn release(&mut self, reg: VReg) {
+    /// Accounts for a reader that is gone. It may have been the only operand to say its register's class.
+    fn release(&mut self, reader: &Operand) {
+        let Some(reg) = reader.vreg() else { return };
         self.uses[reg].count -= 1;
         self.bypassed.insert(reg);
+        if let Some(def) = self.def(reg).filter(|_| self.text(reader.text).contains(':')) {
+            let result =
+                self.operands(def).iter().position(|operand| operand.is_def() && operand.vreg() == Some(reg));
+            result.into_iter().for_each(|index| self.edit.spell_class(def, index));
+        }
     }
 
     fn place(&mut self, inst: Inst, block: Block, previous: Option<Inst>) {
