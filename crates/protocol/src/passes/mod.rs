@@ -1,8 +1,82 @@
-//! Messages and reports of the Passes view.
+//! Messages and reports of the Passes view, of `diff` and of `check`.
+
+mod history;
 
 use serde::{Deserialize, Serialize};
 
-crate::query::queries!(Passes:);
+pub use history::{Figures, Finding, FindingKind, History, Moment, Pass, Phase, Printed};
+
+use crate::{Column, Diagnostic, Settings};
+
+crate::query::queries!(Passes:
+    BeginLog => (),
+    FeedLog => u32,
+    EndLog => (),
+    ListFunctions => Contents,
+    GetHistory => History,
+    LocateDump => (u32, u32),
+    ExtractDump => String,
+);
+
+/// Forgets the last log.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BeginLog {
+    pub settings: Settings,
+    pub size: f64,
+}
+
+/// The next bytes of the log. The answer is the number of dumps found so far.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FeedLog(pub Column<u8>);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct EndLog;
+
+/// This and the queries below may be asked while the log is still being fed.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ListFunctions;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct GetHistory {
+    pub function: u32,
+}
+
+/// The range of bytes in the log that holds a pass's code.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct LocateDump {
+    pub function: u32,
+    pub pass: u32,
+}
+
+/// Makes an input of its own out of the bytes that [`LocateDump`] named.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ExtractDump {
+    pub function: u32,
+    pub pass: u32,
+    pub bytes: Column<u8>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Contents {
+    pub functions: Vec<LogFunction>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogFunction {
+    /// What the queries call it.
+    pub id: u32,
+    pub name: String,
+    pub compilation: u32,
+    /// The highest after any pass.
+    pub peak_vector: u32,
+}
+
+impl LogFunction {
+    pub fn title(&self) -> String {
+        history::title(&self.name, self.compilation)
+    }
+}
 
 /// What a link keeps of this view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

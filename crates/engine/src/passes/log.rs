@@ -1,0 +1,200 @@
+//! A pass log, reduced to figures as it is read.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use lanescope_import::log::{Banner, Dump, Found, Indexer, Signatures, log_size_refusal};
+use lanescope_protocol::passes::{History, LogFunction};
+use lanescope_protocol::{Diagnostic, Settings, Severity};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::compilation::{Compilation, Entry};
+use crate::settings::target_choice;
+
+const MOST_DIAGNOSTICS: usize = 100;
+
+/// It keeps no code: [`Self::locate`] says which bytes to fetch, and [`Self::extract`] reads them.
+pub struct Log {
+    indexer: Indexer,
+    catalogue: Catalogue,
+}
+
+impl Log {
+    /// With `only`, other functions are passed over unparsed. `size` is zero where it is not known.
+    pub fn new(settings: &Settings, only: Option<&str>, size: u64) -> Result<Self, String> {
+        target_choice(settings)?;
+        log_size_refusal(size).map_or(Ok(()), Err)?;
+        let catalogue =
+            Catalogue { settings: settings.clone(), only: only.map(Into::into), ..Catalogue::default() };
+        Ok(Self { indexer: Indexer::default(), catalogue })
+    }
+
+    pub fn feed(&mut self, chunk: &[u8]) -> Result<(), String> {
+        log_size_refusal(self.indexer.bytes_read() + chunk.len() as u64).map_or(Ok(()), Err)?;
+        self.indexer.feed(chunk, &mut |found| self.catalogue.take(found));
+        Ok(())
+    }
+
+    /// Fails if the log has no function to show.
+    pub fn finish(&mut self) -> Result<(), String> {
+        self.indexer.finish(&mut |found| self.catalogue.take(found));
+        if self.functions().next().is_some() {
+            return Ok(());
+        }
+        let Catalogue { only, passed_over, compilations, .. } = &self.catalogue;
+        Err(match only {
+            _ if !compilations.is_empty() => "the log has no AMDGPU code that can be read".into(),
+            Some(name) if !passed_over.is_empty() => {
+                format!("no function is called `{name}`; the log has {}", passed_over.join(", "))
+            }
+            _ => "no machine-code dump found; make a log with: llc -print-after-all input.ll 2> passes.log"
+                .into(),
+        })
+    }
+
+    /// How many have been read so far.
+    pub fn dumps(&self) -> u32 {
+        self.catalogue.dumps
+    }
+
+    /// Located in the log. Each message is given once, however many dumps repeat its cause.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.catalogue.diagnostics
+    }
+
+    /// In the order of their first dumps.
+    pub fn functions(&self) -> impl Iterator<Item = LogFunction> {
+        let read = self.catalogue.compilations.iter().zip(0..).filter(|(found, _)| !found.entries.is_empty());
+        read.map(|(found, id)| LogFunction {
+            id,
+            name: found.name.clone(),
+            compilation: found.number,
+            peak_vector: found.versions.iter().map(|version| version.figures.peak_vector).max().unwrap_or(0),
+        })
+    }
+
+    pub fn history(&self, function: u32) -> Result<History, String> {
+        self.compilation(function).map(Compilation::history)
+    }
+
+    pub fn locate(&self, function: u32, pass: u32) -> Result<Range<u32>, String> {
+        self.entry(function, pass).map(|entry| entry.bytes.clone())
+    }
+
+    /// A pass's code as an input of its own, with its banner and the function's attributes.
+    pub fn extract(&self, function: u32, pass: u32, bytes: &[u8]) -> Result<String, String> {
+        let (compilation, entry) = (self.compilation(function)?, self.entry(function, pass)?);
+        let mut text = None;
+        let mut keep = |found: Found<'_>| match found {
+            Found::Dump(dump, _) if dump.fingerprint == compilation.fingerprint(entry) => {
+                text = Some(dump.text(&compilation.context, &entry.banner));
+            }
+            _ => {}
+        };
+        let mut indexer = Indexer::default();
+        indexer.feed(bytes, &mut keep);
+        indexer.finish(&mut keep);
+        text.ok_or_else(|| "the log has changed since it was read; open it again".into())
+    }
+
+    fn compilation(&self, function: u32) -> Result<&Compilation, String> {
+        self.catalogue
+            .compilations
+            .get(function as usize)
+            .ok_or_else(|| "the log has no such function".into())
+    }
+
+    fn entry(&self, function: u32, pass: u32) -> Result<&Entry, String> {
+        self.compilation(function)?
+            .entries
+            .get(pass as usize)
+            .ok_or_else(|| "the log has no such pass".into())
+    }
+}
+
+#[derive(Default)]
+struct Catalogue {
+    settings: Settings,
+    only: Option<String>,
+    /// The first few other names, for the message if `only` is not found.
+    passed_over: Vec<String>,
+    compilations: Vec<Compilation>,
+    /// The latest compilation of each name.
+    latest: FxHashMap<String, usize>,
+    banners: FxHashSet<Arc<Banner>>,
+    dumps: u32,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Catalogue {
+    fn take(&mut self, found: Found<'_>) {
+        match found {
+            Found::Dump(dump, _) if self.only.as_ref().is_some_and(|only| *only != dump.function) => {
+                if self.passed_over.len() < 8 && !self.passed_over.contains(&dump.function) {
+                    self.passed_over.push(dump.function.clone());
+                }
+            }
+            Found::Dump(dump, signatures) => self.add(dump, signatures),
+            Found::Unchanged { function, banner, line } => {
+                if let Some(&index) = self.latest.get(function) {
+                    let banner = self.shared(&banner);
+                    self.compilations[index].add_unchanged(banner, line);
+                }
+            }
+            Found::Crash { pass, function, line } => {
+                self.warn(line, format!("the compiler crashed in {pass}, on {function}"));
+            }
+        }
+    }
+
+    fn add(&mut self, dump: &Dump, signatures: &Signatures) {
+        self.dumps += 1;
+        let (index, banner) = (self.compilation_of(dump, signatures), self.shared(&dump.banner));
+        let compilation = &mut self.compilations[index];
+        let diagnostics = compilation.add(dump, banner, &self.settings);
+        let abandoned = compilation.abandoned;
+        for mut diagnostic in diagnostics {
+            if abandoned {
+                diagnostic.severity = Severity::Note;
+                diagnostic.message += ", so such functions are left out";
+            }
+            self.report(diagnostic);
+        }
+        if !dump.complete {
+            self.warn(dump.line, format!("this dump of {} breaks off, so it is not compared", dump.function));
+        }
+    }
+
+    fn compilation_of(&mut self, dump: &Dump, signatures: &Signatures) -> usize {
+        let name = &dump.function;
+        let latest = self.latest.get(name).copied();
+        latest.filter(|index| !self.compilations[*index].is_over_by(dump)).unwrap_or_else(|| {
+            let earlier = latest.map(|index| &self.compilations[index]);
+            let number = earlier.map_or(1, |earlier| earlier.number + u32::from(!earlier.abandoned));
+            self.latest.insert(name.clone(), self.compilations.len());
+            self.compilations.push(Compilation::new(name, number, signatures.context(name)));
+            self.compilations.len() - 1
+        })
+    }
+
+    fn shared(&mut self, banner: &Banner) -> Arc<Banner> {
+        self.banners.get(banner).cloned().unwrap_or_else(|| {
+            let banner = Arc::new(banner.clone());
+            self.banners.insert(banner.clone());
+            banner
+        })
+    }
+
+    fn warn(&mut self, line: u32, message: String) {
+        self.report(Diagnostic { severity: Severity::Warning, line, column: 1, width: 0, message });
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        let is_new = self.diagnostics.iter().all(|earlier| earlier.message != diagnostic.message);
+        // Notes must not crowd out what bears on the figures.
+        let room = MOST_DIAGNOSTICS / if diagnostic.severity == Severity::Note { 2 } else { 1 };
+        if is_new && self.diagnostics.len() < room {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+use std::io::{self, Write};
+
+use lanescope_protocol::TargetReport;
+use lanescope_protocol::passes::{Figures, History, Moment, Pass, Phase, Printed};
+use serde::{Serialize, Serializer};
+
+use super::table::Table;
+use crate::passes::Log;
+use crate::render::{self, inert_cell};
+
+const COLUMNS: [&str; 8] = ["SGPR", "VGPR", "AGPR", "waves", "instructions", "copies", "spills", "reloads"];
+
+fn columns(figures: &Figures) -> [Option<u32>; 8] {
+    let Figures { peak, occupancy, instructions, copies, spills, reloads, .. } = *figures;
+    let known = [peak.sgpr, peak.vgpr, peak.agpr, 0, instructions, copies, spills, reloads];
+    std::array::from_fn(|column| if column == 3 { occupancy } else { Some(known[column]) })
+}
+
+pub fn history_text(out: &mut impl Write, history: &History, changed_only: bool) -> io::Result<()> {
+    write!(out, "{}: {}", history.title(), history.tally())?;
+    match &history.target {
+        Some(target) => writeln!(out, ", {} (from {})", target.processor, target.source.describe())?,
+        None => writeln!(out, "\n  The log names no processor. Give --cpu for the occupancy.")?,
+    }
+    history.findings.iter().try_for_each(|finding| writeln!(out, "  {}", history.sentence(finding)))?;
+    let mut table = Table::new(&[&["pass", "#"][..], &COLUMNS, &[""]].concat(), 1..10);
+    for (index, pass) in history.passes.iter().enumerate().filter(|(_, pass)| pass.changed || !changed_only) {
+        let about = if pass.figures.exact { "" } else { "~" };
+        let cell = |figure: Option<u32>| match figure {
+            Some(figure) if pass.changed && pass.is_measured() => format!("{about}{figure}"),
+            _ if pass.changed => "-".into(),
+            _ => "·".into(),
+        };
+        let finding = history.finding_at(index);
+        let remark = match finding {
+            _ if pass.printed == Printed::Cut => "cut off",
+            Some(finding) => &finding.effect,
+            None => "",
+        };
+        let figures = columns(&pass.figures).map(cell);
+        table.row(
+            [pass.label.clone(), (index + 1).to_string()].into_iter().chain(figures).chain([remark.into()]),
+        );
+    }
+    writeln!(out)?;
+    table.text(out)
+}
+
+pub fn history_csv(
+    out: &mut impl Write,
+    histories: impl Iterator<Item = History>,
+    changed_only: bool,
+) -> io::Result<()> {
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let heading =
+        ["function", "number", "pass", "line", "changed"].into_iter().chain(COLUMNS).chain(["exact"]);
+    table.write_record(heading.map(str::to_ascii_lowercase))?;
+    for history in histories {
+        let name = history.title();
+        for (pass, number) in history.passes.iter().zip(1..).filter(|(pass, _)| pass.changed || !changed_only)
+        {
+            let place = (inert_cell(&name), number, inert_cell(&pass.label), pass.line, pass.changed);
+            table.serialize((place, columns(&pass.figures), pass.figures.exact)).map_err(
+                |error| match error.into_kind() {
+                    csv::ErrorKind::Io(error) => error,
+                    other => io::Error::other(format!("{other:?}")),
+                },
+            )?;
+        }
+    }
+    table.flush()
+}
+
+pub fn history_json(out: &mut impl Write, log: &Log, changed_only: bool) -> io::Result<()> {
+    let functions: Vec<_> =
+        log.functions().map(|function| Deferred { log, id: function.id, changed_only }).collect();
+    render::json(out, &functions, log.diagnostics())
+}
+
+/// Builds one function's history only while it is written, so that memory does not grow with the log.
+struct Deferred<'a> {
+    log: &'a Log,
+    id: u32,
+    changed_only: bool,
+}
+
+impl Serialize for Deferred<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let history = self.log.history(self.id).map_err(serde::ser::Error::custom)?;
+        let listed = |pass: &Pass| pass.printed != Printed::Omitted && (pass.changed || !self.changed_only);
+        let passes = history.passes.iter().zip(0..).filter(|(pass, _)| listed(pass)).map(|(pass, index)| {
+            let finding = history.finding_at(index as usize);
+            PassReport {
+                pass: &pass.pass,
+                title: &pass.title,
+                when: pass.when,
+                label: &pass.label,
+                number: index + 1,
+                phase: pass.phase,
+                line: pass.line,
+                cut: pass.printed == Printed::Cut,
+                changed: pass.changed,
+                figures: pass.figures,
+                finding: finding.map(|finding| finding.kind),
+            }
+        });
+        let History { name, compilation, target, .. } = &history;
+        FunctionReport { name, compilation: *compilation, target, passes: passes.collect() }
+            .serialize(serializer)
+    }
+}
+
+#[derive(Serialize)]
+struct FunctionReport<'a> {
+    name: &'a str,
+    compilation: u32,
+    target: &'a Option<TargetReport>,
+    passes: Vec<PassReport<'a>>,
+}
+
+#[derive(Serialize)]
+struct PassReport<'a> {
+    pass: &'a str,
+    title: &'a str,
+    when: Moment,
+    label: &'a str,
+    number: u32,
+    phase: Phase,
+    line: u32,
+    cut: bool,
+    changed: bool,
+    #[serde(flatten)]
+    figures: Figures,
+    finding: Option<lanescope_protocol::passes::FindingKind>,
+}

@@ -1,0 +1,67 @@
+//! One table, printed as aligned text or as Markdown.
+
+use std::io::{self, Write};
+
+pub(super) struct Table {
+    /// The first is the heading.
+    rows: Vec<Vec<String>>,
+    /// The columns that hold figures, and are aligned to the right.
+    figures: std::ops::Range<usize>,
+}
+
+impl Table {
+    pub fn new(heading: &[&str], figures: std::ops::Range<usize>) -> Self {
+        Self { rows: vec![heading.iter().map(|title| title.to_string()).collect()], figures }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.rows.push(cells.into_iter().collect());
+    }
+
+    pub fn text(&self, out: &mut impl Write) -> io::Result<()> {
+        let width = |column| {
+            self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
+        };
+        let widths: Vec<usize> =
+            (0..self.rows[0].len()).map(|column| width(column).unwrap_or(0).min(60)).collect();
+        for row in &self.rows {
+            let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+                if self.figures.contains(&column) {
+                    format!("  {cell:>width$}")
+                } else {
+                    format!("  {cell:width$}")
+                }
+            });
+            writeln!(out, "{}", cells.collect::<String>().trim_end())?;
+        }
+        Ok(())
+    }
+
+    pub fn markdown(&self, out: &mut impl Write) -> io::Result<()> {
+        for (index, row) in self.rows.iter().enumerate() {
+            writeln!(out, "| {} |", row.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" | "))?;
+            if index == 0 {
+                let rule =
+                    (0..row.len()).map(|column| if self.figures.contains(&column) { "--:|" } else { "---|" });
+                writeln!(out, "|{}", rule.collect::<String>())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Keeps names from becoming markup, links or mentions.
+pub(super) fn escaped(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '#' | '!' => {
+                safe.extend(['\\', character])
+            }
+            '@' => safe += "@\u{2060}",
+            '\n' | '\r' => safe.push(' '),
+            _ => safe.push(character),
+        }
+    }
+    safe
+}

@@ -1,0 +1,185 @@
+//! One function's way through the passes of a log.
+
+use serde::{Deserialize, Serialize};
+
+use crate::wording::count;
+use crate::{Banks, TargetReport};
+
+/// What is compared between passes, between builds, and against a budget.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Figures {
+    pub peak: Banks,
+    pub peak_vector: u32,
+    /// The registers that allocated code holds, holes included. `None` before allocation.
+    pub allocated: Option<Banks>,
+    /// From the registers held where the code is allocated, and from the pressure before that.
+    pub occupancy: Option<u32>,
+    /// How many vector registers the pressure is above the allocator's limit.
+    pub excess: u32,
+    pub instructions: u32,
+    pub copies: u32,
+    pub spills: u32,
+    pub reloads: u32,
+    /// False where some of the text was not understood.
+    pub exact: bool,
+}
+
+/// When a dump was printed, relative to its pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Moment {
+    Before,
+    #[default]
+    After,
+    During,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    #[default]
+    Ssa,
+    OutOfSsa,
+    /// From the first allocator run to the last: virtual and physical registers mix.
+    Allocation,
+    Allocated,
+}
+
+impl Phase {
+    pub fn describe(self) -> &'static str {
+        ["SSA", "Out of SSA", "Allocation", "Allocated"][self as usize]
+    }
+}
+
+/// What a log holds for a pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Printed {
+    #[default]
+    Whole,
+    /// The log breaks off inside the dump, so its figures are those of a part.
+    Cut,
+    /// `-print-changed` gave only a banner.
+    Omitted,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pass {
+    /// As its banner names it. Empty for a dump that has none.
+    pub pass: String,
+    pub title: String,
+    pub when: Moment,
+    /// The pass that made this dump out of the one before. It is `pass`, except in a
+    /// `-print-before` log. A pass that runs again is numbered: `greedy:2`.
+    pub label: String,
+    pub phase: Phase,
+    /// In the log.
+    pub line: u32,
+    pub printed: Printed,
+    pub changed: bool,
+    pub figures: Figures,
+}
+
+impl Pass {
+    /// Whether its figures are those of a whole function. Before instruction selection there is none.
+    pub fn is_measured(&self) -> bool {
+        self.printed != Printed::Cut && self.figures.instructions > 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    CostsWaves,
+    /// Takes the pressure past what the allocator may use.
+    ExceedsLimit,
+    Spills,
+    /// The largest rise in vector pressure, where it is none of the above.
+    LargestRise,
+    GainsWaves,
+}
+
+impl FindingKind {
+    pub fn is_harmful(self) -> bool {
+        self != Self::GainsWaves
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    /// A position in [`History::passes`].
+    pub index: u32,
+    pub kind: FindingKind,
+    /// "costs 1 wave".
+    pub effect: String,
+    /// "3 → 2 waves, 130 → 230 vector registers".
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct History {
+    pub name: String,
+    /// From 1. A log may compile one name several times, as for several processors.
+    pub compilation: u32,
+    pub target: Option<TargetReport>,
+    /// As in [`crate::BudgetReport`]. Empty until the processor is known.
+    pub vector_steps: Vec<(u32, u32)>,
+    pub passes: Vec<Pass>,
+    /// In pass order.
+    pub findings: Vec<Finding>,
+}
+
+impl History {
+    pub fn title(&self) -> String {
+        title(&self.name, self.compilation)
+    }
+
+    /// The last pass before `index` whose figures can be compared with it.
+    pub fn previous(&self, index: usize) -> Option<usize> {
+        self.passes[..index].iter().rposition(Pass::is_measured)
+    }
+
+    pub fn finding_at(&self, index: usize) -> Option<&Finding> {
+        let position = self.findings.binary_search_by_key(&(index as u32), |finding| finding.index);
+        Some(&self.findings[position.ok()?])
+    }
+
+    /// The finding to read first: of the gravest kind, the one that raised the pressure most.
+    pub fn main_finding(&self) -> Option<&Finding> {
+        let rise = |finding: &Finding| {
+            let peak = |index: usize| i64::from(self.passes[index].figures.peak_vector);
+            let index = finding.index as usize;
+            peak(index) - self.previous(index).map_or(0, peak)
+        };
+        let harmful = self.findings.iter().filter(|finding| finding.kind.is_harmful());
+        harmful.min_by_key(|finding| (finding.kind as u8, -rise(finding)))
+    }
+
+    /// "machine-scheduler costs 1 wave: 3 → 2 waves, 130 → 230 vector registers".
+    pub fn sentence(&self, finding: &Finding) -> String {
+        format!("{} {}: {}", self.passes[finding.index as usize].label, finding.effect, finding.detail)
+    }
+
+    /// "100 passes, 47 with changes".
+    pub fn tally(&self) -> String {
+        let changed = self.passes.iter().filter(|pass| pass.changed).count();
+        let passes =
+            if self.passes.len() == 1 { "1 pass".into() } else { format!("{} passes", self.passes.len()) };
+        format!("{passes}, {}", count(changed as u32, "change"))
+    }
+
+    /// Finds a pass by its label, or by its position from 1.
+    pub fn find(&self, selector: &str) -> Option<usize> {
+        let selector = selector.strip_suffix(":1").unwrap_or(selector);
+        let by_number = selector.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let by_label = || self.passes.iter().position(|pass| pass.label == selector);
+        by_number.filter(|index| *index < self.passes.len()).or_else(by_label)
+    }
+}
+
+pub(super) fn title(name: &str, compilation: u32) -> String {
+    if compilation > 1 { format!("{name} (compilation {compilation})") } else { name.into() }
+}
