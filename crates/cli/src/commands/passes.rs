@@ -97,7 +97,7 @@ pub fn dumps(
         }
     }
     if wanted.is_empty() {
-        bail!("{} has no dump for `{pass}`; `lanescope passes` lists the names", display_name(path));
+        bail!("{} has no dump for {pass}; `lanescope passes` lists the names", display_name(path));
     }
     wanted.sort_by_key(|(bytes, ..)| bytes.start);
     let mut fetch = || -> Result<String> {

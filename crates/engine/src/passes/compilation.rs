@@ -8,6 +8,7 @@ use lanescope_protocol::passes::{Figures, History, Moment, Pass, Phase, Printed}
 use lanescope_protocol::{Diagnostic, Settings, TargetReport, Tracker};
 use rustc_hash::FxHashMap;
 
+use super::figures::figures;
 use super::findings::findings;
 use crate::Input;
 
@@ -115,7 +116,10 @@ impl Compilation {
         }
         let analysis = input.analysis(0);
         let summary = analysis.summary(Tracker::Upward);
-        self.versions.push(Version { fingerprint: dump.fingerprint, figures: analysis.figures(&summary) });
+        self.versions.push(Version {
+            fingerprint: dump.fingerprint,
+            figures: figures(analysis.function, &summary, &input.resources().report(0)),
+        });
         self.target = summary.target;
         self.vector_steps = summary.budget.map(|budget| budget.vector_steps).unwrap_or_default();
         Some(self.versions.len() - 1)
@@ -158,7 +162,7 @@ impl Compilation {
                     log::Moment::During => Moment::During,
                 },
                 label: if run == 1 { label } else { format!("{label}:{run}") },
-                phase: if entry.phase == Phase::Allocation && figures.allocated.is_some() {
+                phase: if entry.phase == Phase::Allocation && figures.is_allocated() {
                     Phase::Allocated
                 } else {
                     entry.phase

@@ -1,39 +1,45 @@
 use lanescope_ir::{Function, Inst, OperandKind};
 use lanescope_protocol::Summary;
 use lanescope_protocol::passes::Figures;
+use lanescope_protocol::resources::{Basis, ResourceReport, SpillKind};
 use lanescope_target::OpcodeFlags;
 
-use crate::Analysis;
-
-impl Analysis<'_> {
-    pub(crate) fn figures(&self, summary: &Summary) -> Figures {
-        let excess =
-            summary.budget.as_ref().map(|budget| budget.vector_needed.saturating_sub(budget.vector_limit));
-        Figures {
-            peak: summary.peak,
-            peak_vector: summary.peak_vector,
-            allocated: None,
-            occupancy: summary.occupancy,
-            excess: excess.unwrap_or(0),
-            instructions: self.count(|inst| {
-                !self.function.is(inst, OpcodeFlags::DEBUG) && &*self.function.opcode(inst).name != "BUNDLE"
-            }),
-            copies: self.count(|inst| is_copy(self.function, inst)),
-            spills: 0,
-            reloads: 0,
-            exact: summary.exact,
-        }
+pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceReport) -> Figures {
+    let count = |counts: fn(&Function, Inst) -> bool| {
+        function.insts.keys().filter(|inst| counts(function, *inst)).count() as u32
+    };
+    // The allocator keeps to its limit by spilling, so pressure past it costs no further wave.
+    let budget = summary.budget.as_ref().filter(|_| report.basis == Basis::Pressure);
+    Figures {
+        basis: report.basis,
+        exact: if report.basis == Basis::Pressure { summary.exact } else { report.exact },
+        peak: summary.peak,
+        peak_vector: summary.peak_vector,
+        excess: budget.map_or(0, |budget| budget.vector_needed.saturating_sub(budget.vector_limit)),
+        instructions: count(is_instruction),
+        copies: count(is_copy),
+        reloads: SpillKind::ALL.into_iter().map(|kind| report.spills.of(kind).reloaded).sum(),
+        occupancy: budget.map_or(report.occupancy, |_| summary.occupancy),
+        vgprs: report.vgprs,
+        agprs: report.agprs,
+        total_vgprs: report.total_vgprs,
+        sgprs: report.sgprs,
+        scratch_bytes: report.scratch_bytes,
+        vgpr_spills: report.vgpr_spills,
+        sgpr_spills: report.sgpr_spills,
     }
+}
 
-    fn count(&self, counts: impl Fn(Inst) -> bool) -> u32 {
-        self.function.insts.keys().filter(|inst| counts(*inst)).count() as u32
-    }
+fn is_instruction(function: &Function, inst: Inst) -> bool {
+    !function.is(inst, OpcodeFlags::DEBUG) && &*function.opcode(inst).name != "BUNDLE"
 }
 
 /// A `COPY`, or one of the moves that it becomes after allocation.
 fn is_copy(function: &Function, inst: Inst) -> bool {
     const MOVES: [&str; 4] = ["V_MOV_B", "S_MOV_B", "V_PK_MOV_B", "V_ACCVGPR_"];
     let name = &*function.opcode(inst).name;
+    let starts_name =
+        |start: &&str| name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     let reads_register = || {
         let source = function.operands(inst).get(if name.starts_with("V_PK") { 2 } else { 1 });
         source.is_some_and(|source| {
@@ -41,5 +47,5 @@ fn is_copy(function: &Function, inst: Inst) -> bool {
         })
     };
     function.is(inst, OpcodeFlags::COPY)
-        || (MOVES.iter().any(|start| name.starts_with(start)) && !name.contains("dpp") && reads_register())
+        || (MOVES.iter().any(starts_name) && !name.contains("dpp") && reads_register())
 }

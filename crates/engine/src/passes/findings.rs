@@ -13,34 +13,60 @@ pub(super) fn findings(history: &History) -> Vec<Finding> {
         .collect();
     let changes = || measured.windows(2).map(|pair| (pair[1].0, pair[0].1, pair[1].1));
     let largest_rise = changes().rev().max_by_key(|(_, old, new)| rise(old, new)).map(|(index, ..)| index);
-    let finding = |(index, old, new)| {
-        let (kind, effect) = effect(old, new, Some(index) == largest_rise)?;
-        Some(Finding { index: index as u32, kind, effect, detail: detail(old, new) })
-    };
-    changes().filter_map(finding).collect()
+    let found = changes().filter_map(|(index, old, new)| {
+        let (kind, amount) = effect(old, new, Some(index) == largest_rise)?;
+        let mut finding = Finding {
+            index: index as u32,
+            kind,
+            amount,
+            effect: describe(kind, amount),
+            detail: detail(old, new),
+        };
+        let mut later = history.passes[index..].iter().filter(|pass| pass.is_measured());
+        if kind == FindingKind::CostsWaves
+            && let Some(back) = later.find(|pass| pass.figures.occupancy >= old.occupancy)
+        {
+            finding.kind = FindingKind::BorrowsWaves;
+            finding.effect += &format!(" until {}", back.label);
+        }
+        Some(finding)
+    });
+    let from_the_start =
+        measured.first().filter(|(_, first)| first.excess > 0).map(|&(index, first)| Finding {
+            index: index as u32,
+            kind: FindingKind::ExceedsLimit,
+            amount: first.excess,
+            effect: format!("is already {} over the limit", count(first.excess, "register")),
+            detail: count(first.peak_vector, "vector register"),
+        });
+    from_the_start.into_iter().chain(found).collect()
 }
 
 fn rise(old: &Figures, new: &Figures) -> u32 {
     new.peak_vector.saturating_sub(old.peak_vector)
 }
 
-fn effect(old: &Figures, new: &Figures, is_largest_rise: bool) -> Option<(FindingKind, String)> {
+/// The gravest thing that a pass did, and by how much.
+fn effect(old: &Figures, new: &Figures, is_largest_rise: bool) -> Option<(FindingKind, u32)> {
     let (before, after) = old.occupancy.zip(new.occupancy).unwrap_or_default();
-    // Lowering turns one spill of a tuple into several, so only the allocator's own are news.
-    let spills = new.spills > old.spills && old.allocated.is_none() && new.reloads > old.reloads;
-    Some(if after < before {
-        (FindingKind::CostsWaves, format!("costs {}", count(before - after, "wave")))
-    } else if new.excess > 0 && old.excess == 0 {
-        (FindingKind::ExceedsLimit, format!("goes {} over the limit", count(new.excess, "register")))
-    } else if spills {
-        (FindingKind::Spills, format!("adds {}", count(new.spills - old.spills, "spill")))
-    } else if after > before {
-        (FindingKind::GainsWaves, format!("gains {}", count(after - before, "wave")))
-    } else if is_largest_rise && rise(old, new) > 0 {
-        (FindingKind::LargestRise, format!("raises the peak most, by {}", rise(old, new)))
-    } else {
-        return None;
-    })
+    let effects = [
+        (FindingKind::CostsWaves, before.saturating_sub(after)),
+        (FindingKind::ExceedsLimit, if old.excess == 0 { new.excess } else { 0 }),
+        (FindingKind::Spills, new.spills().saturating_sub(old.spills())),
+        (FindingKind::GainsWaves, after.saturating_sub(before)),
+        (FindingKind::LargestRise, if is_largest_rise { rise(old, new) } else { 0 }),
+    ];
+    effects.into_iter().find(|(_, amount)| *amount > 0)
+}
+
+fn describe(kind: FindingKind, amount: u32) -> String {
+    match kind {
+        FindingKind::CostsWaves | FindingKind::BorrowsWaves => format!("costs {}", count(amount, "wave")),
+        FindingKind::ExceedsLimit => format!("goes {} over the limit", count(amount, "register")),
+        FindingKind::Spills => format!("spills {}", count(amount, "register")),
+        FindingKind::LargestRise => format!("raises the peak most, by {amount}"),
+        FindingKind::GainsWaves => format!("gains {}", count(amount, "wave")),
+    }
 }
 
 fn detail(old: &Figures, new: &Figures) -> String {
@@ -49,16 +75,18 @@ fn detail(old: &Figures, new: &Figures) -> String {
         (before, after, "wave"),
         (old.peak_vector, new.peak_vector, "vector register"),
         (old.peak.sgpr, new.peak.sgpr, "SGPR"),
-        (old.reloads, new.reloads, "reload"),
+        (old.spills(), new.spills(), "spill"),
     ];
     let changed = figures.into_iter().filter(|(old, new, _)| old != new);
     let mut parts: Vec<String> =
         changed.map(|(old, new, noun)| format!("{old} → {}", count(new, noun))).collect();
-    if let Some(held) = new.allocated.filter(|held| old.allocated != Some(*held)) {
+    if let Some((vector, sgprs)) =
+        new.total_vgprs.zip(new.sgprs).filter(|_| new.is_allocated() && before != after)
+    {
         parts.push(format!(
-            "{} and {} allocated",
-            count(held.vgpr + held.agpr, "vector register"),
-            count(held.sgpr, "SGPR")
+            "allocation took {} and {}",
+            count(vector, "vector register"),
+            count(sgprs, "SGPR")
         ));
     }
     let about = if old.exact && new.exact { "" } else { "about " };

@@ -1,6 +1,8 @@
 //! Answers for the Passes view and its commands.
 
+pub mod check;
 mod compilation;
+mod difference;
 mod figures;
 mod findings;
 mod log;
@@ -11,6 +13,7 @@ use lanescope_protocol::passes::{
     BeginLog, Contents, EndLog, ExtractDump, FeedLog, GetHistory, History, ListFunctions, LocateDump,
 };
 
+pub use difference::{changes, pair_functions};
 pub use log::Log;
 
 use crate::Session;

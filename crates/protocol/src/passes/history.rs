@@ -2,28 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Figures;
+use crate::TargetReport;
 use crate::wording::count;
-use crate::{Banks, TargetReport};
-
-/// What is compared between passes, between builds, and against a budget.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Figures {
-    pub peak: Banks,
-    pub peak_vector: u32,
-    /// The registers that allocated code holds, holes included. `None` before allocation.
-    pub allocated: Option<Banks>,
-    /// From the registers held where the code is allocated, and from the pressure before that.
-    pub occupancy: Option<u32>,
-    /// How many vector registers the pressure is above the allocator's limit.
-    pub excess: u32,
-    pub instructions: u32,
-    pub copies: u32,
-    pub spills: u32,
-    pub reloads: u32,
-    /// False where some of the text was not understood.
-    pub exact: bool,
-}
 
 /// When a dump was printed, relative to its pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,6 +77,8 @@ pub enum FindingKind {
     /// Takes the pressure past what the allocator may use.
     ExceedsLimit,
     Spills,
+    /// Costs waves that a later pass gives back.
+    BorrowsWaves,
     /// The largest rise in vector pressure, where it is none of the above.
     LargestRise,
     GainsWaves,
@@ -112,6 +95,8 @@ pub struct Finding {
     /// A position in [`History::passes`].
     pub index: u32,
     pub kind: FindingKind,
+    /// In waves or registers.
+    pub amount: u32,
     /// "costs 1 wave".
     pub effect: String,
     /// "3 → 2 waves, 130 → 230 vector registers".
@@ -147,15 +132,10 @@ impl History {
         Some(&self.findings[position.ok()?])
     }
 
-    /// The finding to read first: of the gravest kind, the one that raised the pressure most.
+    /// The finding to read first: the largest of the gravest kind.
     pub fn main_finding(&self) -> Option<&Finding> {
-        let rise = |finding: &Finding| {
-            let peak = |index: usize| i64::from(self.passes[index].figures.peak_vector);
-            let index = finding.index as usize;
-            peak(index) - self.previous(index).map_or(0, peak)
-        };
         let harmful = self.findings.iter().filter(|finding| finding.kind.is_harmful());
-        harmful.min_by_key(|finding| (finding.kind as u8, -rise(finding)))
+        harmful.min_by_key(|finding| (finding.kind as u8, u32::MAX - finding.amount))
     }
 
     /// "machine-scheduler costs 1 wave: 3 → 2 waves, 130 → 230 vector registers".

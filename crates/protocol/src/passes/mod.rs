@@ -1,10 +1,16 @@
 //! Messages and reports of the Passes view, of `diff` and of `check`.
 
+mod check;
+mod difference;
+mod figures;
 mod history;
 
 use serde::{Deserialize, Serialize};
 
-pub use history::{Figures, Finding, FindingKind, History, Moment, Pass, Phase, Printed};
+pub use check::{CheckReport, CheckedFunction, Limits, Unreadable};
+pub use difference::{Blame, Difference, FunctionChange, ValueShift};
+pub use figures::{Figures, Metric};
+pub use history::{Finding, FindingKind, History, Moment, Pass, Phase, Printed};
 
 use crate::{Column, Diagnostic, Settings};
 

@@ -11,8 +11,8 @@ use crate::render::{self, inert_cell};
 const COLUMNS: [&str; 8] = ["SGPR", "VGPR", "AGPR", "waves", "instructions", "copies", "spills", "reloads"];
 
 fn columns(figures: &Figures) -> [Option<u32>; 8] {
-    let Figures { peak, occupancy, instructions, copies, spills, reloads, .. } = *figures;
-    let known = [peak.sgpr, peak.vgpr, peak.agpr, 0, instructions, copies, spills, reloads];
+    let Figures { peak, occupancy, instructions, copies, reloads, .. } = *figures;
+    let known = [peak.sgpr, peak.vgpr, peak.agpr, 0, instructions, copies, figures.spills(), reloads];
     std::array::from_fn(|column| if column == 3 { occupancy } else { Some(known[column]) })
 }
 

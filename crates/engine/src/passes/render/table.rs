@@ -2,6 +2,31 @@
 
 use std::io::{self, Write};
 
+use crate::render::markdown_text;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Markdown,
+}
+
+impl Style {
+    pub(super) fn paragraph(self, out: &mut impl Write, text: &str) -> io::Result<()> {
+        match self {
+            Self::Plain => writeln!(out, "{text}"),
+            Self::Markdown => writeln!(out, "{}\n", markdown_text(text)),
+        }
+    }
+
+    pub(super) fn table(self, out: &mut impl Write, table: &Table) -> io::Result<()> {
+        match self {
+            Self::Plain => table.text(out)?,
+            Self::Markdown => table.markdown(out)?,
+        }
+        writeln!(out)
+    }
+}
+
 pub(super) struct Table {
     /// The first is the heading.
     rows: Vec<Vec<String>>,
@@ -37,9 +62,13 @@ impl Table {
         Ok(())
     }
 
-    pub fn markdown(&self, out: &mut impl Write) -> io::Result<()> {
+    fn markdown(&self, out: &mut impl Write) -> io::Result<()> {
         for (index, row) in self.rows.iter().enumerate() {
-            writeln!(out, "| {} |", row.iter().map(|cell| escaped(cell)).collect::<Vec<_>>().join(" | "))?;
+            writeln!(
+                out,
+                "| {} |",
+                row.iter().map(|cell| markdown_text(cell)).collect::<Vec<_>>().join(" | ")
+            )?;
             if index == 0 {
                 let rule =
                     (0..row.len()).map(|column| if self.figures.contains(&column) { "--:|" } else { "---|" });
@@ -48,20 +77,4 @@ impl Table {
         }
         Ok(())
     }
-}
-
-/// Keeps names from becoming markup, links or mentions.
-pub(super) fn escaped(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '#' | '!' => {
-                safe.extend(['\\', character])
-            }
-            '@' => safe += "@\u{2060}",
-            '\n' | '\r' => safe.push(' '),
-            _ => safe.push(character),
-        }
-    }
-    safe
 }

@@ -1,0 +1,71 @@
+use std::io::{self, Write};
+
+use lanescope_protocol::passes::{FunctionChange, Metric, ValueShift};
+use lanescope_protocol::resources::Basis;
+use lanescope_protocol::wording::count;
+
+use super::table::{Style, Table};
+
+/// The table of the functions that changed, then the `most` values to blame in each.
+pub fn changes_text(
+    out: &mut impl Write,
+    changes: &[FunctionChange],
+    style: Style,
+    most: usize,
+) -> io::Result<()> {
+    let changed: Vec<&FunctionChange> = changes.iter().filter(|change| !change.is_unchanged()).collect();
+    let total = count(changes.len() as u32, "function");
+    if changed.is_empty() {
+        return style.paragraph(out, &format!("No change in {total}, but for names and liveness flags."));
+    }
+    style.paragraph(out, &format!("{} of {total} changed.", changed.len()))?;
+    let mut table = Table::new(
+        &[&["Function"][..], &Metric::ALL.map(Metric::heading), &[""]].concat(),
+        1..1 + Metric::ALL.len(),
+    );
+    for change in &changed {
+        let cells = Metric::ALL.map(|metric| metric.show(change.old.as_ref(), change.new.as_ref()));
+        table.row([change.name.clone()].into_iter().chain(cells).chain([change.status().into()]));
+    }
+    style.table(out, &table)?;
+    if changed
+        .iter()
+        .flat_map(|change| change.old.iter().chain(&change.new))
+        .any(|figures| figures.basis == Basis::Pressure)
+    {
+        style.paragraph(out, super::BEFORE_ALLOCATION)?;
+    }
+    for (change, difference) in
+        changed.iter().filter_map(|change| Some((change, change.difference.as_ref()?)))
+    {
+        style
+            .paragraph(out, &format!("{}: {} (matches are inferred)", change.name, difference.sentence()))?;
+        for blame in &difference.blame {
+            values(out, &blame.newly_live_sentence(), &blame.newly_live, style, most)?;
+            values(out, &blame.longer_sentence(), &blame.longer, style, most)?;
+        }
+    }
+    Ok(())
+}
+
+fn values(
+    out: &mut impl Write,
+    title: &str,
+    values: &[ValueShift],
+    style: Style,
+    most: usize,
+) -> io::Result<()> {
+    if values.is_empty() {
+        return Ok(());
+    }
+    let shown =
+        if (1..values.len()).contains(&most) { format!(". The first {most}:") } else { String::new() };
+    style.paragraph(out, &format!("{title}{shown}"))?;
+    let mut table = Table::new(&["Value", "At the peak", "Length", "Defined by"], 1..3);
+    for value in values.iter().take(most) {
+        let more =
+            if value.more_registers > 0 { format!("+{}", value.more_registers) } else { String::new() };
+        table.row([value.name(), more, value.lengths(), value.definition()]);
+    }
+    if most == 0 { Ok(()) } else { style.table(out, &table) }
+}

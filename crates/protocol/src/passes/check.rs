@@ -1,0 +1,48 @@
+//! Budgets, and the report of holding functions to them. A saved report is a baseline.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Figures, Metric};
+use crate::Limiter;
+
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    /// The least for [`Metric::Occupancy`], and the most for any other.
+    pub bounds: Vec<(Metric, u32)>,
+    /// How far a register count may rise above the baseline.
+    pub tolerance: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CheckReport {
+    pub version: u32,
+    pub passed: bool,
+    /// By file, then in input order.
+    pub functions: Vec<CheckedFunction>,
+    pub unreadable: Vec<Unreadable>,
+    /// Functions of the baseline that no input has.
+    pub gone: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CheckedFunction {
+    pub name: String,
+    pub file: String,
+    /// The path below the folder that was named, or the name of a file that was named itself.
+    pub relative_file: String,
+    /// Of its peak.
+    pub line: u32,
+    pub processor: Option<String>,
+    pub limiter: Option<Limiter>,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub baseline: Option<Figures>,
+    /// Each cause, as a sentence. None if it passes.
+    pub failures: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unreadable {
+    pub file: String,
+    pub reason: String,
+}

@@ -1,0 +1,159 @@
+//! Two builds of a module, compared.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Figures, Metric};
+use crate::Resource;
+use crate::wording::count;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionChange {
+    pub name: String,
+    /// `None` for a function that only the other build has.
+    pub old: Option<Figures>,
+    pub new: Option<Figures>,
+    /// `None` unless both builds have its code.
+    #[serde(rename = "inferred")]
+    pub difference: Option<Difference>,
+}
+
+impl FunctionChange {
+    pub fn is_unchanged(&self) -> bool {
+        self.old == self.new && self.difference.as_ref().is_none_or(Difference::is_empty)
+    }
+
+    /// The gravest change, in a word or two.
+    pub fn status(&self) -> &'static str {
+        let (Some(old), Some(new)) = (&self.old, &self.new) else {
+            return if self.old.is_none() { "added" } else { "removed" };
+        };
+        let differing = |metric: Metric| {
+            let (old, new) = metric.of(old).zip(metric.of(new)).filter(|(old, new)| old != new)?;
+            Some(if metric.is_worse(old, new) { "worse" } else { "better" })
+        };
+        let by_weight =
+            [Metric::Occupancy, Metric::Spills, Metric::Scratch, Metric::VectorRegisters, Metric::Sgprs];
+        by_weight.into_iter().find_map(differing).unwrap_or(if self.is_unchanged() {
+            "same"
+        } else {
+            "changed"
+        })
+    }
+}
+
+/// All of it rests on a match by structure, which is an inference.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Difference {
+    /// Instructions.
+    pub added: u32,
+    pub removed: u32,
+    pub changed: u32,
+    pub moved: u32,
+    pub blocks_added: u32,
+    pub blocks_removed: u32,
+    /// For vector registers, and for SGPRs if their peak rose. Left out where no value is to blame.
+    pub blame: Vec<Blame>,
+}
+
+impl Difference {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// "3 instructions added, 1 moved".
+    pub fn sentence(&self) -> String {
+        let fates = [
+            (self.added, "added"),
+            (self.removed, "removed"),
+            (self.changed, "changed"),
+            (self.moved, "moved"),
+        ];
+        let instructions =
+            fates.into_iter().filter(|(number, _)| *number > 0).enumerate().map(|(index, (number, fate))| {
+                format!(
+                    "{} {fate}",
+                    if index == 0 { count(number, "instruction") } else { number.to_string() }
+                )
+            });
+        let blocks = [(self.blocks_added, "added"), (self.blocks_removed, "removed")];
+        let blocks = blocks.into_iter().filter(|(number, _)| *number > 0);
+        let parts: Vec<String> = instructions
+            .chain(blocks.map(|(number, fate)| format!("{} {fate}", count(number, "block"))))
+            .collect();
+        if parts.is_empty() {
+            "no instruction changed, but for names and liveness flags".into()
+        } else {
+            parts.join(", ")
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blame {
+    pub resource: Resource,
+    /// The new peak, its line, and the line of that place in the old build.
+    pub peak: u32,
+    pub line: u32,
+    pub old_line: Option<u32>,
+    /// Values that hold more registers there than they did, most first.
+    pub newly_live: Vec<ValueShift>,
+    /// The registers there that other values gave up.
+    pub released: u32,
+    /// Most first.
+    pub longer: Vec<ValueShift>,
+}
+
+impl Blame {
+    pub fn newly_live_sentence(&self) -> String {
+        let registers = self.newly_live.iter().map(|value| value.more_registers).sum();
+        let released =
+            if self.released > 0 { format!("; others gave up {}", self.released) } else { String::new() };
+        format!(
+            "Newly live at the peak of {}, line {}: {} in {}{released}",
+            self.peak,
+            self.line,
+            count(registers, self.resource.noun()),
+            count(self.newly_live.len() as u32, "value")
+        )
+    }
+
+    pub fn longer_sentence(&self) -> String {
+        let noun = if self.resource == Resource::Vector { "vector value" } else { "scalar value" };
+        format!("Live for longer: {}", count(self.longer.len() as u32, noun))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ValueShift {
+    pub register: String,
+    /// `None`, as the old length is, for a value that the old build does not have.
+    pub old_register: Option<String>,
+    /// At the peak.
+    pub more_registers: u32,
+    /// In instructions.
+    pub length: u32,
+    pub old_length: Option<u32>,
+    /// Of its first definition. `None` for an argument.
+    pub line: Option<u32>,
+    pub opcode: Option<String>,
+}
+
+impl ValueShift {
+    /// "%12", or "%12 (was %9)".
+    pub fn name(&self) -> String {
+        match &self.old_register {
+            Some(old) if *old != self.register => format!("{} (was {old})", self.register),
+            Some(_) => self.register.clone(),
+            None => format!("{} (new)", self.register),
+        }
+    }
+
+    pub fn lengths(&self) -> String {
+        self.old_length.map_or_else(String::new, |old| format!("{old} → ")) + &self.length.to_string()
+    }
+
+    pub fn definition(&self) -> String {
+        let written = self.opcode.as_ref().zip(self.line);
+        written.map_or_else(|| "an argument".into(), |(opcode, line)| format!("{opcode}, line {line}"))
+    }
+}
