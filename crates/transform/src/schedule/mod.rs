@@ -1,1 +1,27 @@
-//! Reordering instructions within a region.
+//! Reordering instructions within a region. `docs/scheduling.md` states the rules.
+//!
+//! [`Regions`] cuts a function at its boundaries. A [`Dag`] holds what is true of one region in any
+//! order. On it, a [`Picker`] speculates pick by pick, and a [`Search`] looks for a low peak and
+//! for a bound below which there is none.
+
+mod dag;
+mod graph;
+mod load;
+mod min_pressure;
+mod picker;
+mod priorities;
+mod region;
+mod reorder;
+mod search;
+mod touches;
+mod values;
+
+pub use dag::{Dag, Refusal};
+pub use graph::{Dependence, Edge, Graph};
+pub use load::{Gauge, Load};
+pub use min_pressure::min_pressure;
+pub use picker::{Estimates, Picker};
+pub use priorities::Priorities;
+pub use region::{Node, Region, Regions};
+pub use reorder::reorder;
+pub use search::{Goal, Search};

@@ -1,0 +1,184 @@
+//! Lowers a function's peak by reordering the regions that set it, and no others.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use lanescope_analysis::{Direction, Liveness, LlvmView};
+use lanescope_ir::Function;
+use lanescope_ir::edit::Edit;
+
+use super::dag::Dag;
+use super::load::Load;
+use super::priorities::Priorities;
+use super::region::{Node, Regions};
+use super::reorder::{NOT_UNDERSTOOD, apply, moved};
+use super::search::{Goal, Search};
+use crate::{Outcome, Remark};
+
+/// The search's effort on the gauge that costs most. Each other gauge gets an eighth of it.
+const STEPS_PER_INSTRUCTION: i64 = 1000;
+const STEPS_PER_FUNCTION: i64 = 150_000;
+const MOST_STEPS: i64 = 100_000_000;
+/// How often a plan is made again without the regions where LLVM's figure rose.
+const ATTEMPTS: usize = 3;
+
+pub fn min_pressure(edit: &mut Edit<'_>) -> Vec<Remark> {
+    if edit.approximate {
+        return vec![Remark::about_function(Outcome::Declined, NOT_UNDERSTOOD)];
+    }
+    let liveness = Liveness::new(edit);
+    let regions = Regions::new(edit, &liveness);
+    let mut is_frozen = vec![false; regions.all.len()];
+    for _ in 0..ATTEMPTS {
+        let plan = Plan::new(edit, &liveness, &regions, &is_frozen);
+        let (remarks, orders) = (plan.remarks(), plan.orders());
+        if orders.is_empty() {
+            return remarks;
+        }
+        let mut reordered = edit.clone();
+        apply(&mut reordered, &liveness, &orders);
+        // LLVM counts some instructions higher than the truth. Nobody should see its figure rise.
+        let old_peak = llvm_figures(edit, &liveness).max().unwrap_or(0);
+        let new_liveness = Liveness::new(&reordered);
+        let raised =
+            (0..).zip(llvm_figures(&reordered, &new_liveness)).filter(|(_, figure)| *figure > old_peak);
+        let raised: Vec<usize> = raised.filter_map(|(point, _)| regions.holding(point)).collect();
+        if raised.is_empty() {
+            *edit = reordered;
+            return remarks;
+        }
+        raised.into_iter().for_each(|region| is_frozen[region] = true);
+    }
+    let reason = "The order is kept: each better one that was found raises the peak as LLVM counts it.";
+    vec![Remark::about_function(Outcome::Declined, reason)]
+}
+
+/// The vector column of `amdgpu-print-rp` at each point.
+fn llvm_figures(function: &Function, liveness: &Liveness) -> impl Iterator<Item = u32> + use<> {
+    let view = LlvmView { function, liveness, direction: Direction::Upward };
+    let rows = function.blocks.keys().flat_map(|block| view.rows(block));
+    rows.map(|row| LlvmView::columns(row.at).1).collect::<Vec<_>>().into_iter()
+}
+
+/// A region that has been looked into, with the order chosen so far.
+struct Opened {
+    dag: Dag,
+    order: Vec<Node>,
+    peak: Load,
+}
+
+struct Plan<'a> {
+    function: &'a Function,
+    liveness: &'a Liveness,
+    regions: &'a Regions,
+    is_frozen: &'a [bool],
+    opened: Vec<Option<Box<Opened>>>,
+    /// For the gauge that costs most: its goal, and a figure that no orders get below.
+    bound: Option<(Goal, i32)>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(
+        function: &'a Function,
+        liveness: &'a Liveness,
+        regions: &'a Regions,
+        is_frozen: &'a [bool],
+    ) -> Self {
+        let opened = regions.all.iter().map(|_| None).collect();
+        let mut plan = Self { function, liveness, regions, is_frozen, opened, bound: None };
+        let priorities = Priorities::new(function, liveness);
+        let steps = MOST_STEPS.min(STEPS_PER_FUNCTION + STEPS_PER_INSTRUCTION * liveness.points.len() as i64);
+        for gauge in priorities.gauges(regions.peak()) {
+            let goal = priorities.goal(gauge, plan.peak());
+            let bound = plan.lower(goal, if plan.bound.is_none() { steps } else { steps / 8 });
+            plan.bound.get_or_insert((goal, bound));
+        }
+        plan
+    }
+
+    fn peak_of(&self, region: usize) -> Load {
+        self.opened[region].as_ref().map_or(self.regions.all[region].peak, |opened| opened.peak)
+    }
+
+    fn peak(&self) -> Load {
+        (0..self.opened.len()).fold(self.regions.fixed_peak, |peak, region| peak.max(self.peak_of(region)))
+    }
+
+    fn search(&mut self, region: usize, goal: Goal) -> Box<Search> {
+        let opened = self.opened[region].get_or_insert_with(|| {
+            let dag = Dag::new(self.function, self.liveness, self.regions, region);
+            Box::new(Opened { order: dag.graph.nodes().collect(), peak: dag.region.peak, dag })
+        });
+        Box::new(Search::new(&opened.dag, opened.order.clone(), goal))
+    }
+
+    /// Always works on the region with the highest peak, until that one can go no lower. Returns
+    /// a bound for the function.
+    fn lower(&mut self, goal: Goal, mut steps: i64) -> i32 {
+        let gauge = goal.gauge;
+        let mut searches: Vec<Option<Box<Search>>> = self.opened.iter().map(|_| None).collect();
+        let mut queue: BinaryHeap<_> =
+            (0..searches.len()).map(|region| (self.peak_of(region)[gauge], Reverse(region))).collect();
+        let mut bound = self.regions.fixed_peak[gauge];
+        let mut reached = bound;
+        while let Some((peak, Reverse(region))) = queue.pop().filter(|(peak, _)| *peak > reached) {
+            let search = searches[region].get_or_insert_with(|| self.search(region, goal));
+            if self.is_frozen[region] || search.is_finished() || (steps <= 0 && search.has_started()) {
+                reached = peak;
+            } else {
+                search.round(&mut steps);
+                queue.push((search.peak().min(peak), Reverse(region)));
+            }
+            bound = bound.max(search.bound());
+            reached = reached.max(bound);
+        }
+
+        let searched = self
+            .opened
+            .iter_mut()
+            .zip(&searches)
+            .filter_map(|(opened, search)| opened.as_mut().zip(search.as_ref()));
+        let mut changes = Vec::new();
+        for (opened, search) in searched.filter(|(opened, _)| opened.peak[gauge] > reached) {
+            let peak = opened.dag.peak(search.best());
+            if !peak.fits(goal.caps) {
+                return bound;
+            }
+            changes.push((opened, search.best(), peak));
+        }
+        changes
+            .into_iter()
+            .for_each(|(opened, order, peak)| (opened.order, opened.peak) = (order.to_vec(), peak));
+        bound
+    }
+
+    fn orders(&self) -> Vec<(&Dag, &[Node])> {
+        let changed = self.opened.iter().flatten().filter(|opened| !opened.order.is_sorted());
+        changed.map(|opened| (&opened.dag, &opened.order[..])).collect()
+    }
+
+    fn remarks(&self) -> Vec<Remark> {
+        let peak = self.peak();
+        let mut remarks = vec![match self.regions.peak().describe_change(peak) {
+            Some(change) => Remark::about_function(Outcome::Applied, format!("Peak {change}.")),
+            None => Remark::about_function(
+                Outcome::Declined,
+                "The order is kept: none with a lower peak was found.",
+            ),
+        }];
+        if let Some((Goal { gauge, .. }, bound)) = self.bound {
+            let rest = if bound == peak[gauge] { ", so this peak is forced" } else { "" };
+            let message = format!("No order within regions gets {} below {bound}{rest}.", gauge.name());
+            remarks.push(Remark::about_function(Outcome::Note, message));
+        }
+        let orders = self.orders();
+        if !orders.is_empty() {
+            let caveat =
+                "The new order ignores latency, and does not predict the order that llc would choose.";
+            remarks.push(Remark::about_function(Outcome::Note, caveat));
+        }
+        remarks
+            .extend(orders.into_iter().map(|(dag, order)| moved(self.function, self.liveness, dag, order)));
+        remarks
+    }
+}

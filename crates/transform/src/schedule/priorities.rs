@@ -1,0 +1,74 @@
+//! Which figure to lower first, and what the others may do meanwhile, by their cost in occupancy.
+
+use lanescope_analysis::{Demand, Direction, Liveness, Peaks};
+use lanescope_ir::Function;
+use lanescope_target::{AgprFile, Limiter};
+
+use super::load::{Gauge, Load};
+use super::search::Goal;
+
+pub struct Priorities {
+    /// `None` where the processor is not known.
+    demand: Option<Demand>,
+}
+
+impl Priorities {
+    pub fn new(function: &Function, liveness: &Liveness) -> Self {
+        Self { demand: Demand::new(function, &Peaks::new(function, liveness, Direction::Upward)) }
+    }
+
+    /// Whether VGPRs and AGPRs add up.
+    pub fn banks_share_a_file(&self) -> bool {
+        self.demand.as_ref().is_none_or(|demand| demand.budget.target.processor.agprs() != AgprFile::Separate)
+    }
+
+    /// The gauges of a function with this peak, the one that costs most first.
+    pub(super) fn gauges(&self, peak: Load) -> Vec<Gauge> {
+        let mut gauges = vec![Gauge::Vgpr, Gauge::Agpr];
+        gauges.sort_by_key(|gauge| -peak[*gauge]);
+        if peak[Gauge::Agpr] > 0 && self.banks_share_a_file() {
+            gauges.insert(0, Gauge::Vector);
+        }
+        gauges.insert(if self.sgprs_cost_most() { 0 } else { gauges.len() }, Gauge::Sgpr);
+        gauges.push(Gauge::VirtualVgpr);
+        gauges.retain(|gauge| peak[*gauge] > 0);
+        gauges
+    }
+
+    /// No vector figure may pass the function's `peak`. SGPRs may, as far as they are free.
+    pub fn goal(&self, gauge: Gauge, peak: Load) -> Goal {
+        let mut caps = peak;
+        let mut lift = |gauge| caps[gauge] = Load::UNLIMITED[gauge];
+        if !self.banks_share_a_file() {
+            lift(Gauge::Vector);
+        }
+        // It decides only where a shared file is divided.
+        if !self.banks_share_a_file() || peak[Gauge::Agpr] == 0 {
+            lift(Gauge::StrictVgpr);
+        }
+        if gauge != Gauge::VirtualVgpr {
+            caps[Gauge::Sgpr] = peak[Gauge::Sgpr].max(self.free_sgprs(peak.registers(Gauge::Sgpr)) as i32);
+        }
+        Goal { gauge, caps }
+    }
+
+    fn sgprs_cost_most(&self) -> bool {
+        self.demand.as_ref().is_some_and(|demand| {
+            let only_sgprs_spill =
+                demand.needed.sgprs > demand.limit.sgprs && demand.needed.vector <= demand.limit.vector;
+            only_sgprs_spill || demand.occupancy.limiter == Limiter::ScalarRegisters
+        })
+    }
+
+    /// The most SGPRs that allow as many waves as `now` does, however few vector registers are
+    /// used. A quarter of the allocator's limit is left for its reserved registers and alignment.
+    fn free_sgprs(&self, now: u32) -> u32 {
+        let Some(Demand { budget, extra_sgprs, limit, .. }) = &self.demand else { return 0 };
+        let waves = budget.waves_by_sgprs(now + extra_sgprs).min(budget.waves_without_registers());
+        budget
+            .sgprs_for_waves(waves)
+            .unwrap_or(u32::MAX)
+            .min(limit.sgprs * 3 / 4)
+            .saturating_sub(*extra_sgprs)
+    }
+}
