@@ -37,6 +37,8 @@ enum Transform {
     FormClauses,
     /// si-post-ra-bundler, for MIR after register allocation.
     BundleClauses,
+    /// Reorder instructions to lower the peak. It ignores latency, and does not predict llc's order.
+    MinPressure,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -136,6 +138,7 @@ impl Apply {
             }),
             Transform::FormClauses => Step::FormClauses(self.clauses.settings()),
             Transform::BundleClauses => Step::BundleClauses,
+            Transform::MinPressure => Step::MinPressure,
         };
         Ok(self.transform.iter().map(step).collect())
     }

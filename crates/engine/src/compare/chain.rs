@@ -236,6 +236,10 @@ fn run_step<'a>(
             transform::form_clauses(edit, analysis().liveness, options)
         }
         Step::BundleClauses => transform::bundle_clauses(edit),
+        Step::MinPressure => only(transform::schedule::min_pressure(edit)),
+        Step::Reorder(orders) => {
+            only(transform::schedule::reorder(edit, orders.iter().map(|made| (made.start, &made.order[..]))))
+        }
     })
 }
 

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::schedule::Reordering;
+
 /// One transform of a chain, with its options.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -7,6 +9,8 @@ pub enum Step {
     FoldAgpr(FoldSettings),
     FormClauses(ClauseSettings),
     BundleClauses,
+    MinPressure,
+    Reorder(Vec<Reordering>),
 }
 
 impl Step {
@@ -16,6 +20,8 @@ impl Step {
             Self::FoldAgpr(_) => "fold-agpr",
             Self::FormClauses(_) => "form-clauses",
             Self::BundleClauses => "bundle-clauses",
+            Self::MinPressure => "min-pressure",
+            Self::Reorder(_) => "reorder",
         }
     }
 
@@ -24,6 +30,8 @@ impl Step {
             Self::FoldAgpr(_) => "Fold AGPRs",
             Self::FormClauses(_) => "Form clauses",
             Self::BundleClauses => "Bundle clauses",
+            Self::MinPressure => "Minimise pressure",
+            Self::Reorder(_) => "Your order",
         }
     }
 
@@ -40,6 +48,10 @@ impl Step {
                 "Bundles like memory instructions and drops their KILLs, as si-post-ra-bundler does. For MIR after \
                  register allocation."
             }
+            Self::MinPressure => {
+                "Reorders instructions to lower the peak. It ignores latency, and does not predict llc's order."
+            }
+            Self::Reorder(_) => "The order that you made in the Schedule view.",
         }
     }
 }
