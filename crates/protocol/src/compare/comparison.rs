@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Crossing, Figures};
 use crate::explore::{Bank, BlockSpan};
+use crate::wording::count;
 use crate::{Banks, Column};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -97,6 +98,10 @@ impl Change {
     pub const ALL: [Self; 6] =
         [Self::Same, Self::Changed, Self::Removed, Self::Added, Self::MovedAway, Self::MovedHere];
 
+    pub fn is_move(self) -> bool {
+        matches!(self, Self::MovedAway | Self::MovedHere)
+    }
+
     /// What a diff puts before a line of this side.
     pub fn sign(self, side: usize) -> char {
         match self {
@@ -142,6 +147,11 @@ pub enum ValueChange {
 }
 
 impl ChangedValue {
+    /// "%5", or "%5 → %9".
+    pub fn name(&self) -> String {
+        if self.names[0] == self.names[1] { self.names[0].clone() } else { self.names.join(" → ") }
+    }
+
     pub fn describe(&self) -> String {
         match self.change {
             ValueChange::Bank => format!("{} → {}", self.banks[0].label(), self.banks[1].label()),
@@ -261,6 +271,25 @@ impl Comparison {
 
     pub fn block_of(&self, row: u32) -> Option<&BlockSpan> {
         self.blocks.get(self.blocks.partition_point(|block| block.points.end <= row))
+    }
+
+    /// "4 values changed bank, 2 held by KILL".
+    pub fn values_heading(&self) -> String {
+        let number = |wanted: &[ValueChange]| {
+            self.values.iter().filter(|value| wanted.contains(&value.change)).count() as u32
+        };
+        let kinds = [
+            (number(&[ValueChange::Bank]), "changed bank"),
+            (number(&[ValueChange::HeldByKill]), "held by KILL"),
+            (number(&[ValueChange::HeldByBundle]), "held by a bundle"),
+            (number(&[ValueChange::Longer, ValueChange::Shorter]) + self.more_values, "longer or shorter"),
+        ];
+        let parts = kinds
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, what)| format!("{} {what}", count(*number, "value")));
+        let cut = if self.more_values > 0 { " (the largest are shown)" } else { "" };
+        parts.collect::<Vec<_>>().join(", ") + cut
     }
 
     /// "4 changed, 8 added, 5 removed".

@@ -14,6 +14,15 @@ pub enum Step {
 }
 
 impl Step {
+    /// Those that a user can add, with their default options.
+    pub fn offered() -> Vec<Self> {
+        vec![
+            Self::FoldAgpr(FoldSettings::default()),
+            Self::FormClauses(ClauseSettings::default()),
+            Self::BundleClauses,
+        ]
+    }
+
     /// As the command line spells it.
     pub fn name(&self) -> &'static str {
         match self {
