@@ -25,7 +25,11 @@ impl Panel {
     /// The base line, and numbers in the left margin.
     pub fn draw_scale(self, painter: &Painter<'_>) {
         let palette = painter.palette;
-        for tick in ticks(0..self.most.max(1), (self.area.height() / 26.0) as usize + 1) {
+        let mut values = ticks(0..self.most.max(1), (self.area.height() / 26.0) as usize + 1);
+        if values.len() < 2 {
+            values = vec![0, self.most];
+        }
+        for tick in values {
             let y = self.y(tick);
             painter.rule(self.area.left - 4.0, self.area.left, y, palette.grid);
             painter.text(

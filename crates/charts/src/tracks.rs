@@ -23,7 +23,9 @@ pub fn draw_ruler(painter: &Painter<'_>, horizontal: Horizontal, profile: &Profi
     let line_at = |x| profile.points.get(horizontal.point(x) as usize).map(|point| point.line);
     let (Some(first), Some(last)) = (line_at(horizontal.left), line_at(horizontal.right)) else { return };
     let mut free_from = 0.0;
-    for line in ticks(first..last.max(first + 1), ((horizontal.right - horizontal.left) / 70.0) as usize) {
+    for line in
+        ticks(first..last.max(first + 1), ((horizontal.right - horizontal.left) / 70.0).max(5.0) as usize)
+    {
         let point = profile.point_at_line(line);
         let (position, label) = (f64::from(point) + 0.5, profile.points[point as usize].line.to_string());
         let x = horizontal.x(position);

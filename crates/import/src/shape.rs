@@ -64,7 +64,9 @@ pub(crate) fn is_code(text: &str) -> bool {
     match words.next() {
         Some(first) if first.starts_with(['%', '$']) => text.contains('=') && !is_ir_instruction(text),
         // "COPY is the problem here" is prose.
-        Some(first) => is_opcode(first) && words.next().is_none_or(starts_operand),
+        Some(first) => {
+            is_opcode(first) && (first == "CFI_INSTRUCTION" || words.next().is_none_or(starts_operand))
+        }
         None => false,
     }
 }

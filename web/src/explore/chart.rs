@@ -88,11 +88,11 @@ fn Controls() -> impl IntoView {
                 value=explore.option(|state| state.llvm)
                 on_change=move |tracker| app.explore.update(|state| state.llvm = tracker)
             />
+            <button disabled=move || app.zoom.with(Option::is_none) title="Show the whole function (0)" on:click=move |_| app.zoom.set(None)>"Fit"</button>
             <ul class="legend" aria-label="Legend">
                 {move || entries.get().into_iter().map(|(label, color)| view! { <li><Swatch color=color />{label}</li> }).collect_view()}
                 {move || explore.llvm.get().map(|_| view! { <li><i class="swatch line" />"amdgpu-print-rp"</li> })}
             </ul>
-            <button disabled=move || app.zoom.with(Option::is_none) title="Show the whole function (0)" on:click=move |_| app.zoom.set(None)>"Fit"</button>
         </div>
     }
 }

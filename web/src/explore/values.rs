@@ -59,7 +59,7 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
             <button class="group" aria-pressed=move || pressed().to_string() on:click=move |_| only.set(label.get_value().filter(|_| !untrack(pressed)))>
                 <strong>{group.registers}</strong>
                 <i style=format!("--color:{};--share:{}%", color.css(), 100 * group.registers / largest.max(1)) />
-                <span class="clipped">{group.label.clone()} " " <small>{group.whence()}</small></span>
+                <span class="clipped">{group.label.clone()} " " <small>{group.whence().map(|whence| format!("· {whence}"))}</small></span>
             </button>
         }
     };

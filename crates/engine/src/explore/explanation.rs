@@ -100,8 +100,8 @@ impl Analysis<'_> {
     ) -> LiveValue {
         let (registers, ranges) = (&self.liveness.registers, self.ranges());
         let defs: Vec<Point> = ranges.touches.defs(value.reg).map(|def| def.point).collect();
-        let latest = defs.partition_point(|def| def.writing() <= instant);
-        let nearest = &defs[latest.saturating_sub(MOST_LISTED_DEFS)..];
+        let latest = defs.partition_point(|def| *def <= instant.point()).max(1).min(defs.len());
+        let nearest = &defs[latest.saturating_sub(MOST_LISTED_DEFS)..latest];
         let made_by = value.made_at.into_iter().flat_map(|at| self.liveness.points.insts(at));
         let source = made_by.into_iter().find_map(|inst| locations.of(self.function, *inst));
         LiveValue {
@@ -113,7 +113,7 @@ impl Analysis<'_> {
             cost: value.lanes.dwords(),
             origin: origin(value.origin),
             role: role(value.role),
-            defs: nearest.iter().take(MOST_LISTED_DEFS).map(|def| self.line(*def)).collect(),
+            defs: nearest.iter().map(|def| self.line(*def)).collect(),
             def_count: defs.len() as u32,
             made_at: value.made_at.map(|at| self.line(at)),
             next_use: value.next_use.map(|at| self.line(at)),

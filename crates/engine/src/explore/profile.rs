@@ -1,3 +1,4 @@
+use lanescope_analysis::resources::Spills;
 use lanescope_analysis::{Direction, LlvmView, Reg, Register, Step};
 use lanescope_protocol::explore::{
     Bank, BlockSpan, LlvmPoint, PointPressure, Profile, Quirk, Segment, Touch, Value,
@@ -22,8 +23,9 @@ impl Analysis<'_> {
     pub fn profile(&self) -> Profile {
         let Self { function, liveness, .. } = *self;
         let blocks = function.blocks.keys().map(|block| self.block_span(block, liveness.points.range(block)));
+        let spills = Spills::new(function);
         let mut profile = Profile {
-            points: liveness.all_steps(function).map(|step| self.point_pressure(step)).collect(),
+            points: liveness.all_steps(function).map(|step| self.point_pressure(step, &spills)).collect(),
             opcodes: function.opcodes.values().map(|opcode| opcode.name.to_string()).collect(),
             blocks: blocks.collect(),
             ..Profile::default()
@@ -42,12 +44,13 @@ impl Analysis<'_> {
         }
     }
 
-    fn point_pressure(&self, step: Step) -> PointPressure {
+    fn point_pressure(&self, step: Step, spills: &Spills) -> PointPressure {
+        let spill = self.liveness.points.insts(step.point).iter().find_map(|inst| spills.of(*inst));
         let inst = &self.function.insts[self.liveness.points.head(step.point)];
         PointPressure {
             line: inst.line,
             opcode: inst.opcode.as_u32(),
-            spill: 0,
+            spill: spill.map_or(0, |spill| 1 + u32::from(spill.is_reload)),
             before: banks(step.before),
             reading: banks(step.reading),
             writing: banks(step.writing),

@@ -129,7 +129,10 @@ fn pass_unread_values(
             } else if inst == nodes[node].last() && leaves_with_results(function, &nodes[node]) {
                 // Work-item ids kept ready for a call are not a result.
                 let ends = if calls.is_empty() { PASSED_VGPRS } else { WORK_ITEM_VGPR };
-                passed.insert(inst, with_lower_vgprs(waiting & RegisterSet::range(RegFile::Vgpr, 0, ends), ends));
+                passed.insert(
+                    inst,
+                    with_lower_vgprs(waiting & RegisterSet::range(RegFile::Vgpr, 0, ends), ends),
+                );
             }
             registers(function, inst, true).for_each(|reg| waiting.remove(reg));
             unread[inst].into_iter().for_each(|reg| waiting.insert(reg));

@@ -112,7 +112,7 @@ pub struct LiveValue {
     pub cost: u32,
     pub origin: Origin,
     pub role: Role,
-    /// The lines that write it: the nearest few, if there are many.
+    /// The lines that write it: the last few up to the cursor.
     pub defs: Vec<u32>,
     pub def_count: u32,
     /// The line that really made it, behind any copies.

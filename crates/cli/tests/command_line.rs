@@ -1,0 +1,156 @@
+//! The binary as a script sees it: formats, streams and exit statuses.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use expect_test::expect;
+
+const KERNEL: &str = "name: k\nbody: |\n  bb.0:\n    %0:vreg_64 = IMPLICIT_DEF\n    %x:sreg_32 = COPY %0.sub1\n    S_ENDPGM 0, implicit %x\n";
+
+struct Run {
+    status: i32,
+    out: String,
+    errors: String,
+}
+
+fn command(words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lanescope"));
+    command.args(words.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn finish(command: &mut Command, input: &[u8], close_output: bool) -> Run {
+    let mut child = command.spawn().unwrap();
+    if close_output {
+        drop(child.stdout.take());
+    }
+    // A command that fails early does not read its input.
+    let _ = child.stdin.take().unwrap().write_all(input);
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), errors: text(output.stderr) }
+}
+
+fn run(words: &str, input: impl AsRef<[u8]>) -> Run {
+    finish(&mut command(words), input.as_ref(), false)
+}
+
+#[test]
+fn pressure_as_text() {
+    expect![[r#"
+        k: 3 instructions, gfx90a (from your choice), wave64
+          Peak 2 vector registers at line 4 · 8 waves, the hardware maximum
+          Bank peaks: 1 SGPR, 2 VGPRs, 0 AGPRs
+          The input has no function attributes, so the largest register budget is assumed.
+
+                  ────── before ──  ────── at ──────
+            line  SGPR  VGPR  AGPR  SGPR  VGPR  AGPR
+        bb.0
+               4     0     0     0     0     2     0 * %0:vreg_64 = IMPLICIT_DEF
+               5     0     1     0     1     1     0   %x:sreg_32 = COPY %0.sub1
+               6     1     0     0     1     0     0   S_ENDPGM 0, implicit %x
+        live-out     0     0     0
+         through     0     0     0
+    "#]]
+    .assert_eq(&run("pressure - --cpu gfx90a", KERNEL).out);
+}
+
+#[test]
+fn pressure_as_json_csv_and_a_listing() {
+    let report: serde_json::Value =
+        serde_json::from_str(&run("pressure - --format json", KERNEL).out).unwrap();
+    let function = &report["functions"][0];
+    assert_eq!((&report["version"], &function["name"]), (&1.into(), &"k".into()));
+    assert_eq!(function["peak"], serde_json::json!({"sgpr": 1, "vgpr": 2, "agpr": 0}));
+    assert!(function["occupancy"].is_null());
+
+    assert_eq!(
+        run("pressure - --format csv", KERNEL).out.lines().last(),
+        Some("k,bb.0,6,1,0,0,1,0,0,true,\"S_ENDPGM 0, implicit %x\"")
+    );
+
+    let listing = run("pressure - --format llvm", KERNEL).out;
+    assert!(listing.contains("    0     2      %0:vreg_64 = IMPLICIT_DEF\n    0     1    \n"), "{listing}");
+    assert_eq!(run("pressure - --format llvm", &listing).out, listing);
+}
+
+#[test]
+fn names_from_the_input_stay_text() {
+    let input = KERNEL.replace("name: k", "name: \"=a|<b>*c*\\x01\"");
+    assert!(run("pressure - --format csv --summary", &input).out.contains("\n'=a|<b>"));
+    assert!(run("explain - --format markdown", &input).out.contains(r"of =a\|\<b\>\*c\*"));
+    let svg = run("chart -", &input).out;
+    assert!(svg.contains("=a|&lt;b&gt;*c*") && !svg.contains('\x01'));
+}
+
+#[test]
+fn a_timeline_opens_into_lanes() {
+    let svg = run("chart - --kind timeline --open %0", KERNEL).out;
+    assert!(["%x", "sub0", "sub1", "0xC"].iter().all(|label| svg.contains(label)), "{svg}");
+}
+
+#[test]
+fn a_link_gives_back_its_text() {
+    let link = run("link - --site https://example.org/lanescope/", KERNEL).out;
+    assert!(link.starts_with("https://example.org/lanescope/#lanescope/1/"));
+    assert_eq!(run("link -", &link).out, KERNEL);
+    assert_eq!(run(&format!("link {}", link.trim()), "").out, KERNEL);
+}
+
+#[test]
+fn utf_16_from_a_powershell_redirect_reads_the_same() {
+    let units = format!("\u{feff}{}", KERNEL.replace('\n', "\r\n"));
+    let bytes: Vec<u8> = units.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(run("pressure -", bytes).out, run("pressure -", KERNEL).out);
+}
+
+#[test]
+fn a_bad_line_is_reported_and_the_rest_analysed() {
+    let run = run("pressure - --summary", KERNEL.replace("sub1", "sub!"));
+    assert_eq!(
+        (run.status, run.errors.as_str()),
+        (0, "<stdin>:5:26: error: `sub` is not a sub-register index; the line is left out\n")
+    );
+    assert!(run.out.contains("Peak about 2"));
+}
+
+#[test]
+fn unusable_input_or_usage_exits_2_with_the_cause() {
+    for (words, input, cause) in [
+        ("pressure -", &b""[..], "empty"),
+        ("pressure -", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
+        ("pressure -", b"BC\xC0\xDE\0", "bitcode"),
+        ("pressure no-such-file.mir", b"", "cannot read no-such-file.mir"),
+        ("pressure - --cpu gfx9000", KERNEL.as_bytes(), "not an amdgcn processor"),
+        ("pressure - --cpu gfx90a --wave-size 32", KERNEL.as_bytes(), "no wave size 32"),
+        ("pressure - --function j", KERNEL.as_bytes(), "the input has k"),
+        ("explain - --line 99", KERNEL.as_bytes(), "line 99"),
+        ("link -", b"lanescope/1/eJyr", "incomplete"),
+    ] {
+        let run = run(words, input);
+        assert_eq!((run.status, run.out.as_str()), (2, ""), "{words}");
+        assert!(run.errors.contains(cause), "{words}: {}", run.errors);
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((256 << 20) + 1).unwrap();
+    let run = finish(command("pressure").arg(file.path()), b"", false);
+    assert!(run.status == 2 && run.errors.contains("256 MB"), "{}", run.errors);
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let run = finish(&mut command("pressure -"), KERNEL.as_bytes(), true);
+    assert_eq!((run.status, run.errors.as_str()), (0, ""));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_unwritable_output_is_an_error() {
+    let full = std::fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
+    let run = finish(command("pressure -").stdout(full), KERNEL.as_bytes(), false);
+    assert!(run.status == 2 && run.errors.contains("cannot write the output"), "{}", run.errors);
+}
