@@ -23,7 +23,7 @@ pub enum Basis {
 #[derive(Clone, Debug)]
 pub struct Usage {
     pub basis: Basis,
-    pub is_leaf: bool,
+
     /// Without callees or inputs.
     pub own: Counts,
     pub counts: Counts,
@@ -44,8 +44,44 @@ pub struct Usage {
 }
 
 impl Usage {
+    /// The usage of a function whose own text settles it: an allocated leaf, or one with reported counts.
+    pub fn alone(function: &Function) -> Option<Self> {
+        let basis = Some(basis(function)).filter(|basis| *basis != Basis::Pressure)?;
+        let own = Own::new(function);
+        let is_stated = [Figure::Vgprs, Figure::TotalVgprs]
+            .iter()
+            .any(|figure| function.header.stated.get(*figure).is_some());
+        let target = function.header.target.map(|(target, _)| target);
+        (own.is_leaf || is_stated).then(|| Self::of_own(function, &own, basis).completed(function, target))
+    }
+
+    fn of_own(function: &Function, own: &Own, basis: Basis) -> Self {
+        Self {
+            basis,
+            own: own.counts,
+            counts: own.counts,
+            defs_only: own.written,
+            total_vgprs: None,
+            total_sgprs: None,
+            flags: own.flags,
+            frame_bytes: own.frame_bytes,
+            scratch_bytes: own.frame_bytes,
+            deepest_callee: None,
+            counts_agprs_twice: false,
+            exact: !function.approximate,
+        }
+    }
+
+    fn completed(mut self, function: &Function, target: Option<Target>) -> Self {
+        self.add_inputs(function, target);
+        self.adopt_stated(function, target);
+        self.add_up(function, target);
+        self
+    }
+
+    /// A report that leaves out the SGPRs is taken not to be bound by them.
     pub fn registers(&self) -> Option<RegisterCounts> {
-        Some(RegisterCounts { vector: self.total_vgprs?, sgprs: self.total_sgprs? })
+        Some(RegisterCounts { vector: self.total_vgprs?, sgprs: self.total_sgprs.unwrap_or(0) })
     }
 }
 
@@ -79,27 +115,20 @@ impl ModuleUsage {
             functions.iter().filter_map(|function| function.header.target).all(|(target, _)| target.xnack);
 
         let usages = functions.iter().enumerate().map(|(index, function)| {
-            let mut usage = Usage {
-                basis: bases[index],
-                is_leaf: owns[index].is_leaf,
-                own: owns[index].counts,
+            let usage = Usage {
                 counts: counts[index],
                 defs_only: written[index],
-                total_vgprs: None,
-                total_sgprs: None,
                 flags: flags[index],
-                frame_bytes: owns[index].frame_bytes,
                 scratch_bytes: scratch[index].0,
                 deepest_callee: scratch[index].1,
-                counts_agprs_twice: false,
                 exact: !function.approximate && (doubtful[index] == index || doubt(doubtful[index]) == 0),
+                ..Usage::of_own(function, &owns[index], bases[index])
             };
             let target = function.header.target.map(|(target, _)| target);
-            let target = target.map(|own| if is_entry(function) { Target { xnack, ..own } } else { own });
-            usage.add_inputs(function, target);
-            usage.adopt_stated(function, target);
-            usage.add_up(function, target);
-            usage
+            usage.completed(
+                function,
+                target.map(|own| if is_entry(function) { Target { xnack, ..own } } else { own }),
+            )
         });
         Self { functions: usages.collect(), graph }
     }
@@ -286,7 +315,9 @@ impl Usage {
         let [sgprs, vgprs, agprs] = RegFile::COUNTED.map(|file| self.counts[file]);
         let stated_sgprs = function.header.stated.with_line(Figure::Sgprs);
         let is_known = |count: Count| self.basis != Basis::Reported || count.origin != Origin::Nothing;
-        self.total_vgprs = is_known(vgprs).then(|| combined(target, vgprs.registers, agprs.registers));
+        let stated_total = function.header.stated.get(Figure::TotalVgprs).filter(|_| target.is_none());
+        self.total_vgprs = is_known(vgprs)
+            .then(|| stated_total.unwrap_or(combined(target, vgprs.registers, agprs.registers)));
 
         let Flags { uses_vcc, uses_flat_scratch, .. } = self.flags;
         let extras =

@@ -1,35 +1,29 @@
 //! The register files of allocated code, and how each divides at its peak.
 
-use lanescope_analysis::resources::{
-    self as analysis, Basis, Spills, Usage, is_entry, ranges_of, roles_at_peak,
-};
+use lanescope_analysis::resources::{self as analysis, Basis, Usage, is_entry, ranges_of, roles_at_peak};
 use lanescope_analysis::{Direction, Peaks, Segments};
 use lanescope_ir::Function;
-use lanescope_protocol::Column;
+use lanescope_protocol::explore::Bank;
 use lanescope_protocol::resources::{FileMap, RegisterMap, Role};
 use lanescope_target::{AgprFile, RegFile};
 
 use super::{Resources, occupancy};
-use crate::Analysis;
 
 impl Resources<'_> {
     /// `None` unless the function is allocated code.
     pub fn map(&self, index: usize) -> Option<RegisterMap> {
         let (function, usage) = self.parts(index);
-        if usage.basis != Basis::Allocated || function.insts.is_empty() {
-            return None;
-        }
-        let analysis = self.input.analysis(index);
-        let Analysis { liveness, .. } = analysis;
+        let analysis = (usage.basis == Basis::Allocated).then(|| self.input.analysis(index))?;
+        let liveness = Some(analysis.liveness).filter(|liveness| !liveness.points.is_empty())?;
         let segments = Segments::new(function, liveness);
         let peaks = Peaks::new(function, liveness, Direction::Upward);
         let files = [
-            (RegFile::Vgpr, 'v', peaks.vgpr),
-            (RegFile::Agpr, 'a', peaks.agpr),
-            (RegFile::Sgpr, 's', peaks.sgpr),
+            (RegFile::Vgpr, Bank::Vgpr, peaks.vgpr),
+            (RegFile::Agpr, Bank::Agpr, peaks.agpr),
+            (RegFile::Sgpr, Bank::Sgpr, peaks.sgpr),
         ];
         let used = files.into_iter().filter(|(file, ..)| usage.counts[*file].registers > 0);
-        let files = used.map(|(file, letter, peak)| {
+        let files = used.map(|(file, bank, peak)| {
             let count = usage.counts[file].registers;
             let found = roles_at_peak(function, liveness, &segments, (file, count), peak.at);
             let mut roles: Vec<Role> = found.into_iter().map(role).collect();
@@ -41,21 +35,16 @@ impl Resources<'_> {
             let ranges = ranges.collect();
             let added = if file == RegFile::Sgpr { Role::Extra } else { Role::Rounding };
             roles.resize(given(function, usage, file).clamp(roles.len() as u32, 1024) as usize, added);
-            FileMap { letter, peak_instant: peak.at.0, roles, ranges }
+            FileMap {
+                bank,
+                peak_instant: peak.at.0,
+                peak_line: analysis.line(peak.at.point()),
+                roles,
+                ranges,
+            }
         });
-        let points = &liveness.points;
-        Some(RegisterMap {
-            lines: points.all().map(|point| analysis.line(point)).collect(),
-            files: files.collect(),
-            spills: spill_marks(analysis),
-        })
+        Some(RegisterMap { instructions: liveness.points.len() as u32, files: files.collect() })
     }
-}
-
-fn spill_marks(Analysis { function, liveness, .. }: Analysis<'_>) -> Column<[u32; 2]> {
-    let points = liveness.points.by_inst();
-    let spills = Spills::new(function).all.into_iter();
-    spills.filter_map(|spill| Some([points[spill.inst]?.as_u32(), spill.is_reload.into()])).collect()
 }
 
 /// How many registers of a file the wave is given. A callee lives in its kernel's allocation.

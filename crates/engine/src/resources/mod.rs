@@ -13,6 +13,7 @@ use lanescope_protocol::Answers;
 use lanescope_protocol::resources::{Calculate, MapRegisters, OccupancyPanel, Overview, RegisterMap, Survey};
 
 pub use occupancy::calculate;
+pub use report::allocation;
 pub use text::{panel_text, resources_csv, resources_table, resources_text};
 
 use crate::{Input, Session};
@@ -29,6 +30,11 @@ pub struct Resources<'a> {
 }
 
 impl Input {
+    /// False for a function that is known only from remarks or metadata.
+    pub fn has_code(&self, index: usize) -> bool {
+        self.module.functions[index].form != lanescope_ir::Form::Report
+    }
+
     pub fn resources(&self) -> Resources<'_> {
         Resources {
             input: self,

@@ -2,7 +2,8 @@ use lanescope_analysis::Loops;
 use lanescope_analysis::resources::{self as analysis, Callee, Spills, Usage, is_entry, overruns};
 use lanescope_ir::{Figure, Form, Function};
 use lanescope_protocol::resources::{
-    Basis, CallReport, DefsOnly, HeldRegisters, Mention, ResourceDetail, ResourceFlags, ResourceReport,
+    Allocation, Basis, CallReport, DefsOnly, HeldRegisters, Mention, OccupancyPanel, ResourceDetail,
+    ResourceFlags, ResourceReport,
 };
 use lanescope_protocol::wording::count;
 use lanescope_target::RegFile;
@@ -74,13 +75,7 @@ impl Resources<'_> {
     pub fn detail(&self, index: usize) -> ResourceDetail {
         let (function, usage) = self.parts(index);
         let spills = Spills::new(function);
-        let held = usage.registers().map(|counts| HeldRegisters {
-            vgprs: usage.counts[RegFile::Vgpr].registers,
-            agprs: usage.counts[RegFile::Agpr].registers,
-            sgprs: counts.sgprs,
-        });
-        let panel =
-            occupancy::budget(function).zip(held).map(|(budget, held)| occupancy::panel(&budget, held));
+        let panel = panel(function, usage);
         let is_allocated = usage.basis == analysis::Basis::Allocated;
         ResourceDetail {
             set_by: self.reasons(index),
@@ -92,6 +87,28 @@ impl Resources<'_> {
             occupancy_panel: panel,
         }
     }
+}
+
+fn panel(function: &Function, usage: &Usage) -> Option<OccupancyPanel> {
+    let [vgprs, agprs] = [RegFile::Vgpr, RegFile::Agpr].map(|file| usage.counts[file].registers);
+    Some(occupancy::panel(
+        &occupancy::budget(function)?,
+        HeldRegisters { vgprs, agprs, sgprs: usage.registers()?.sgprs },
+    ))
+}
+
+/// `None` before allocation, and where only the function's callees could tell.
+pub fn allocation(function: &Function) -> Option<Allocation> {
+    let usage = Usage::alone(function)?;
+    let panel = panel(function, &usage);
+    Some(Allocation {
+        has_code: function.form != Form::Report,
+        total_vgprs: usage.total_vgprs,
+        sgprs: usage.total_sgprs,
+        occupancy: panel.as_ref().map(|panel| panel.waves).or(function.header.stated.get(Figure::Occupancy)),
+        limiter: panel.as_ref().map(|panel| panel.limiter),
+        next_step: panel.and_then(|panel| panel.next_step()),
+    })
 }
 
 /// Triton declares its LDS as an array of no size, and gives the size at launch.
@@ -133,6 +150,9 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
         notes.push(
             "Some of its text or a callee's was not understood, so the figures are approximate.".into(),
         );
+    }
+    if usage.total_vgprs.is_some() && usage.total_sgprs.is_none() {
+        notes.push("The report gives no SGPR count, so SGPRs are taken not to limit the occupancy.".into());
     }
     if usage.counts_agprs_twice {
         notes.push(

@@ -106,8 +106,7 @@ pub fn panel_text(out: &mut impl Write, panel: &OccupancyPanel) -> io::Result<()
     let next = panel.next_step().map(|step| format!(" · {step}")).unwrap_or_default();
     writeln!(out, "  Occupancy: {}{next}", panel.verdict())?;
     for curve in &panel.curves {
-        let distance = curve.distance().map(|distance| format!(", {distance}")).unwrap_or_default();
-        writeln!(out, "    {:<17}{:>7}  allows {}{distance}", curve.axis.title(), curve.value, curve.waves)?;
+        writeln!(out, "    {:<17}{:>7}  {}", curve.axis.title(), curve.value, curve.sentence())?;
     }
     panel.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))
 }
@@ -116,8 +115,7 @@ fn allocation(out: &mut impl Write, map: &RegisterMap) -> io::Result<()> {
     for file in &map.files {
         let shares: Vec<String> =
             file.shares().map(|share| format!("{} {}", share.registers, share.role.name())).collect();
-        let line = map.lines.get(file.peak_instant as usize / 2).copied().unwrap_or(0);
-        writeln!(out, "  {} {} at line {line}: {}", file.roles.len(), file.title(), shares.join(", "))?;
+        writeln!(out, "  {} at line {}: {}", file.title(), file.peak_line, shares.join(", "))?;
     }
     Ok(())
 }
@@ -126,14 +124,8 @@ fn spills(out: &mut impl Write, report: &ResourceReport, slots: &[SpillSlot], mo
     if slots.is_empty() && report.vgpr_spills.max(report.sgpr_spills).is_some_and(|spilt| spilt > 0) {
         writeln!(out, "  Spills, VGPRs / SGPRs: {}", report.show_spills())?;
     }
-    for kind in SpillKind::ALL.into_iter().filter(|kind| slots.iter().any(|slot| slot.kind == *kind)) {
-        let moved = report.spills.of(kind);
-        let (spilt, reloaded, in_loops) = (count(moved.spilt, "register"), moved.reloaded, moved.in_loops);
-        writeln!(
-            out,
-            "  Spills, {}: {spilt} spilt, {reloaded} reloaded; {in_loops} of these in loops",
-            kind.describe()
-        )?;
+    for sentence in SpillKind::ALL.into_iter().filter_map(|kind| report.spills.sentence(kind)) {
+        writeln!(out, "  {sentence}")?;
     }
     for slot in slots.iter().take(most) {
         let (spills, reloads) = (slot.spill_lines.len() as u32, slot.reload_lines.len() as u32);

@@ -1,23 +1,22 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Column;
+use crate::explore::Bank;
+use crate::wording::count;
 
 /// Physical registers against instructions. Time is in instants, two to an instruction.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RegisterMap {
-    /// The line of each instruction.
-    pub lines: Column<u32>,
+    pub instructions: u32,
     /// VGPRs, AGPRs and SGPRs, without the files that the function leaves empty.
     pub files: Vec<FileMap>,
-    /// For each spill and reload: its instruction, then 1 for a reload or 0.
-    pub spills: Column<[u32; 2]>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileMap {
-    /// `v`, `a` or `s`.
-    pub letter: char,
+    pub bank: Bank,
     pub peak_instant: u32,
+    pub peak_line: u32,
     /// What each register that the wave is given does at the peak.
     pub roles: Vec<Role>,
     /// Register, first instant and the instant after the last, in that order.
@@ -80,12 +79,20 @@ pub struct Share {
 }
 
 impl FileMap {
-    pub fn title(&self) -> &'static str {
-        match self.letter {
-            'v' => "VGPRs",
-            'a' => "AGPRs",
-            _ => "SGPRs",
-        }
+    /// "256 VGPRs".
+    pub fn title(&self) -> String {
+        count(self.roles.len() as u32, self.bank.label())
+    }
+
+    /// `v12`.
+    pub fn register_name(&self, index: u32) -> String {
+        format!("{}{index}", self.bank.label()[..1].to_ascii_lowercase())
+    }
+
+    /// Whether the register holds a value at either half of an instruction.
+    pub fn is_live(&self, index: u32, point: u32) -> bool {
+        let next = self.ranges.partition_point(|[own, _, end]| (*own, *end) <= (index, 2 * point));
+        self.ranges.get(next).is_some_and(|[own, start, _]| *own == index && *start <= 2 * point + 1)
     }
 
     /// How the allocation divides among the roles that occur in it.

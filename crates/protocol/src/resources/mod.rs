@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 pub use detail::{AgprAnswers, DefsOnly, Mention, Reasons, ResourceDetail, SpillSlot};
 pub use map::{FileMap, RegisterMap, Role, Share};
 pub use occupancy::{Axis, Curve, HeldRegisters, OccupancyPanel};
-pub use report::{Basis, CallReport, ResourceFlags, ResourceReport, SpillCount, SpillKind, SpillTotals};
+pub use report::{
+    Allocation, Basis, CallReport, ResourceFlags, ResourceReport, SpillCount, SpillKind, SpillTotals,
+};
 
 use crate::Settings;
 

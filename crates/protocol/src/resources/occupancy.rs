@@ -55,10 +55,11 @@ pub struct Curve {
 }
 
 impl Curve {
-    /// "46 over the next step" or "10 to spare".
-    pub fn distance(&self) -> Option<String> {
-        let over = self.excess.map(|excess| format!("{excess} over the next step"));
-        over.or_else(|| self.headroom.map(|headroom| format!("{headroom} to spare")))
+    /// "allows 2 waves, 46 over the next step" or "allows 8 waves, 10 to spare".
+    pub fn sentence(&self) -> String {
+        let over = self.excess.map(|excess| format!(", {excess} over the next step"));
+        let distance = over.or_else(|| self.headroom.map(|headroom| format!(", {headroom} to spare")));
+        format!("allows {}{}", count(self.waves, "wave"), distance.unwrap_or_default())
     }
 }
 

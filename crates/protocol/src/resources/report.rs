@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::wording::count;
 use crate::{Limiter, TargetReport};
 
 /// One function's figures, as llc prints them. `None` is a figure that the input does not give.
@@ -66,6 +67,51 @@ impl ResourceReport {
     }
 }
 
+/// What a function holds once it is allocated, as opposed to what is live in it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Allocation {
+    /// False for remarks or metadata alone. There is then no pressure to measure.
+    pub has_code: bool,
+    pub total_vgprs: Option<u32>,
+    pub sgprs: Option<u32>,
+    pub occupancy: Option<u32>,
+    pub limiter: Option<Limiter>,
+    /// "46 fewer vector registers gives 3 waves".
+    pub next_step: Option<String>,
+}
+
+impl Allocation {
+    /// "Reported 214 vector registers and 34 SGPRs, without code".
+    pub fn counts_sentence(&self) -> String {
+        let counts = [(self.total_vgprs, "vector register"), (self.sgprs, "SGPR")];
+        let known: Vec<String> =
+            counts.into_iter().filter_map(|(figure, noun)| Some(count(figure?, noun))).collect();
+        match known.is_empty() {
+            true => "Reported without code or register counts".into(),
+            false => format!("Reported {}, without code", known.join(" and ")),
+        }
+    }
+
+    /// "2 waves, bound by vector registers".
+    pub fn occupancy_sentence(&self) -> Option<String> {
+        Some(format!(
+            "{}, {}",
+            count(self.occupancy?, "wave"),
+            self.limiter.map_or("as reported", Limiter::describe)
+        ))
+    }
+
+    /// "2 waves with 120 vector registers allocated", where that is fewer than the pressure allows.
+    pub fn shortfall(&self, allowed: u32) -> Option<String> {
+        let waves = self.occupancy.filter(|waves| *waves < allowed)?;
+        let held = match self.limiter? {
+            Limiter::ScalarRegisters => count(self.sgprs?, "SGPR"),
+            _ => count(self.total_vgprs?, "vector register"),
+        };
+        Some(format!("{} with {held} allocated", count(waves, "wave")))
+    }
+}
+
 /// What the counts rest on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -114,7 +160,7 @@ impl SpillKind {
 
     pub fn describe(self) -> &'static str {
         match self {
-            Self::Scratch => "to scratch",
+            Self::Scratch => "To scratch",
             Self::Lane => "SGPRs to lanes",
             Self::Agpr => "VGPRs to AGPRs",
         }
@@ -140,6 +186,19 @@ pub struct SpillTotals {
 impl SpillTotals {
     pub fn of(mut self, kind: SpillKind) -> SpillCount {
         *self.of_mut(kind)
+    }
+
+    /// "To scratch: 14 registers spilt, 14 reloaded; 6 of these moves in loops", if there are any.
+    pub fn sentence(self, kind: SpillKind) -> Option<String> {
+        let SpillCount { spilt, reloaded, in_loops } =
+            Some(self.of(kind)).filter(|moved| *moved != SpillCount::default())?;
+        let in_loops =
+            if in_loops > 0 { format!("; {in_loops} of these moves in loops") } else { String::new() };
+        Some(format!(
+            "{}: {} spilt, {reloaded} reloaded{in_loops}",
+            kind.describe(),
+            count(spilt, "register")
+        ))
     }
 
     pub fn of_mut(&mut self, kind: SpillKind) -> &mut SpillCount {
