@@ -3,12 +3,24 @@ import wasm from "module.wasm";
 import "../styles/index.css";
 import { Editor } from "./editor/editor";
 import { copyText, download, fetchText, readText } from "./files";
+import { fetchBlob, plainBlob } from "./log";
 import { loadText, saveText } from "./store";
 import { WorkerHandle } from "./worker-handle";
 
 // web/src/glue.rs declares the same names.
 Object.assign(globalThis, {
-  lanescopeGlue: { Editor, WorkerHandle, copyText, download, fetchText, readText, loadText, saveText },
+  lanescopeGlue: {
+    Editor,
+    WorkerHandle,
+    copyText,
+    download,
+    fetchText,
+    readText,
+    loadText,
+    saveText,
+    fetchBlob,
+    plainBlob,
+  },
 });
 
 init({ module_or_path: wasm }).catch((error: unknown) => {

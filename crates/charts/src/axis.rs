@@ -1,5 +1,6 @@
 //! A vertical scale, and step curves against it.
 
+use lanescope_protocol::wording::count;
 use plotters::coord::ranged1d::{BoldPoints, Ranged};
 use plotters::coord::types::RangedCoordu32;
 
@@ -41,6 +42,37 @@ impl Panel {
             );
         }
         painter.rule(self.area.left, self.area.right, self.area.bottom, palette.grid);
+    }
+
+    /// The occupancy steps, labelled in the right margin from the top down while there is room.
+    pub fn draw_steps(self, painter: &Painter<'_>, steps: &[(u32, u32)], spill_limit: Option<&(u32, u32)>) {
+        let (palette, area) = (painter.palette, self.area);
+        let narrow = painter.width - area.right < 60.0;
+        let mut free_from = f64::MIN;
+        for step in steps.iter().rev().filter(|(registers, _)| *registers <= self.most) {
+            let (&(registers, waves), y) = (step, self.y(step.0));
+            if y < free_from {
+                continue;
+            }
+            free_from = y + 13.0;
+            let label =
+                if narrow { format!("{waves}w") } else { format!("{registers} · {}", count(waves, "wave")) };
+            let color = if spill_limit == Some(step) { palette.danger } else { palette.muted };
+            painter.dashed_rule(area.left, area.right + 3.0, y, color.faded(0.75));
+            painter.text(&label, (area.right + 7.0, y), Align::Left, Font::Plain, color);
+            if spill_limit == Some(step) {
+                painter.fill(Rect::new(area.left, area.top, area.right, y), palette.danger.faded(0.06));
+                if y - area.top > 26.0 {
+                    painter.text(
+                        "spills",
+                        (area.right + 7.0, (area.top + y) / 2.0),
+                        Align::Left,
+                        Font::Plain,
+                        color,
+                    );
+                }
+            }
+        }
     }
 
     /// The corners of a step curve with one value for each column.

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, Profile, Stacking};
-use lanescope_protocol::wording::count;
 use lanescope_protocol::{Outcome, Resource, Summary};
 
 use crate::axis::Panel;
@@ -190,40 +189,13 @@ impl PressureChart<'_> {
         }
     }
 
-    /// The occupancy steps, labelled in the right margin from the top down while there is room.
     fn draw_steps(&self, painter: &Painter<'_>, panel: Panel, resource: Resource) {
-        let (palette, area) = (painter.palette, panel.area);
-        let narrow = painter.width - area.right < 60.0;
         let spill_limit = self
             .summary
             .goal(resource)
             .filter(|goal| goal.outcome == Outcome::EndsSpilling)
             .and(self.steps(resource).last());
-        let mut free_from = f64::MIN;
-        for step in self.steps(resource).iter().rev().filter(|(registers, _)| *registers <= panel.most) {
-            let (&(registers, waves), y) = (step, panel.y(step.0));
-            if y < free_from {
-                continue;
-            }
-            free_from = y + 13.0;
-            let label =
-                if narrow { format!("{waves}w") } else { format!("{registers} · {}", count(waves, "wave")) };
-            let color = if spill_limit == Some(step) { palette.danger } else { palette.muted };
-            painter.dashed_rule(area.left, area.right + 3.0, y, color.faded(0.75));
-            painter.text(&label, (area.right + 7.0, y), Align::Left, Font::Plain, color);
-            if spill_limit == Some(step) {
-                painter.fill(Rect::new(area.left, area.top, area.right, y), palette.danger.faded(0.06));
-                if y - area.top > 26.0 {
-                    painter.text(
-                        "spills",
-                        (area.right + 7.0, (area.top + y) / 2.0),
-                        Align::Left,
-                        Font::Plain,
-                        color,
-                    );
-                }
-            }
-        }
+        panel.draw_steps(painter, self.steps(resource), spill_limit);
     }
 
     fn draw_llvm(&self, painter: &Painter<'_>, panel: Panel, columns: &[Column], resource: Resource) {

@@ -76,6 +76,8 @@ pub struct App {
     pub notice: RwSignal<Option<String>>,
     /// The point under the pointer, in any chart.
     pub hover: RwSignal<Option<u32>>,
+    /// The pass log that is open, which outlives the Passes view.
+    pub log: crate::passes::Log,
 
     // What a link keeps; `ViewState` describes each.
     pub settings: RwSignal<Settings>,
@@ -106,6 +108,7 @@ impl App {
             busy: RwSignal::default(),
             notice: RwSignal::default(),
             hover: RwSignal::default(),
+            log: crate::passes::Log::default(),
             settings: RwSignal::default(),
             function: RwSignal::default(),
             view: RwSignal::default(),

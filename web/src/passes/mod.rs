@@ -11,3 +11,9 @@ pub fn PassesView() -> impl IntoView {
 pub async fn open_if_log(_app: crate::app::App, _file: &web_sys::Blob) -> bool {
     false
 }
+
+#[derive(Clone, Copy, Default)]
+pub struct Log;
+
+#[component]
+pub fn PassBar() -> impl IntoView {}

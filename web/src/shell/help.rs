@@ -3,7 +3,7 @@ use leptos::prelude::*;
 
 use crate::widgets::{Dialog, is_typing};
 
-const KEYS: [(&str, &str); 14] = [
+const KEYS: [(&str, &str); 15] = [
     ("W S", "Zoom in, zoom out"),
     ("A D", "Pan left, pan right"),
     ("F", "Frame the range, the selected value or the cursor"),
@@ -17,6 +17,7 @@ const KEYS: [(&str, &str); 14] = [
     ("L", "Only values live at the cursor"),
     ("/", "Search by register or opcode"),
     ("Esc", "Clear the range and the selection; leave the editor"),
+    (", .", "With a log open: previous, next pass that changed something"),
     ("?", "This help"),
 ];
 

@@ -37,6 +37,7 @@ pub fn Shell() -> impl IntoView {
                 <Show when=move || app.view.get() != View::Learn>
                     <Verdict />
                 </Show>
+                <crate::passes::PassBar />
                 <CurrentView />
             </main>
         </div>
