@@ -53,6 +53,21 @@ impl Viewport {
         self.placed(position - self.span() / 2.0, self.span())
     }
 
+    /// After W or S, which zoom and hold `point` still, A or D, which pan, or 0. `None` for any other key.
+    pub fn after_key(self, key: &str, point: u32) -> Option<Self> {
+        const ZOOM_STEP: f64 = 1.4;
+        const PAN_SHARE: f64 = 0.15;
+        let anchor = (f64::from(point) + 0.5).clamp(self.start, self.end);
+        Some(match key {
+            "w" => self.scaled(1.0 / ZOOM_STEP, anchor),
+            "s" => self.scaled(ZOOM_STEP, anchor),
+            "a" => self.shifted(-self.span() * PAN_SHARE),
+            "d" => self.shifted(self.span() * PAN_SHARE),
+            "0" => self.placed(0.0, self.total),
+            _ => return None,
+        })
+    }
+
     /// Showing `points` with a margin.
     pub fn framing(self, points: Range<u32>) -> Self {
         let span = (f64::from(points.end.saturating_sub(points.start)) * 1.2).max(16.0);

@@ -10,9 +10,6 @@ use super::Explore;
 use crate::app::{Analysed, change};
 use crate::widgets::is_typing;
 
-const ZOOM_STEP: f64 = 1.4;
-const PAN_SHARE: f64 = 0.15;
-
 pub(super) fn listen(explore: Explore) {
     let listener = window_event_listener(ev::keydown, move |event| {
         if event.key() == "Escape" && explore.app.editor().has_focus() && !event.default_prevented() {
@@ -36,15 +33,9 @@ fn focus(selector: &str) {
 fn press(explore: Explore, analysed: &Analysed, event: &KeyboardEvent) -> Option<()> {
     let (app, profile) = (explore.app, &analysed.profile);
     let (viewport, point, forwards) = (app.viewport(), explore.point.get()?, !event.shift_key());
-    // Zooming holds still the point under the pointer, or else the cursor.
-    let anchor = (f64::from(app.hover.get().unwrap_or(point)) + 0.5).clamp(viewport.start, viewport.end);
     let stride = if event.shift_key() { 10 } else { 1 };
     let within = |selector| matches!(event_target::<Element>(event).closest(selector), Ok(Some(_)));
     match event.key().to_lowercase().as_str() {
-        "w" => app.show(viewport.scaled(1.0 / ZOOM_STEP, anchor)),
-        "s" => app.show(viewport.scaled(ZOOM_STEP, anchor)),
-        "a" => app.show(viewport.shifted(-viewport.span() * PAN_SHARE)),
-        "d" => app.show(viewport.shifted(viewport.span() * PAN_SHARE)),
         "f" => {
             let of_value = |value| {
                 let segments = profile.segments_of(value);
@@ -57,7 +48,6 @@ fn press(explore: Explore, analysed: &Analysed, event: &KeyboardEvent) -> Option
                 .unwrap_or((point.saturating_sub(15), point + 16));
             app.show(viewport.framing(first..end));
         }
-        "0" => change(app.zoom, None),
         "arrowleft" => app.go_to_point(point.saturating_sub(stride)),
         "arrowright" => app.go_to_point((point + stride).min(profile.points.len() as u32 - 1)),
         "p" => app.go_to_point(next_stop(&peaks(analysed.curves.of(analysed.focus())), point, forwards)?),
@@ -84,7 +74,8 @@ fn press(explore: Explore, analysed: &Analysed, event: &KeyboardEvent) -> Option
             change(app.range, None);
             change(app.selection, None);
         }
-        _ => return None,
+        // Zooming holds still the point under the pointer, or else the cursor.
+        key => app.show(viewport.after_key(key, app.hover.get().unwrap_or(point))?),
     }
     Some(())
 }

@@ -21,6 +21,14 @@ const KEYS: [(&str, &str); 15] = [
     ("?", "This help"),
 ];
 
+const COMPARE_KEYS: [(&str, &str); 5] = [
+    ("N", "Next change; previous with Shift"),
+    ("R", "Next remark; previous with Shift"),
+    ("M", "The other place of a moved instruction"),
+    ("↑ ↓", "Previous, next line"),
+    ("W S A D", "Zoom and pan as in Explore, and so do F and 0"),
+];
+
 const POINTER: [(&str, &str); 4] = [
     ("Click", "Move the cursor; on a row, select it; on its name, open its lanes"),
     ("Drag", "Pan; on the line ruler or with Shift, select a range"),
@@ -45,6 +53,7 @@ pub fn Help() -> impl IntoView {
             <div class="help">
                 <section>{table("Keys in Explore", &KEYS)}</section>
                 <section>
+                    {table("Keys in Compare", &COMPARE_KEYS)}
                     {table("Pointer", &POINTER)}
                     {table("Timeline", &MARKS)}
                     <p class="muted">"A bar is as thick as the share of its value's registers that are live."</p>
