@@ -11,7 +11,7 @@ use lanescope_protocol::{Bounds, Diagnostic, Settings};
 
 #[derive(Args)]
 pub struct Source {
-    /// MIR, a pass dump or pasted code; `-` is standard input.
+    /// MIR, assembly, a pass dump or pasted code; `-` is standard input.
     pub file: PathBuf,
     /// Only the function of this name.
     #[arg(long, value_name = "NAME")]
@@ -57,11 +57,18 @@ impl TargetArgs {
 }
 
 impl Source {
-    /// The input and the indexes of the chosen functions. The input is never freed: that would
-    /// only delay the exit.
+    /// The input and the indexes of the chosen functions that have code. The input is never freed:
+    /// that would only delay the exit.
     pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
         let input = Box::leak(Box::new(open(&self.file, &self.target.settings())?));
-        let chosen = input.select(self.function.as_deref()).map_err(|message| anyhow!(message))?;
+        let mut chosen = input.select(self.function.as_deref()).map_err(|message| anyhow!(message))?;
+        chosen.retain(|index| input.has_code(*index));
+        if chosen.is_empty() {
+            bail!(
+                "{} gives counts but no instructions; read it with `lanescope resources`",
+                display_name(&self.file)
+            );
+        }
         Ok((input, chosen))
     }
 }

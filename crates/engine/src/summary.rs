@@ -3,16 +3,18 @@ use lanescope_ir::{self as ir, Function};
 use lanescope_protocol::{
     Banks, BudgetReport, Goal, Limiter, Outcome, Resource, Summary, TargetReport, TargetSource, Tracker,
 };
-use lanescope_target::{self as target, AgprFile, Budget, OpcodeFlags, RegisterCounts};
+use lanescope_target::{self as target, AgprFile, Budget, RegisterCounts};
 
-use crate::Analysis;
 use crate::pressure::direction;
+use crate::resources::occupancy::{launch_notes, uses_lds};
+use crate::{Analysis, resources};
 
 impl Analysis<'_> {
     pub fn summary(&self, tracker: Tracker) -> Summary {
         let function = self.function;
         let peaks = Peaks::new(function, self.liveness, direction(tracker));
-        let demand = Demand::new(function, &peaks);
+        let allocation = resources::allocation(function);
+        let demand = Demand::new(function, &peaks).filter(|_| function.form != ir::Form::Report);
         Summary {
             name: function.name.clone(),
             pass: if let ir::Form::Dump { pass } = &function.form { pass.clone() } else { None },
@@ -29,7 +31,11 @@ impl Analysis<'_> {
             peak_vector_at: self.place(peaks.vector.at.point()),
             peak_sgpr_at: self.place(peaks.sgpr.at.point()),
             target: target_report(function),
-            occupancy: demand.as_ref().map(|demand| demand.occupancy.waves),
+            occupancy: demand
+                .as_ref()
+                .map(|demand| demand.occupancy.waves)
+                .or(allocation.as_ref().and_then(|held| held.occupancy)),
+            allocation,
             budget: demand.map(|demand| budget_report(function, &peaks, &demand)),
         }
     }
@@ -137,17 +143,11 @@ fn limit_set_by(demand: &Demand) -> String {
 
 fn notes(function: &Function, peaks: &Peaks, demand: &Demand) -> Vec<String> {
     let budget = &demand.budget;
-    let processor = budget.target.processor;
     let mut notes = Vec::new();
     if demand.limit_is_assumed {
         notes.push("The input has no function attributes, so the largest register budget is assumed.".into());
     }
-    if budget.launch.waves_per_eu.is_some() && !budget.honours_waves_per_eu {
-        notes.push("LLVM ignores this amdgpu-waves-per-eu: the work-group size or LDS rules it out.".into());
-    }
-    if processor.agprs() == AgprFile::None && peaks.agpr.registers > 0 {
-        notes.push(format!("This code uses AGPRs, which {} does not have.", processor.name()));
-    }
+    notes.extend(launch_notes(budget, peaks.agpr.registers > 0));
     if demand.needed.vector > peaks.vector.registers {
         let (vgprs, agprs, needed) =
             (peaks.strict_vgpr.registers, peaks.agpr.registers, demand.needed.vector);
@@ -162,17 +162,7 @@ fn notes(function: &Function, peaks: &Peaks, demand: &Demand) -> Vec<String> {
             "{vgprs} registers must be VGPRs and {vgpr_limit} can be, so the rest go through AGPRs or memory."
         ));
     }
-    if budget.launch.lds_bytes > processor.lds_bytes() {
-        notes.push(format!(
-            "{} gives a work-group at most {} bytes of LDS.",
-            processor.name(),
-            processor.lds_bytes()
-        ));
-    }
-    let is_lds_access = |flags: OpcodeFlags| flags.contains(OpcodeFlags::LDS | OpcodeFlags::STORES);
-    if budget.launch.lds_bytes == 0
-        && function.opcodes.values().any(|opcode| is_lds_access(opcode.facts.flags))
-    {
+    if budget.launch.lds_bytes == 0 && uses_lds(function) {
         notes.push(
             "The code uses LDS but the input gives no size for it, so LDS may lower the occupancy further."
                 .into(),

@@ -2,6 +2,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use crate::explore::Bank;
+use crate::resources::Allocation;
 use crate::wording::count;
 
 /// Registers in each bank. `vgpr` includes `av_*` values.
@@ -70,6 +71,8 @@ pub struct Summary {
     /// The waves that the pressure allows. `None` until the processor is known.
     pub occupancy: Option<u32>,
     pub budget: Option<BudgetReport>,
+    /// What allocated code holds, or what a report says that it does.
+    pub allocation: Option<Allocation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -221,6 +224,11 @@ impl Summary {
         self.target.as_ref().is_some_and(|target| target.separate_agprs)
     }
 
+    /// The counts of a function that has no code, and so no peaks.
+    pub fn reported(&self) -> Option<&Allocation> {
+        self.allocation.as_ref().filter(|allocation| !allocation.has_code)
+    }
+
     /// The resource worth looking at first.
     pub fn focus(&self) -> Resource {
         let bound_by_sgprs = self.budget.as_ref().is_some_and(|budget| {
@@ -249,7 +257,7 @@ impl Summary {
     /// "Peak 367 vector registers at line 2210, loop depth 1".
     pub fn peak_sentence(&self) -> String {
         if self.instruction_count == 0 {
-            return "No instructions".into();
+            return self.reported().map_or_else(|| "No instructions".into(), Allocation::counts_sentence);
         }
         let (registers, at) = self.peak_of(self.focus());
         let about = if self.exact { "" } else { "about " };
@@ -259,7 +267,13 @@ impl Summary {
 
     /// "1 wave, bound by vector registers".
     pub fn occupancy_sentence(&self) -> Option<String> {
+        if let Some(reported) = self.reported() {
+            return reported.occupancy_sentence();
+        }
         let about = if self.exact { "" } else { "about " };
+        if let Some(shortfall) = self.shortfall() {
+            return Some(format!("{shortfall}; the pressure allows {about}{}", self.occupancy?));
+        }
         Some(format!(
             "{about}{}, {}",
             count(self.occupancy?, "wave"),
@@ -267,8 +281,15 @@ impl Summary {
         ))
     }
 
+    fn shortfall(&self) -> Option<String> {
+        self.allocation.as_ref()?.shortfall(self.occupancy?)
+    }
+
     /// "111 fewer gives 2 waves".
     pub fn goal_sentence(&self) -> Option<String> {
+        if self.reported().is_some() || self.shortfall().is_some() {
+            return self.allocation.as_ref()?.next_step.clone();
+        }
         let goals = &self.budget.as_ref()?.goals;
         let first = goals.first()?;
         let together = |goal: &&Goal| {

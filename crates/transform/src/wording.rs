@@ -44,6 +44,9 @@ pub(crate) fn split_trailer<'a>(edit: &'a Edit<'_>, inst: Inst) -> (&'a str, &'a
 /// The target of a function that may be rewritten, or the remark that says why it may not.
 pub(crate) fn rewritable(function: &Function) -> Result<Target, Remark> {
     let decline = |why| Remark::about_function(Outcome::Declined, why);
+    if matches!(function.form, Form::Assembly | Form::Report) {
+        return Err(decline("Only MIR can be rewritten. Make some with llc -stop-before=machine-scheduler."));
+    }
     if function.approximate && function.form != Form::Fragment {
         return Err(decline(
             "Some of this function's text was not understood, so a rewrite could break it. Fix the lines that \

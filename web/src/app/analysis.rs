@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use lanescope_charts::pressure::Curves;
 use lanescope_protocol::explore::{FunctionId, Open, Opened};
+use lanescope_protocol::link::View;
 use lanescope_protocol::{Diagnostic, Resource, Settings, Severity, Summary};
 use leptos::prelude::*;
 
@@ -89,6 +90,14 @@ pub(super) fn keep_current(app: App) {
             }],
             ..Opened::default()
         });
+        // Counts without code have nothing to chart.
+        let is_first = app.analysed.with_untracked(Option::is_none);
+        if is_first
+            && app.view.get_untracked() == View::Explore
+            && opened.summary().and_then(Summary::reported).is_some()
+        {
+            app.view.set(View::Resources);
+        }
         let curves = Curves::new(&opened.profile, opened.summary().is_some_and(Summary::has_separate_agprs));
         app.analysed.set(Some(Shared::new(Analysed { opened, curves, load: app.loads.get_untracked() })));
         app.busy.set(false);

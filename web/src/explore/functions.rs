@@ -12,10 +12,10 @@ type Figure = fn(&Summary) -> Option<u32>;
 const FIGURES: [(&str, Figure); 7] = [
     ("Line", |summary| Some(summary.first_line)),
     ("Instructions", |summary| Some(summary.instruction_count)),
-    ("Vector", |summary| Some(summary.peak_vector)),
-    ("VGPR", |summary| Some(summary.peak.vgpr)),
-    ("AGPR", |summary| Some(summary.peak.agpr)),
-    ("SGPR", |summary| Some(summary.peak.sgpr)),
+    ("Vector", |summary| summary.reported().is_none().then_some(summary.peak_vector)),
+    ("VGPR", |summary| summary.reported().is_none().then_some(summary.peak.vgpr)),
+    ("AGPR", |summary| summary.reported().is_none().then_some(summary.peak.agpr)),
+    ("SGPR", |summary| summary.reported().is_none().then_some(summary.peak.sgpr)),
     ("Waves", |summary| summary.occupancy),
 ];
 

@@ -12,6 +12,7 @@ mod verdict;
 use lanescope_protocol::link::View;
 use leptos::prelude::*;
 
+pub use toolbar::ProcessorPicker;
 pub use verdict::{Drawn, Verdict};
 
 use crate::app::{App, Theme};

@@ -60,8 +60,12 @@ fn FunctionPicker() -> impl IntoView {
     }
 }
 
+fn target_of(app: App) -> Memo<Option<TargetReport>> {
+    Memo::new(move |_| app.analysed.get()?.summary()?.target.clone())
+}
+
 #[component]
-fn TargetPicker() -> impl IntoView {
+pub fn ProcessorPicker(label: &'static str) -> impl IntoView {
     let app = App::get();
     let known = RwSignal::new(Vec::<String>::new());
     spawn_local(async move {
@@ -72,8 +76,7 @@ fn TargetPicker() -> impl IntoView {
         });
         known.set(names);
     });
-    let target: Memo<Option<TargetReport>> =
-        Memo::new(move |_| app.analysed.get()?.summary()?.target.clone());
+    let target = target_of(app);
     let chosen = Signal::derive(move || app.settings.get().processor);
     let processors = Signal::derive(move || {
         let automatic = match target.get() {
@@ -90,6 +93,13 @@ fn TargetPicker() -> impl IntoView {
     let choose = move |processor| {
         app.settings.update(|settings| (settings.processor, settings.wave_size) = (processor, None))
     };
+    view! { <Select label=label options=processors value=chosen on_change=choose /> }
+}
+
+#[component]
+fn TargetPicker() -> impl IntoView {
+    let app = App::get();
+    let target = target_of(app);
     let wave_sizes = Signal::derive(move || {
         let sizes = target.get().map(|target| target.wave_sizes).unwrap_or_default();
         sizes.into_iter().map(|size| (size, format!("wave{size}"))).collect::<Vec<_>>()
@@ -97,7 +107,7 @@ fn TargetPicker() -> impl IntoView {
     let unknown = move || target.with(Option::is_none) && app.charted().is_some();
     view! {
         <span class:asking=unknown>
-            <Select label="Processor" options=processors value=chosen on_change=choose />
+            <ProcessorPicker label="Processor" />
         </span>
         <Show when=move || wave_sizes.with(|sizes| sizes.len() > 1)>
             <Select

@@ -19,6 +19,11 @@ pub fn Verdict() -> impl IntoView {
     });
     let attribute =
         move |of: fn(&Summary) -> String| move || settled.with(|summary| summary.as_ref().map(of));
+    let peak = move |of: fn(&Summary) -> u32| {
+        move || {
+            settled.with(|summary| summary.as_ref().filter(|summary| summary.reported().is_none()).map(of))
+        }
+    };
     let content = move || match app.analysed.get() {
         None => view! { <span class="muted">"Analysing…"</span> }.into_any(),
         Some(analysed) => {
@@ -32,9 +37,9 @@ pub fn Verdict() -> impl IntoView {
                 role="status"
                 data-testid="verdict"
                 data-function=attribute(|summary| summary.name.clone())
-                data-sgpr=attribute(|summary| summary.peak.sgpr.to_string())
-                data-vgpr=attribute(|summary| summary.peak.vgpr.to_string())
-                data-agpr=attribute(|summary| summary.peak.agpr.to_string())
+                data-sgpr=peak(|summary| summary.peak.sgpr)
+                data-vgpr=peak(|summary| summary.peak.vgpr)
+                data-agpr=peak(|summary| summary.peak.agpr)
             >
                 {content}
             </p>

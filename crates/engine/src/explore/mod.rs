@@ -28,7 +28,9 @@ impl Input {
                 .iter()
                 .enumerate()
                 .rev()
-                .max_by_key(|(_, summary)| summary.peak_vector)
+                .max_by_key(|(_, summary)| {
+                    (summary.peak_vector, summary.reported().map(|counts| counts.total_vgprs))
+                })
                 .map(|(index, _)| index)
         };
         named.or_else(highest).unwrap_or(0)
