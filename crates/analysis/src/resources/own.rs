@@ -72,7 +72,7 @@ pub(super) struct Own {
     /// The counts if only results counted.
     pub written: Counts,
     pub flags: Flags,
-    pub is_leaf: bool,
+    is_leaf: bool,
     /// `None` where the input does not give the frame.
     pub frame_bytes: Option<u32>,
 }
@@ -168,7 +168,11 @@ fn frame_bytes(function: &Function) -> Option<u32> {
     if function.form != Form::Yaml {
         let touches_stack = || {
             let reaches = OpcodeFlags::SCRATCH | OpcodeFlags::BUFFER | OpcodeFlags::SPILL | OpcodeFlags::CALL;
-            function.opcodes.values().any(|opcode| opcode.facts.flags.intersects(reaches))
+            let moves = OpcodeFlags::LOADS | OpcodeFlags::STORES | OpcodeFlags::CALL;
+            function
+                .opcodes
+                .values()
+                .any(|opcode| opcode.facts.flags.intersects(reaches) && opcode.facts.flags.intersects(moves))
         };
         let stated = function.header.stated.get(Figure::FrameBytes);
         return stated.or_else(|| (function.form != Form::Report && !touches_stack()).then_some(0));

@@ -23,15 +23,16 @@ fn holders(operand: &Operand) -> impl Iterator<Item = Holder> + use<> {
     units.map(Holder::Unit).chain(operand.vreg().map(Holder::Virtual))
 }
 
-pub struct Producers {
+pub struct Producers<'a> {
+    spills: &'a Spills,
     predecessors: Predecessors,
     last_in_block: FxHashMap<(Block, Holder), Inst>,
     /// For each spill, the writer before it in its block, or else the block.
     local: SecondaryMap<Inst, Option<Result<Inst, Block>>>,
 }
 
-impl Producers {
-    pub fn new(function: &Function, spills: &Spills) -> Self {
+impl<'a> Producers<'a> {
+    pub fn new(function: &Function, spills: &'a Spills) -> Self {
         let mut last_in_block = FxHashMap::default();
         let mut local = SecondaryMap::new();
         let spilt: FxHashSet<Holder> =
@@ -47,10 +48,11 @@ impl Producers {
                 );
             }
         }
-        Self { predecessors: Predecessors::new(function), last_in_block, local }
+        Self { spills, predecessors: Predecessors::new(function), last_in_block, local }
     }
 
-    /// The nearest writer of the register that `spill` saves. `None` for an argument.
+    /// The nearest writer of the register that `spill` saves. A reload counts only if no other
+    /// is found, since round a loop it is the spill's own. `None` for an argument.
     pub fn of(&self, spill: &Spill) -> Option<Inst> {
         let start = match self.local[spill.inst]? {
             Ok(writer) => return Some(writer),
@@ -58,15 +60,19 @@ impl Producers {
         };
         let holder = holders(&spill.value).next()?;
         let mut seen = FxHashSet::from_iter([start]);
-        let mut queue = vec![start];
+        let (mut queue, mut reload) = (vec![start], None);
         for position in 0..MOST_BLOCKS_SEARCHED {
-            for &block in self.predecessors.of(*queue.get(position)?).iter().take(MOST_BLOCKS_SEARCHED) {
-                if let Some(writer) = self.last_in_block.get(&(block, holder)) {
-                    return Some(*writer);
+            let Some(&reached) = queue.get(position) else { break };
+            for &block in self.predecessors.of(reached).iter().take(MOST_BLOCKS_SEARCHED) {
+                match self.last_in_block.get(&(block, holder)) {
+                    Some(&writer) if self.spills.of(writer).is_some_and(|own| own.is_reload) => {
+                        reload = Some(writer)
+                    }
+                    Some(&writer) => return Some(writer),
+                    None => queue.extend(seen.insert(block).then_some(block)),
                 }
-                queue.extend(seen.insert(block).then_some(block));
             }
         }
-        None
+        reload
     }
 }

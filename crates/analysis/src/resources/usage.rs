@@ -44,15 +44,11 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// The usage of a function whose own text settles it: an allocated leaf, or one with reported counts.
+    /// What an allocated function's own text shows, without its callees.
     pub fn alone(function: &Function) -> Option<Self> {
         let basis = Some(basis(function)).filter(|basis| *basis != Basis::Pressure)?;
-        let own = Own::new(function);
-        let is_stated = [Figure::Vgprs, Figure::TotalVgprs]
-            .iter()
-            .any(|figure| function.header.stated.get(*figure).is_some());
         let target = function.header.target.map(|(target, _)| target);
-        (own.is_leaf || is_stated).then(|| Self::of_own(function, &own, basis).completed(function, target))
+        Some(Self::of_own(function, &Own::new(function), basis).completed(function, target))
     }
 
     fn of_own(function: &Function, own: &Own, basis: Basis) -> Self {

@@ -93,10 +93,10 @@ impl CallGraph {
                 }
                 _ => vec![
                     start,
-                    (start.0 + 6.0, start.1),
+                    (start.0 + 10.0, start.1),
                     (start.0 + bend, lane),
-                    (to.left - bend - 2.0, lane),
-                    (end.0 - 6.0, end.1),
+                    (to.left - bend - 4.0, lane),
+                    (end.0 - 9.0, end.1),
                     end,
                 ],
             };

@@ -7,10 +7,10 @@ use crate::tracks::{self, RULER_HEIGHT};
 use crate::{Align, Color, Font, Horizontal, Painter, Palette, Rect};
 
 /// Rows grow until the files together are about this tall.
-const WANTED_HEIGHT: f64 = 340.0;
+const WANTED_HEIGHT: f64 = 440.0;
 const TALLEST_ROW: f64 = 8.0;
 const GAP: f64 = 14.0;
-const SPILL_TRACK: f64 = 16.0;
+const SPILL_TRACK: f64 = 24.0;
 const ROLE_STRIP: f64 = 12.0;
 
 pub fn role_color(role: Role, bank: Bank, palette: &Palette) -> Color {
@@ -91,11 +91,13 @@ impl<'a> MapChart<'a> {
     }
 
     fn draw_spills(&self, painter: &Painter<'_>, horizontal: Horizontal) {
-        tracks::draw_title(painter, "Spills", SPILL_TRACK / 2.0);
-        for column in horizontal.columns(self.profile.points.len()) {
-            for (kind, top, color) in [(1, 1.0, painter.palette.danger), (2, 8.0, painter.palette.accent)] {
+        let tracks =
+            [("Spills", 1, 6.0, painter.palette.danger), ("Reloads", 2, 18.0, painter.palette.accent)];
+        for (title, kind, middle, color) in tracks {
+            tracks::draw_title(painter, title, middle);
+            for column in horizontal.columns(self.profile.points.len()) {
                 if self.profile.points[column.points.clone()].iter().any(|point| point.spill == kind) {
-                    painter.fill(Rect::new(column.left, top, column.right, top + 6.0), color);
+                    painter.fill(Rect::new(column.left, middle - 4.0, column.right, middle + 4.0), color);
                 }
             }
         }

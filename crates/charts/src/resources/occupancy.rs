@@ -38,7 +38,14 @@ pub fn draw(painter: &Painter<'_>, curve: &Curve, waves: u32, max_waves: u32) {
         .zip(&curve.steps)
         .flat_map(|(first, &(last, waves))| [first, last].map(|value| (x(value), panel.y(waves))));
     panel.draw_area(painter, &treads.collect::<Vec<_>>(), color);
-    panel.draw_scale(painter);
+    painter.rule(area.left, area.right, area.bottom, palette.grid);
+    let label = |waves: u32, color| {
+        painter.text(&waves.to_string(), (area.left - 8.0, panel.y(waves)), Align::Right, Font::Plain, color)
+    };
+    label(waves, palette.accent);
+    if panel.y(waves) - area.top > 11.0 {
+        label(max_waves, palette.muted);
+    }
 
     let unit = if curve.axis == Axis::Lds { KIB } else { 1 };
     for tick in ticks(0..(end(curve) / unit).max(1), (area.width() / 40.0) as usize) {

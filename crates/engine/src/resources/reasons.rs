@@ -107,25 +107,19 @@ impl Resources<'_> {
     fn scratch_reason(&self, index: usize) -> Mention {
         let (function, usage) = self.parts(index);
         let stated = function.header.stated.with_line(Figure::ScratchBytes);
-        let mut reason = match (usage.scratch_bytes, usage.frame_bytes, usage.deepest_callee, stated) {
-            (None, ..) if usage.basis == Basis::Pressure => {
-                return words("the frame is laid out after allocation");
-            }
-            (None, ..) => return words("the input does not give it"),
+        match (usage.scratch_bytes, usage.frame_bytes, usage.deepest_callee, stated) {
+            (None, ..) if usage.basis == Basis::Pressure => words("the frame is laid out after allocation"),
+            (None, ..) => words("the input does not give it"),
+            (Some(0), ..) => words("no stack frame"),
+            (total, frame, ..) if total == frame => words("its own stack frame"),
             (_, Some(frame), Some(callee), _) => Mention {
                 line: Some(self.parts(callee).0.lines.start),
                 function: Some(callee),
                 ..words(format!("a frame of {frame}, and the stack of {}", self.parts(callee).0.name))
             },
             (.., Some((_, line))) => stated_at(line),
-            (Some(0), ..) => words("no stack frame"),
-            (total, frame, ..) if total == frame => words("its own stack frame"),
             _ => words("its frame, and what code object version 4 assumes for an unbounded stack"),
-        };
-        if usage.flags.dynamic_stack || usage.flags.recursion {
-            reason.text += "; the stack may grow further at run time";
         }
-        reason
     }
 }
 

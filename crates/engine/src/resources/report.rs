@@ -6,7 +6,7 @@ use lanescope_protocol::resources::{
     ResourceFlags, ResourceReport,
 };
 use lanescope_protocol::wording::count;
-use lanescope_target::RegFile;
+use lanescope_target::{OpcodeFlags, RegFile};
 
 use super::reasons::{at_instruction, short_name};
 use super::{Resources, agprs, occupancy, spills};
@@ -97,17 +97,23 @@ fn panel(function: &Function, usage: &Usage) -> Option<OccupancyPanel> {
     ))
 }
 
-/// `None` before allocation, and where only the function's callees could tell.
+/// `None` before allocation.
 pub fn allocation(function: &Function) -> Option<Allocation> {
     let usage = Usage::alone(function)?;
     let panel = panel(function, &usage);
+    let is_stated = [Figure::Vgprs, Figure::TotalVgprs]
+        .iter()
+        .any(|figure| function.header.stated.get(*figure).is_some());
+    let calls = function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::CALL));
+    let omits_callees = calls && !is_stated;
     Some(Allocation {
+        omits_callees,
         has_code: function.form != Form::Report,
         total_vgprs: usage.total_vgprs,
         sgprs: usage.total_sgprs,
         occupancy: panel.as_ref().map(|panel| panel.waves).or(function.header.stated.get(Figure::Occupancy)),
         limiter: panel.as_ref().map(|panel| panel.limiter),
-        next_step: panel.and_then(|panel| panel.next_step()),
+        next_step: panel.filter(|_| !omits_callees).and_then(|panel| panel.next_step()),
     })
 }
 
@@ -153,6 +159,9 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
     }
     if usage.total_vgprs.is_some() && usage.total_sgprs.is_none() {
         notes.push("The report gives no SGPR count, so SGPRs are taken not to limit the occupancy.".into());
+    }
+    if usage.scratch_bytes.is_some() && (usage.flags.dynamic_stack || usage.flags.recursion) {
+        notes.push("The + marks a stack that may grow past the figure at run time.".into());
     }
     if usage.counts_agprs_twice {
         notes.push(

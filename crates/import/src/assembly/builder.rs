@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::addresses::{Address, Addresses};
 use super::decode::Decoder;
 use super::integer;
-use super::listing::{Item, split_mnemonic};
+use super::listing::{Item, split_word};
 use super::split::{Piece, Symbols};
 use crate::MAX_INSTRUCTIONS;
 use crate::diagnostic::{Diagnostics, Severity, quoted};
@@ -158,7 +158,7 @@ impl<'a> Builder<'a, '_> {
                 return self.diagnostics.at(Severity::Error, line, fault.at, message);
             }
         };
-        let (name, operands) = split_mnemonic(code);
+        let (name, operands) = split_word(code);
         let facts = self.decoder.opcodes[opcode].facts;
         if !facts.listed && self.decoder.opcodes.len() > known_opcodes {
             self.doubt(
@@ -186,7 +186,7 @@ impl<'a> Builder<'a, '_> {
 
     /// Works out where a branch or call goes, and returns its opcode for that use.
     fn transfer(&mut self, line: Line<'a>, code: &'a str, opcode: Opcode, next: Option<u64>) -> Opcode {
-        let (name, operands) = split_mnemonic(code);
+        let (name, operands) = split_word(code);
         let flags = self.decoder.opcodes[opcode].facts.flags;
         let last = self.decoder.tokens.last();
         let through_register = last.is_some_and(|token| token.reg.is_some());

@@ -5,7 +5,7 @@ use lanescope_ir::{Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span}
 use lanescope_target::{LaneMask, Mnemonic, OpcodeFacts, OpcodeFlags, PhysReg, RegFile};
 use rustc_hash::FxHashMap;
 
-use super::listing::split_mnemonic;
+use super::listing::split_word;
 use super::operands::{Token, tokenise};
 use crate::diagnostic::quoted;
 use crate::instruction::Fault;
@@ -68,7 +68,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn single(&mut self, code: &'a str) -> Result<Opcode, Fault<'a>> {
-        let (name, rest) = split_mnemonic(code);
+        let (name, rest) = split_word(code);
         if !self.known.contains_key(name) {
             let unknown =
                 || Fault { at: name, cause: format!("{} is not an AMDGPU instruction", quoted(name)) };

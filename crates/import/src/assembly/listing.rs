@@ -98,8 +98,7 @@ impl<'a> Listing<'a> {
     }
 
     fn other(&mut self, line: Line<'a>, code: &'a str, diagnostics: &mut Diagnostics) -> Option<Item<'a>> {
-        let (word, rest) =
-            code.split_once([' ', '\t']).map_or((code, ""), |(word, rest)| (word, rest.trim_ascii()));
+        let (word, rest) = split_word(code);
         match word {
             ".loc" | ".byte" | ".long" | ".p2align" => return None,
             ".type" if rest.ends_with("function") => {
@@ -113,13 +112,9 @@ impl<'a> Listing<'a> {
             ".size" => return Some(Item::End),
             "..." => return Some(Item::Doubt("code is left out here")),
             _ if EXPANDING.contains(&word) => {
-                diagnostics.at(
-                    Severity::Warning,
-                    line,
-                    word,
+                return Some(Item::Doubt(
                     "macros and conditions are not expanded; assemble it, then use llvm-objdump -d",
-                );
-                return Some(Item::Doubt("this is not expanded"));
+                ));
             }
             _ if line.is_marker() => return Some(Item::End),
             _ => {}
@@ -161,7 +156,7 @@ pub(super) fn split_comment(text: &str) -> (&str, &str) {
 }
 
 #[inline]
-pub(super) fn looks_like_mnemonic(word: &str) -> bool {
+fn looks_like_mnemonic(word: &str) -> bool {
     const FAMILIES: [&str; 12] = [
         "v", "s", "ds", "global", "buffer", "flat", "scratch", "image", "tbuffer", "lds", "tensor", "cluster",
     ];
@@ -170,17 +165,22 @@ pub(super) fn looks_like_mnemonic(word: &str) -> bool {
     family.map_or(matches!(word, "exp" | "export"), |family| FAMILIES.contains(&family) && is_word())
 }
 
-/// An instruction's mnemonic, and what follows it.
+/// A line's first word, and what follows it.
 #[inline]
-pub(super) fn split_mnemonic(code: &str) -> (&str, &str) {
+pub(super) fn split_word(code: &str) -> (&str, &str) {
     let (name, rest) = code.split_at(code.bytes().position(|byte| byte <= b' ').unwrap_or(code.len()));
     (name, rest.trim_ascii_start())
 }
 
+/// "v_mov_b32 is slow here" is prose, and `v_count = 4` an assignment.
 #[inline]
-fn starts_instruction(code: &str) -> bool {
-    let (name, rest) = split_mnemonic(code.trim_ascii_start());
-    looks_like_mnemonic(name) && !rest.starts_with('=')
+pub(super) fn starts_instruction(code: &str) -> bool {
+    let (name, rest) = split_word(code.trim_ascii_start());
+    let is_plain = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_prose = || rest.splitn(3, ' ').take(2).filter(|word| is_plain(word)).count() == 2;
+    looks_like_mnemonic(name)
+        && !rest.starts_with('=')
+        && !(rest.as_bytes().get(1).is_some_and(u8::is_ascii_alphabetic) && is_prose())
 }
 
 #[inline]

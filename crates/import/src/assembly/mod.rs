@@ -47,13 +47,10 @@ pub(crate) fn is_assembly(source: &str) -> bool {
     has_report
 }
 
-/// "v_mov_b32 is slow here" is prose.
 fn is_instruction(code: &str) -> bool {
-    let (name, operands) = code.split_once([' ', '\t']).unwrap_or((code, ""));
-    let has_several_words = operands.trim_ascii().contains(' ');
-    listing::looks_like_mnemonic(name)
-        && (!has_several_words || operands.contains([',', '(']))
-        && Mnemonic::named(name).is_some_and(|mnemonic| mnemonic.facts.listed)
+    let is_listed =
+        || Mnemonic::named(listing::split_word(code).0).is_some_and(|mnemonic| mnemonic.facts.listed);
+    listing::starts_instruction(code) && is_listed()
 }
 
 pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut Diagnostics) -> Module {

@@ -7,7 +7,7 @@ use lanescope_ir::{Figure, Stated};
 use rustc_hash::FxHashMap;
 
 use super::integer;
-use super::listing::unquoted;
+use super::listing::{split_word, unquoted};
 use super::split::Piece;
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::lines::Line;
@@ -182,8 +182,8 @@ impl<'a> Reports<'a> {
             }
             ".set" => _ = self.symbol(line, rest),
             "-" => {
-                let (word, rest) = rest.split_once([' ', '\t']).unwrap_or((rest, ""));
-                self.metadata(line, word, rest.trim_ascii(), diagnostics);
+                let (word, rest) = split_word(rest);
+                self.metadata(line, word, rest, diagnostics);
             }
             _ if word.starts_with(".amdhsa_") => {
                 figure(Style::Descriptor, word)

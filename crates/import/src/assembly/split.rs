@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::listing::{Item, Listing, split_mnemonic};
+use super::listing::{Item, Listing, split_word};
 use crate::lines::Line;
 
 /// The items of one function, from its label to its last instruction.
@@ -48,7 +48,7 @@ pub(super) fn functions<'a, 'l>(listing: &'l Listing<'a>) -> Vec<Piece<'a, 'l>> 
                 }
             }
             Item::Instruction { code, .. } if !is_padding(item) => {
-                is_open = !["s_endpgm", "s_setpc_b64", "s_set_pc_i64"].contains(&split_mnemonic(code).0);
+                is_open = !["s_endpgm", "s_setpc_b64", "s_set_pc_i64"].contains(&split_word(code).0);
             }
             Item::End => {
                 starts.push(position);
@@ -80,7 +80,7 @@ fn piece<'a, 'l>(items: &'l [(Line<'a>, Item<'a>)], listing: &Listing<'a>) -> Op
 
 fn mnemonic_of<'a>(item: &Item<'a>) -> Option<(&'a str, &'a str)> {
     match item {
-        Item::Instruction { code, .. } => Some(split_mnemonic(code)),
+        Item::Instruction { code, .. } => Some(split_word(code)),
         _ => None,
     }
 }

@@ -72,6 +72,8 @@ impl ResourceReport {
 pub struct Allocation {
     /// False for remarks or metadata alone. There is then no pressure to measure.
     pub has_code: bool,
+    /// Set where its callees may raise the counts further.
+    pub omits_callees: bool,
     pub total_vgprs: Option<u32>,
     pub sgprs: Option<u32>,
     pub occupancy: Option<u32>,
@@ -108,7 +110,11 @@ impl Allocation {
             Limiter::ScalarRegisters => count(self.sgprs?, "SGPR"),
             _ => count(self.total_vgprs?, "vector register"),
         };
-        Some(format!("{} with {held} allocated", count(waves, "wave")))
+        Some(format!(
+            "{}{} with {held} allocated",
+            if self.omits_callees { "at most " } else { "" },
+            count(waves, "wave")
+        ))
     }
 }
 

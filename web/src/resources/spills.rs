@@ -1,0 +1,54 @@
+//! Spills by slot, the deepest in loops first.
+
+use lanescope_protocol::resources::{SpillKind, SpillSlot};
+use leptos::prelude::*;
+
+use super::{Surveyed, cell, line_link, live, mention, more, row, section, span, table};
+
+const PAGE: usize = 50;
+const LINES_SHOWN: usize = 3;
+const HEADINGS: [(&str, &str); 6] = [
+    ("", "Slot"),
+    ("", "Kind"),
+    ("number", "Loop depth"),
+    ("", "Spilt at"),
+    ("", "Reloaded at"),
+    ("", "Value made by"),
+];
+
+pub(super) fn slots(overview: Surveyed) -> AnyView {
+    let shown = RwSignal::new(PAGE);
+    live(move || {
+        let overview = overview.get()?;
+        let (totals, slots) = (overview.functions[overview.chosen].spills, &overview.detail.spill_slots);
+        let kinds = SpillKind::ALL.into_iter().filter_map(|kind| totals.sentence(kind));
+        let sentences: Vec<AnyView> = kinds.map(|sentence| span("resources-flag", sentence)).collect();
+        let rows = slots.iter().take(shown.get()).map(|slot| row(false, cells(slot)));
+        let body = vec![table("Spill slots", &HEADINGS, rows.collect()), more(shown, slots.len())];
+        (!slots.is_empty())
+            .then(|| section("Spills", "resources-spills", sentences.into_any(), body.into_any()))
+    })
+}
+
+fn cells(slot: &SpillSlot) -> Vec<AnyView> {
+    vec![
+        cell("code", span("", &slot.slot)),
+        cell("", span("muted", slot.kind.describe())),
+        cell("number", span(if slot.loop_depth > 0 { "danger" } else { "" }, slot.loop_depth.to_string())),
+        cell("resources-lines", lines(&slot.spill_lines)),
+        cell("resources-lines", lines(&slot.reload_lines)),
+        cell(
+            "resources-rest",
+            slot.made_by.as_ref().map_or_else(|| span("muted", "not made in this function"), mention),
+        ),
+    ]
+}
+
+fn lines(lines: &[u32]) -> AnyView {
+    let rest = lines
+        .len()
+        .checked_sub(LINES_SHOWN)
+        .filter(|rest| *rest > 0)
+        .map(|rest| span("muted", format!("+{rest}")));
+    lines.iter().take(LINES_SHOWN).map(|line| line_link(*line)).chain(rest).collect::<Vec<_>>().into_any()
+}
