@@ -41,12 +41,17 @@ pub(crate) fn split_trailer<'a>(edit: &'a Edit<'_>, inst: Inst) -> (&'a str, &'a
     (before.find("debug-location").map_or("", |at| before[at..].trim_ascii_end()), memory.trim_ascii())
 }
 
+/// The remark that declines assembly or a report. Assembly's waits and hazards are already fixed.
+pub(crate) fn not_mir(function: &Function) -> Option<Remark> {
+    let why = "Only MIR can be rewritten. Make some with llc -stop-before=machine-scheduler.";
+    matches!(function.form, Form::Assembly | Form::Report)
+        .then(|| Remark::about_function(Outcome::Declined, why))
+}
+
 /// The target of a function that may be rewritten, or the remark that says why it may not.
 pub(crate) fn rewritable(function: &Function) -> Result<Target, Remark> {
     let decline = |why| Remark::about_function(Outcome::Declined, why);
-    if matches!(function.form, Form::Assembly | Form::Report) {
-        return Err(decline("Only MIR can be rewritten. Make some with llc -stop-before=machine-scheduler."));
-    }
+    not_mir(function).map_or(Ok(()), Err)?;
     if function.approximate && function.form != Form::Fragment {
         return Err(decline(
             "Some of this function's text was not understood, so a rewrite could break it. Fix the lines that \

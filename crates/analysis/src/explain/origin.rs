@@ -185,7 +185,10 @@ impl Graph<'_> {
                 Origin::Argument
             }
             Kind::Makes(origin) => origin,
-            Kind::Move | Kind::IntegerArithmetic if reads_mask() => Origin::CompareMask,
+            // Assembly writes out the VCC that a vector select or carry reads.
+            Kind::Move | Kind::IntegerArithmetic if reads_mask() && !self.function.is(inst, Is::VALU) => {
+                Origin::CompareMask
+            }
             Kind::Move if inputs.is_empty() && only_immediates() => Origin::Constant,
             Kind::Move | Kind::Phi => Origin::Copy,
             Kind::IntegerArithmetic => Origin::Computed,

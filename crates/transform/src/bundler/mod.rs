@@ -8,7 +8,7 @@ use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst, OperandFlags, OperandKind};
 use lanescope_target::{OpcodeFlags, PhysReg};
 
-use crate::wording::{operand_name, rewritable};
+use crate::wording::{not_mir, operand_name, rewritable};
 use crate::{Clause, Clauses, Outcome, Remark};
 use units::Units;
 
@@ -36,7 +36,9 @@ pub fn bundle_clauses(edit: &mut Edit<'_>) -> Clauses {
 
 fn refusal(function: &Function) -> Option<Remark> {
     // The bundler's rules are the same on every processor.
-    if let Some(why) = rewritable(function).err().filter(|_| function.approximate) {
+    if let Some(why) =
+        rewritable(function).err().filter(|_| function.approximate).or_else(|| not_mir(function))
+    {
         return Some(why);
     }
     let why = if let Some(reg) = function.operand_pool.iter().find_map(|operand| operand.vreg()) {

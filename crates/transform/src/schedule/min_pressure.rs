@@ -13,6 +13,7 @@ use super::priorities::Priorities;
 use super::region::{Node, Regions};
 use super::reorder::{NOT_UNDERSTOOD, apply, moved};
 use super::search::{Goal, Search};
+use crate::wording::not_mir;
 use crate::{Outcome, Remark};
 
 /// The search's effort on the gauge that costs most. Each other gauge gets an eighth of it.
@@ -23,6 +24,9 @@ const MOST_STEPS: i64 = 100_000_000;
 const ATTEMPTS: usize = 3;
 
 pub fn min_pressure(edit: &mut Edit<'_>) -> Vec<Remark> {
+    if let Some(refusal) = not_mir(edit) {
+        return vec![refusal];
+    }
     if edit.approximate {
         return vec![Remark::about_function(Outcome::Declined, NOT_UNDERSTOOD)];
     }
