@@ -1,8 +1,58 @@
-//! The Compare view.
+//! The Compare view: a chain of transforms, and what it does to the function.
 
+mod chain;
+mod charts;
+mod details;
+mod diff;
+mod keys;
+mod options;
+mod panes;
+
+use lanescope_protocol::compare::{Apply, CompareHints, Step};
 use leptos::prelude::*;
+
+pub use panes::ComparisonPanes;
+
+use crate::app::App;
 
 #[component]
 pub fn CompareView() -> impl IntoView {
-    view! { <p class="empty">"This view is not written yet."</p> }
+    let app = App::get();
+    let steps = Memo::new(move |_| app.compare.with(|state| state.steps.clone()));
+    let answer = app.query(move || Some(Apply(steps.get())));
+    let comparison = Memo::new(move |_| answer.get()?.ok());
+    let is_ready = Memo::new(move |_| comparison.with(Option::is_some));
+    let is_bare = Memo::new(move |_| steps.with(Vec::is_empty));
+    let panes = move || {
+        if !is_ready.get() {
+            let message = move || answer.get().and_then(Result::err).unwrap_or_else(|| "Comparing…".into());
+            return view! { <p class="empty" role="status">{message}</p> }.into_any();
+        }
+        let above_diff = move || is_bare.get().then(|| view! { <chain::Offers /> });
+        view! { <ComparisonPanes comparison=comparison line=app.cursor above_diff=above_diff.into_any() below_summary=hints(app, steps) /> }
+            .into_any()
+    };
+    view! {
+        <div class="column compare">
+            <chain::ChainBar steps=steps />
+            {panes}
+        </div>
+    }
+}
+
+/// No hint, KILLs and bundles side by side, for the chain's last step that forms clauses.
+fn hints(app: App, steps: Memo<Vec<Step>>) -> AnyView {
+    let answer = app.query(move || {
+        let mut steps = steps.get();
+        loop {
+            if let Step::FormClauses(settings) = steps.pop()? {
+                return Some(CompareHints(steps, settings));
+            }
+        }
+    });
+    let table = move || {
+        let figures = answer.get()?.ok().filter(|figures| figures.iter().any(|hint| hint.clauses > 0))?;
+        Some(details::figures_table("hints", &["Clause hint", "None", "KILL", "BUNDLE"], &figures.each_ref()))
+    };
+    table.into_any()
 }

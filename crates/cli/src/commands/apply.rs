@@ -117,7 +117,7 @@ impl Apply {
                 comparison_text(out, &comparison?)?;
             }
         } else {
-            self.print_notices(input, &chosen, &steps, &chain);
+            self.print_notices(input, &chosen, &chain);
             out.write_all(chain.text(input).as_bytes())?;
         }
         Ok(ExitCode::SUCCESS)
@@ -144,12 +144,12 @@ impl Apply {
     }
 
     /// Bare MIR says nothing of why it is unchanged, so that goes to standard error.
-    fn print_notices(&self, input: &Input, chosen: &[usize], steps: &[Step], chain: &Chain) {
+    fn print_notices(&self, input: &Input, chosen: &[usize], chain: &Chain) {
         let (file, names) = (display_name(&self.source.file), input.function_names().collect::<Vec<_>>());
         let mut errors = io::BufWriter::new(io::stderr().lock());
         for (position, function) in chosen.iter().enumerate() {
             for (step, outcome, message) in chain.notices(position) {
-                let (function, step) = (names[*function], steps[step].name());
+                let (function, step) = (names[*function], step.name());
                 // A closed standard error must not cost the results.
                 let _ = writeln!(errors, "{file}: {}: {step} on {function}: {message}", outcome.label());
             }

@@ -16,8 +16,11 @@ use super::Alignment;
 use super::rows::Rows;
 use crate::{Analysis, Input};
 
+const MOST_STEPS: usize = 32;
+
 /// The result of applying steps to some functions of an input.
 pub struct Chain {
+    pub steps: Vec<Step>,
     /// `None` where there were no steps.
     text: Option<String>,
     /// The text as imported; a caller that wants only the text never pays for it.
@@ -41,6 +44,9 @@ impl Chain {
     /// `chosen` are indexes of functions, in input order. Every other call takes the same `input`,
     /// and a position in `chosen`.
     pub fn run(input: &Input, chosen: &[usize], steps: &[Step]) -> Result<Self, String> {
+        if steps.len() > MOST_STEPS {
+            return Err(format!("A chain has at most {MOST_STEPS} transforms."));
+        }
         let history = |&function: &usize| {
             let insts = &input.module.functions[function].insts;
             History {
@@ -51,8 +57,12 @@ impl Chain {
                 clauses: Vec::new(),
             }
         };
-        let mut chain =
-            Self { text: None, result: OnceLock::new(), histories: chosen.iter().map(history).collect() };
+        let mut chain = Self {
+            steps: steps.to_vec(),
+            text: None,
+            result: OnceLock::new(),
+            histories: chosen.iter().map(history).collect(),
+        };
         for (position, step) in steps.iter().enumerate() {
             let earlier = chain.text.take().map(|text| Input::open(text, &input.settings));
             let current = earlier.as_ref().unwrap_or(input);
@@ -60,6 +70,10 @@ impl Chain {
             for history in &mut chain.histories {
                 let mut edit = Edit::new(history.function_in(current)?);
                 let found = run_step(step, &mut edit, || current.analysis(history.function))?;
+                if matches!(step, Step::MinPressure | Step::Reorder(_)) && !edit.layout().is_sorted() {
+                    // A new order may part the loads of an earlier step's clauses.
+                    history.clauses.clear();
+                }
                 history.record(position, &edit, found);
                 edits.push(edit);
             }
@@ -73,27 +87,33 @@ impl Chain {
         self.text.as_ref().unwrap_or(&input.module.source)
     }
 
-    /// What the user must hear even without the diff: warnings, and why a step changed nothing.
-    /// Each comes with its step's position.
-    pub fn notices(&self, position: usize) -> Vec<(usize, Outcome, &str)> {
+    /// What the user must hear even without the diff: warnings, why a step changed nothing, and what
+    /// a new order does not promise.
+    pub fn notices(&self, position: usize) -> Vec<(&Step, Outcome, &str)> {
         let remarks = &self.histories[position].remarks;
         let mut notices = Vec::new();
         for of_step in remarks.chunk_by(|a, b| a.0 == b.0) {
-            let changed = of_step.iter().any(|(_, remark)| remark.outcome == transform::Outcome::Applied);
+            let step = &self.steps[of_step[0].0];
+            let is_plain = *step != Step::MinPressure
+                && of_step.iter().any(|(_, remark)| remark.outcome == transform::Outcome::Applied);
             let matters = |remark: &transform::Remark| {
-                remark.outcome == transform::Outcome::Warning || (remark.insts.is_empty() && !changed)
+                remark.outcome == transform::Outcome::Warning || (remark.insts.is_empty() && !is_plain)
             };
             let chosen = of_step.iter().filter(|(_, remark)| matters(remark));
-            notices.extend(
-                chosen.map(|(step, remark)| (*step, outcome(remark.outcome), remark.message.as_str())),
-            );
+            notices
+                .extend(chosen.map(|(_, remark)| (step, outcome(remark.outcome), remark.message.as_str())));
         }
         notices
     }
 
-    fn after<'a>(&'a self, input: &'a Input, position: usize) -> Result<Analysis<'a>, String> {
+    /// The whole input, rewritten and imported.
+    pub fn output<'a>(&'a self, input: &'a Input) -> &'a Input {
         let opened = |text: &String| self.result.get_or_init(|| Input::open(text.clone(), &input.settings));
-        let (result, history) = (self.text.as_ref().map_or(input, opened), &self.histories[position]);
+        self.text.as_ref().map_or(input, opened)
+    }
+
+    fn after<'a>(&'a self, input: &'a Input, position: usize) -> Result<Analysis<'a>, String> {
+        let (result, history) = (self.output(input), &self.histories[position]);
         history.function_in(result)?;
         Ok(result.analysis(history.function))
     }

@@ -47,7 +47,7 @@ impl<'a> Marker<'a> {
         }
         let opcode_differs = before.opcode(was).name != after.opcode(now).name;
         if spans.iter().all(Vec::is_empty) && !opcode_differs {
-            return (before.insts[was].bundled != after.insts[now].bundled).then(Default::default);
+            return None;
         }
         Some([0, 1].map(|side| {
             let (function, inst) = (self.functions[side], insts[side]);

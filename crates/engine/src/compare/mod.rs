@@ -28,8 +28,8 @@ pub fn compare(before: Analysis<'_>, after: Analysis<'_>, alignment: &Alignment)
 /// What the worker keeps between this view's questions.
 #[derive(Default)]
 pub(crate) struct Memory {
-    /// The latest chain, with the session's generation and the steps that made it.
-    latest: Option<(u32, Vec<Step>, Chain)>,
+    /// The latest chain, with the session's generation at the time.
+    latest: Option<(u32, Chain)>,
 }
 
 impl Session {
@@ -42,13 +42,13 @@ impl Session {
             .compare
             .latest
             .take()
-            .filter(|(generation, own, _)| *generation == self.generation && *own == steps);
+            .filter(|(generation, chain)| *generation == self.generation && chain.steps == steps);
         let chain = match kept {
-            Some((.., chain)) => chain,
+            Some((_, chain)) => chain,
             None => Chain::run(self.input()?, &[self.function], &steps)?,
         };
         let answer = ask(self, &chain);
-        self.compare.latest = Some((self.generation, steps, chain));
+        self.compare.latest = Some((self.generation, chain));
         answer
     }
 }
@@ -67,12 +67,13 @@ impl Answers<Rewrite> for Session {
 
 impl Answers<CompareHints> for Session {
     fn answer(&mut self, CompareHints(steps, settings): CompareHints) -> Result<[Figures; 3], String> {
-        let input = self.input()?;
-        let with = |hint: Option<Hint>| {
-            let last = hint.map(|hint| Step::FormClauses(ClauseSettings { hint, ..settings }));
-            let steps: Vec<Step> = steps.iter().cloned().chain(last).collect();
-            Chain::run(input, &[self.function], &steps)?.figures(input, 0)
+        let (input, chosen) = (self.input()?, [self.function]);
+        let earlier = Chain::run(input, &chosen, &steps)?;
+        let (unhinted, base) = (earlier.figures(input, 0)?, earlier.output(input));
+        let with = |hint| {
+            Chain::run(base, &chosen, &[Step::FormClauses(ClauseSettings { hint, ..settings })])?
+                .figures(base, 0)
         };
-        Ok([with(None)?, with(Some(Hint::Kill))?, with(Some(Hint::Bundle))?])
+        Ok([unhinted, with(Hint::Kill)?, with(Hint::Bundle)?])
     }
 }

@@ -20,6 +20,7 @@ impl Step {
             Self::FoldAgpr(FoldSettings::default()),
             Self::FormClauses(ClauseSettings::default()),
             Self::BundleClauses,
+            Self::MinPressure,
         ]
     }
 

@@ -162,7 +162,7 @@ impl Bundler<'_, '_> {
         let header = header::build(self.edit, insts);
         insts.iter().for_each(|inst| self.edit.set_bundled(*inst, true));
         let (length, kind) = (run.members.len() as u32, describe(self.function.opcode(insts[0]).facts.flags));
-        let message = format!("{length} {kind} become a bundle. It ends as {}.", run.end);
+        let message = format!("{length} {kind} become a bundle. It ends because {}.", run.end);
         self.found.remarks.push(Remark::new(
             Outcome::Applied,
             [header].into_iter().chain(run.members),

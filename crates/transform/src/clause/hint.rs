@@ -78,7 +78,7 @@ impl<'e, 'f> Hinter<'e, 'f> {
         };
         let outcome = if new.is_empty() { Outcome::Note } else { Outcome::Applied };
         let message = format!(
-            "{} {} loads {effect}. The clause ends as {}.",
+            "{} {} loads {effect}. The clause ends because {}.",
             loads.len(),
             attempt.kind.name(),
             attempt.end
@@ -143,7 +143,10 @@ impl<'e, 'f> Hinter<'e, 'f> {
                 }
             };
             if !operands.is_empty() {
-                names.extend(operands.iter().map(|operand| operand_name(self.function, operand)));
+                match self.split.contains(reg) && before - after != self.function.vregs[reg].lanes {
+                    true => names.extend(operands.iter().map(|operand| operand_name(self.function, operand))),
+                    false => names.push(self.function.vregs[reg].name.to_string()),
+                }
                 killed.push(reg);
                 let kill = self.edit.new_inst("KILL", &operands, last);
                 self.kills[last].push(kill);

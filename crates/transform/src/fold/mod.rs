@@ -118,6 +118,13 @@ impl<'e, 'f> Folder<'e, 'f> {
     /// What explains a small or empty change.
     fn overview(&self) -> Vec<Remark> {
         let mut notes = Vec::new();
+        if self.ssa.insts.len() > self.ssa.original().insts.len() {
+            notes.push(
+                "The folds add copies, and both ends of each count as pressure here. llc coalesces many of them \
+                 later, so the moves inside loops say more than the peak does."
+                    .into(),
+            );
+        }
         if self.already_av > 0 {
             notes.push(format!(
                 "From gfx90a on, LLVM 22's own output seldom folds, because instruction selection already \

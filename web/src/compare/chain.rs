@@ -1,0 +1,104 @@
+//! The chain of transforms, and what can be done with its result.
+
+use lanescope_protocol::compare::{Rewrite, Step};
+use lanescope_protocol::link::{View, ViewState};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::options;
+use crate::app::App;
+use crate::glue;
+use crate::widgets::Menu;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Action {
+    Copy,
+    Save,
+    Adopt,
+}
+
+#[component]
+pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
+    let app = App::get();
+    let labels = Memo::new(move |_| steps.with(|steps| steps.iter().map(Step::label).collect::<Vec<_>>()));
+    let chip = move |(index, label): (usize, &'static str)| {
+        let remove = move |_| {
+            app.compare.update(|state| drop((index < state.steps.len()).then(|| state.steps.remove(index))))
+        };
+        view! {
+            <li>
+                <strong>{label}</strong>
+                {options::controls(app, index)}
+                <button class="icon" aria-label=format!("Remove {label}") on:click=remove>"✕"</button>
+            </li>
+        }
+    };
+    let is_empty = move || labels.with(Vec::is_empty);
+    let done = RwSignal::new("");
+    Effect::new(move || steps.with(|_| done.set("")));
+    let action = move |(label, action): (&'static str, Action)| {
+        view! { <button disabled=is_empty on:click=move |_| spawn_local(take_result(app, action, done))>{label}</button> }
+    };
+    view! {
+        <div class="bar compare-chain">
+            <ol aria-label="Transforms">{move || labels.get().into_iter().enumerate().map(chip).collect_view()}</ol>
+            <Menu label="Add a transform">{offers(app)}</Menu>
+            <button disabled=is_empty title="Take back the last transform" on:click=move |_| app.compare.update(|state| drop(state.steps.pop()))>"Undo"</button>
+            <div class="compare-actions">
+                <span class="good" role="status">{done}</span>
+                {[("Copy result", Action::Copy), ("Save result", Action::Save), ("Use as input", Action::Adopt)].map(action)}
+            </div>
+        </div>
+    }
+}
+
+/// What an empty chain shows.
+#[component]
+pub(super) fn Offers() -> impl IntoView {
+    view! { <div class="compare-offers" role="group" aria-label="Choose a transform">{offers(App::get())}</div> }
+}
+
+fn offers(app: App) -> AnyView {
+    let offer = move |step: Step| {
+        let (label, description) = (step.label(), step.describe());
+        view! {
+            <button on:click=move |_| app.compare.update(|state| state.steps.push(step.clone()))>
+                <strong>{label}</strong>
+                <small>{description}</small>
+            </button>
+        }
+    };
+    Step::offered().into_iter().map(offer).collect_view().into_any()
+}
+
+async fn take_result(app: App, action: Action, done: RwSignal<&'static str>) {
+    let (earlier, revision) = (untrack(|| app.state()), app.revision.get_untracked());
+    let result = app.client().ask(Rewrite(earlier.compare.steps)).await;
+    // The view may be gone by now, or the text may be another.
+    if app.revision.try_get_untracked() != Some(revision) {
+        return;
+    }
+    let delivered = match (result, action) {
+        (Err(message), _) => Err(message),
+        (Ok(text), Action::Copy) => glue::copy_text(&text).await.map_err(|error| glue::describe(&error)),
+        (Ok(text), Action::Save) => {
+            glue::download("result.mir", text.into()).await.map_err(|error| glue::describe(&error))
+        }
+        (Ok(text), Action::Adopt) => {
+            let ViewState { settings, function, selection, explore, .. } = earlier;
+            let state = ViewState {
+                settings,
+                function,
+                selection,
+                explore,
+                view: View::Compare,
+                ..ViewState::default()
+            };
+            return app.load(&text.into(), None, state);
+        }
+    };
+    match delivered {
+        Ok(()) => drop(done.try_set(if action == Action::Copy { "Copied" } else { "Saved" })),
+        Err(message) => drop(app.notice.try_set(Some(message))),
+    }
+}
