@@ -58,7 +58,7 @@ fn remarks_name_what_ended_each_clause() {
     let remarks = messages(&form(&text, "gfx900", ClauseOptions::default()).1.remarks);
     for expected in [
         "Note: 15 vector loads form a clause and need no KILL",
-        "ends as the length limit is 15",
+        "ends because the length limit is 15",
         "the next load would bring the pressure to 25 vector registers and 0 SGPRs, which cuts occupancy from 10 to 9",
         "Declined: This load is in no clause: the pressure at it is 25 vector registers",
         "Note: The text does not change",

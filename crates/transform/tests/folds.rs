@@ -141,6 +141,13 @@ fn a_physical_agpr_is_read_late_only_while_it_holds_the_value() {
 }
 
 #[test]
+fn a_cycle_of_copies_ends() {
+    let text = "bb.0:\n  %a:agpr_32 = IMPLICIT_DEF\n  %x:vgpr_32 = COPY %y\n  %y:vgpr_32 = COPY %x\n  \
+                %s:vreg_64 = REG_SEQUENCE %x, %subreg.sub0, %y, %subreg.sub1\n";
+    declines(text, "gfx90a", "does not come from an AGPR");
+}
+
+#[test]
 fn an_unchanged_function_says_why() {
     declines(TWO_COPIES, "gfx1030", "gfx1030 has no AGPRs");
     declines(TWO_COPIES, "", "the input names none");

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use cranelift_entity::EntityRef;
 use lanescope_ir::edit::{self, Edit};
-use lanescope_ir::{Function, Inst};
+use lanescope_ir::{Form, Function, Inst};
 use lanescope_protocol::compare::{
     ClauseSpan, Comparison, Figures, Hint, Outcome, PressureCheck, Remark, Step,
 };
@@ -69,7 +69,7 @@ impl Chain {
             let mut edits = Vec::new();
             for history in &mut chain.histories {
                 let mut edit = Edit::new(history.function_in(current)?);
-                let found = run_step(step, &mut edit, || current.analysis(history.function))?;
+                let found = run_step(step, &mut edit, || current.analysis(history.function));
                 if matches!(step, Step::MinPressure | Step::Reorder(_)) && !edit.layout().is_sorted() {
                     // A new order may part the loads of an earlier step's clauses.
                     history.clauses.clear();
@@ -225,13 +225,13 @@ impl History {
 }
 
 /// `analysis` is asked for only by the steps that need liveness.
-fn run_step<'a>(
-    step: &Step,
-    edit: &mut Edit<'_>,
-    analysis: impl Fn() -> Analysis<'a>,
-) -> Result<Clauses, String> {
+fn run_step<'a>(step: &Step, edit: &mut Edit<'_>, analysis: impl Fn() -> Analysis<'a>) -> Clauses {
     let only = |remarks| Clauses { clauses: Vec::new(), remarks };
-    Ok(match step {
+    if matches!(edit.form, Form::Assembly | Form::Report) {
+        let why = "Transforms rewrite MIR, and this is not MIR. Get it with `llc -stop-before=PASS`.";
+        return only(vec![transform::Remark::about_function(transform::Outcome::Declined, why)]);
+    }
+    match step {
         Step::FoldAgpr(settings) => {
             let options = FoldOptions {
                 two_copies: settings.two_copies,
@@ -260,7 +260,7 @@ fn run_step<'a>(
         Step::Reorder(orders) => {
             only(transform::schedule::reorder(edit, orders.iter().map(|made| (made.start, &made.order[..]))))
         }
-    })
+    }
 }
 
 fn outcome(outcome: transform::Outcome) -> Outcome {

@@ -1,9 +1,10 @@
 //! Writes a clause's hint: KILLs after it, or a BUNDLE round it.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use lanescope_analysis::{Liveness, Point, Pressure, Reg};
+use lanescope_analysis::{Liveness, Point, Pressure, Reg, Segments};
 use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst, Operand, OperandFlags, OperandKind, VReg};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags, SubReg};
@@ -30,6 +31,8 @@ pub(super) struct Hinter<'e, 'f> {
     hint: Hint,
     /// Registers that some operand names in part. llc tracks lanes for these alone.
     split: EntitySet<VReg>,
+    /// Seldom needed.
+    segments: OnceCell<Segments>,
     /// By a clause's last load.
     kills: SecondaryMap<Inst, Vec<Inst>>,
     /// By a clause's first load: its header and its last load.
@@ -53,6 +56,7 @@ impl<'e, 'f> Hinter<'e, 'f> {
             liveness,
             hint,
             split,
+            segments: OnceCell::new(),
             kills: SecondaryMap::new(),
             bundles: SecondaryMap::new(),
         }
@@ -173,13 +177,11 @@ impl<'e, 'f> Hinter<'e, 'f> {
 
     /// The lanes of a register that a clause reads only as `undef`, and so passes by.
     fn lanes_across(&self, reg: VReg, from: Point) -> (LaneMask, LaneMask) {
-        let (points, reg) = (&self.liveness.points, Reg::from(reg));
-        let block = points.block(from);
-        let later = (from.as_u32()..points.range(block).end)
-            .flat_map(|point| self.liveness.accesses(Point::from_u32(point)));
-        let next = later.filter(|access| access.reg == reg).map(|access| access.live_before());
-        let out = self.liveness.live_out(block).iter().filter(|live| live.reg == reg).map(|live| live.lanes);
-        let lanes = next.chain(out).next().unwrap_or_default();
+        let own = self.segments.get_or_init(|| Segments::new(self.function, self.liveness)).of(reg.into());
+        let holding = own.get(own.partition_point(|segment| segment.end <= from.reading()));
+        let lanes = holding
+            .filter(|segment| segment.start <= from.reading())
+            .map_or(LaneMask::NONE, |segment| segment.lanes);
         (lanes, lanes)
     }
 

@@ -9,9 +9,9 @@ mod phi;
 mod sequence;
 mod ssa;
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_ir::edit::Edit;
-use lanescope_ir::{Block, Function, Inst, OperandKind};
+use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, VReg};
 use lanescope_target::{AgprFile, Bank, OpcodeFlags, RegClass};
 
 use crate::wording::rewritable;
@@ -40,6 +40,8 @@ pub fn fold_agprs(edit: &mut Edit<'_>, options: FoldOptions) -> Vec<Remark> {
 struct Folder<'e, 'f> {
     ssa: Ssa<'e, 'f>,
     forwarding: Forwarding,
+    /// For a part of a REG_SEQUENCE, the operand at the start of the copies behind it.
+    chain_starts: SecondaryMap<VReg, Option<Operand>>,
     options: FoldOptions,
     file: AgprFile,
     /// Without an AGPR in the function, one remark says more than a refusal on every load.
@@ -64,6 +66,7 @@ impl<'e, 'f> Folder<'e, 'f> {
         Ok(Self {
             ssa: Ssa::new(edit)?,
             forwarding: Forwarding::default(),
+            chain_starts: SecondaryMap::new(),
             options,
             file: processor.agprs(),
             explains_refusals,

@@ -46,24 +46,11 @@ impl Folder<'_, '_> {
     }
 
     /// The AGPR operand that a part comes from.
-    fn trace(&self, part: &Operand, sequence: Inst) -> Result<Operand, String> {
-        let ssa = &self.ssa;
+    fn trace(&mut self, part: &Operand, sequence: Inst) -> Result<Operand, String> {
         let start = Value::of(part).ok_or("a part is not a virtual register")?;
+        let (end, ssa) = (self.start_of_chain(*part), &self.ssa);
         let foreign = || format!("its part {} does not come from an AGPR", ssa.name(start));
-        let (mut end, mut value) = (*part, start);
-        // A cycle of copies is not valid SSA, but it must not hang.
-        for _ in 0..ssa.insts.len() {
-            let Some(def) = ssa.def(value.reg).filter(|def| value.sub.is_none() && ssa.is_copy_or_move(*def))
-            else {
-                break;
-            };
-            let source = ssa.operands(def)[1];
-            match Value::of(&source) {
-                Some(earlier) => (end, value) = (source, earlier),
-                None if source.kind == OperandKind::Other => return Err(foreign()),
-                None => break,
-            }
-        }
+        let value = Value::of(&end).ok_or_else(foreign)?;
         if ssa.bank(value.reg) == Some(Bank::Agpr) {
             return Ok(end);
         }
@@ -80,6 +67,27 @@ impl Folder<'_, '_> {
         let whole =
             Value::of(&source).filter(|whole| whole.sub.is_none() && ssa.bank(whole.reg) == Some(Bank::Agpr));
         Ok(Operand::of_virtual(whole.ok_or_else(foreign)?.reg, value.sub, source.flags))
+    }
+
+    /// Follows copies and moves back to a sub-register or a constant, or to just before a physical
+    /// register. Every register on the way remembers the answer, so no chain is walked twice.
+    fn start_of_chain(&mut self, mut operand: Operand) -> Operand {
+        let mut passed = Vec::new();
+        while let Some(Value { reg, sub: None }) = Value::of(&operand) {
+            passed.push(reg);
+            // Marking it now also ends a cycle of copies, which is not valid but must not hang.
+            if let Some(known) = self.chain_starts[reg].replace(operand) {
+                operand = if known.vreg() == Some(reg) { operand } else { known };
+                break;
+            }
+            let def = self.ssa.def(reg).filter(|def| self.ssa.is_copy_or_move(*def));
+            match def.map(|def| self.ssa.operands(def)[1]) {
+                Some(source) if !matches!(source.kind, OperandKind::Physical(_)) => operand = source,
+                _ => break,
+            }
+        }
+        passed.into_iter().for_each(|reg| self.chain_starts[reg] = Some(operand));
+        operand
     }
 
     /// Whether a physical register is surely live and unchanged from a copy of it to `reader`.
