@@ -144,6 +144,18 @@ fn code_before_allocation_gives_bounds_and_says_so() {
 }
 
 #[test]
+fn pressure_past_the_limit_is_spilt_and_does_not_cost_waves() {
+    // Groups of 1024 leave a wave 128 registers, half in each bank.
+    let defs: String = (0..5).map(|reg| format!("%{reg}:vreg_1024_align2 = IMPLICIT_DEF\n")).collect();
+    let text = defs + "S_ENDPGM 0, implicit %0, implicit %1, implicit %2, implicit %3, implicit %4";
+    let report = &reports(&text, &Settings { work_group_size: Some(Bounds(1024, None)), ..on("gfx90a") })[0];
+    assert_eq!(
+        (report.vgprs, report.agprs, report.occupancy, report.vgpr_spills),
+        (Some(64), Some(64), Some(4), None)
+    );
+}
+
+#[test]
 fn the_three_agpr_questions_have_separate_answers() {
     let answers = |code: &str, settings: Settings| {
         let answers = detail(code, &settings, 0).agpr_answers.unwrap();

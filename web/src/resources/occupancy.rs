@@ -113,7 +113,7 @@ fn chart(what_if: WhatIf, panel: Memo<Option<Shared<OccupancyPanel>>>, position:
     });
     view! {
         <div>
-            <p class="resources-curve-title">{live(heading)}</p>
+            <p>{live(heading)}</p>
             <div class="resources-curve" on:pointerdown=drag on:pointermove=drag>
                 <Canvas name="occupancy-curve" label=label draw=paint />
             </div>

@@ -6,6 +6,7 @@ use lanescope_ir::{Figure, Form, Function, Inst, OperandFlags};
 use lanescope_target::{AgprFile, OpcodeFlags, RegFile, Special};
 
 use super::laid_out;
+use crate::{Demand, Direction, Liveness, Peaks};
 
 /// What set a count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,8 +23,8 @@ pub enum Origin {
     LargestInModule(usize),
     /// The compiler's own report, at this line.
     Stated(u32),
-    /// The code is not allocated yet, and this many are live at the instruction.
-    Pressure(Inst),
+    /// The code is not allocated yet, and this many of the bank are live at the instruction.
+    Pressure(Inst, u32),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -112,6 +113,23 @@ impl Own {
         own
     }
 
+    /// Before allocation, a count is what the peaks need, up to where the allocator would spill.
+    pub fn raise_to_peaks(&mut self, function: &Function, liveness: &Liveness) {
+        let peaks = Peaks::new(function, liveness, Direction::Upward);
+        let by_bank = [peaks.sgpr, peaks.vgpr, peaks.agpr];
+        let counts = Demand::new(function, &peaks)
+            .map_or(by_bank.map(|peak| peak.registers), |demand| within_limits(&peaks, &demand));
+        for ((file, peak), count) in
+            RegFile::COUNTED.into_iter().zip(by_bank).zip(counts).filter(|(_, count)| *count > 0)
+        {
+            let at = if peak.registers > 0 { peak.at } else { peaks.vector.at };
+            self.counts[file]
+                .raise(count, Origin::Pressure(liveness.points.head(at.point()), peak.registers));
+        }
+        // The frame is laid out after allocation.
+        self.frame_bytes = None;
+    }
+
     fn scan(&mut self, function: &Function, inst: Inst, initialises_flat_scratch: bool) {
         let is_assembly = function.form == Form::Assembly;
         let hides_vgprs = !self.is_leaf
@@ -142,6 +160,20 @@ impl Own {
             }
         }
     }
+}
+
+/// SGPRs, VGPRs and AGPRs. In a unified file, what does not fit in the VGPRs moves to the AGPRs.
+fn within_limits(peaks: &Peaks, demand: &Demand) -> [u32; 3] {
+    let (vgpr_limit, agpr_limit) = demand.budget.bank_limits();
+    let sgprs = demand.needed.sgprs.min(demand.limit.sgprs).saturating_sub(demand.extra_sgprs);
+    let agprs = peaks.agpr.registers.min(agpr_limit);
+    if demand.budget.target.processor.agprs() != AgprFile::Unified {
+        return [sgprs, peaks.vgpr.registers.min(vgpr_limit), agprs];
+    }
+    let total = demand.needed.vector.min(demand.limit.vector);
+    let beside_agprs = if agprs == 0 { total } else { total.saturating_sub(agprs) / 4 * 4 };
+    let vgprs = beside_agprs.min(peaks.vgpr.registers).min(vgpr_limit);
+    [sgprs, vgprs, total.saturating_sub(vgprs.next_multiple_of(4))]
 }
 
 /// Whether an operand is a register mask that fails to preserve VCC. No named mask preserves it.

@@ -5,7 +5,7 @@ use lanescope_target::{AgprFile, RegFile, RegisterCounts, Target};
 
 use super::own::{Own, has_variable_objects};
 use super::{Call, CallGraph, Callee, Count, Counts, Flags, Origin, is_entry};
-use crate::{Direction, Liveness, Peaks};
+use crate::Liveness;
 
 /// What code object version 4 sets aside for a stack that it cannot measure.
 const ASSUMED_FOR_VARIABLE_OBJECTS: u32 = 4096;
@@ -96,7 +96,7 @@ impl ModuleUsage {
         let bases: Vec<Basis> = functions.iter().map(basis).collect();
         for (index, own) in owns.iter_mut().enumerate() {
             if bases[index] == Basis::Pressure {
-                raise_to_peaks(own, &functions[index], liveness(index));
+                own.raise_to_peaks(&functions[index], liveness(index));
             }
             add_call_flags(own, module, &graph, index);
         }
@@ -139,17 +139,6 @@ fn basis(function: &Function) -> Basis {
     } else {
         Basis::Allocated
     }
-}
-
-fn raise_to_peaks(own: &mut Own, function: &Function, liveness: &Liveness) {
-    let peaks = Peaks::new(function, liveness, Direction::Upward);
-    for (file, peak) in RegFile::COUNTED.into_iter().zip([peaks.sgpr, peaks.vgpr, peaks.agpr]) {
-        if peak.registers > 0 {
-            own.counts[file].raise(peak.registers, Origin::Pressure(liveness.points.head(peak.at.point())));
-        }
-    }
-    // The frame is laid out after allocation.
-    own.frame_bytes = None;
 }
 
 fn may_recurse(module: &Module, call: &Call) -> bool {

@@ -8,6 +8,8 @@ mod report;
 mod spills;
 mod text;
 
+use std::sync::Arc;
+
 use lanescope_analysis::resources::ModuleUsage;
 use lanescope_protocol::Answers;
 use lanescope_protocol::resources::{Calculate, MapRegisters, OccupancyPanel, Overview, RegisterMap, Survey};
@@ -20,13 +22,16 @@ use crate::{Input, Session};
 
 /// What the worker keeps between this view's questions.
 #[derive(Default)]
-pub(crate) struct Memory {}
+pub(crate) struct Memory {
+    /// The usage of the whole input, with the session's generation when it was worked out.
+    usage: Option<(u32, Arc<ModuleUsage>)>,
+}
 
 /// The resource usage of an input. It is worked out for all functions at once, since callees
 /// count towards their callers.
 pub struct Resources<'a> {
     input: &'a Input,
-    usage: ModuleUsage,
+    usage: Arc<ModuleUsage>,
 }
 
 impl Input {
@@ -38,22 +43,34 @@ impl Input {
     pub fn resources(&self) -> Resources<'_> {
         Resources {
             input: self,
-            usage: ModuleUsage::new(&self.module, |index| self.analysis(index).liveness),
+            usage: Arc::new(ModuleUsage::new(&self.module, |index| self.analysis(index).liveness)),
         }
+    }
+}
+
+impl Session {
+    /// The input's resources, and the chosen function.
+    fn surveyed(&mut self) -> Result<(Resources<'_>, usize), String> {
+        let usage = match self.resources.usage.take() {
+            Some((generation, usage)) if generation == self.generation => usage,
+            _ => self.input()?.resources().usage,
+        };
+        self.resources.usage = Some((self.generation, usage.clone()));
+        Ok((Resources { input: self.input()?, usage }, self.function))
     }
 }
 
 impl Answers<Survey> for Session {
     fn answer(&mut self, _: Survey) -> Result<Overview, String> {
-        let resources = self.input()?.resources();
+        let (resources, chosen) = self.surveyed()?;
         let functions = (0..resources.usage.functions.len()).map(|index| resources.report(index)).collect();
-        Ok(Overview { functions, chosen: self.function, detail: resources.detail(self.function) })
+        Ok(Overview { functions, chosen, detail: resources.detail(chosen) })
     }
 }
 
 impl Answers<MapRegisters> for Session {
     fn answer(&mut self, _: MapRegisters) -> Result<Option<RegisterMap>, String> {
-        Ok(self.input()?.resources().map(self.function))
+        self.surveyed().map(|(resources, chosen)| resources.map(chosen))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Puts into words what set each figure.
 
+use std::cmp::Ordering;
+
 use lanescope_analysis::resources::{Basis, Count, Origin, Usage};
 use lanescope_ir::{Figure, Function, Inst};
 use lanescope_protocol::resources::{Mention, Reasons};
@@ -81,8 +83,13 @@ impl Resources<'_> {
                 let highest = file.short_name(usage.own[file].registers.saturating_sub(1));
                 Mention { text: format!("{highest} is the highest named"), ..at_instruction(function, inst) }
             }
-            Origin::Pressure(inst) => {
-                Mention { text: format!("{registers} are live at once"), ..at_instruction(function, inst) }
+            Origin::Pressure(inst, live) => {
+                let text = match live.cmp(&registers) {
+                    Ordering::Equal => format!("{live} are live at once"),
+                    Ordering::Greater => format!("the allocator's limit; {live} are live at once"),
+                    Ordering::Less => "what the VGPRs have no room for".into(),
+                };
+                Mention { text, ..at_instruction(function, inst) }
             }
             Origin::Inputs => Mention {
                 line: function.blocks.values().next().map(|entry| entry.line),

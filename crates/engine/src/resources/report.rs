@@ -27,7 +27,8 @@ impl Resources<'_> {
             .zip(usage.registers())
             .map(|(budget, counts)| budget.occupancy(counts));
         let spills = spills::totals(function);
-        let has_code = usage.basis != analysis::Basis::Reported;
+        // Until allocation is done, finding no spills does not mean that there will be none.
+        let found = |spilt: u32| (usage.basis == analysis::Basis::Allocated || spilt > 0).then_some(spilt);
         let vector = |file| usage.total_vgprs.map(|_| usage.counts[file].registers);
         let analysis::Flags { uses_vcc, uses_flat_scratch, dynamic_stack, recursion, indirect_call } =
             usage.flags;
@@ -52,8 +53,8 @@ impl Resources<'_> {
             occupancy: occupancy.map(|occupancy| occupancy.waves).or(stated.get(Figure::Occupancy)),
             limiter: occupancy.map(|occupancy| limiter(occupancy.limiter)),
             flags: ResourceFlags { uses_vcc, uses_flat_scratch, dynamic_stack, recursion, indirect_call },
-            vgpr_spills: stated.get(Figure::VgprSpills).or(has_code.then_some(spills.scratch.spilt)),
-            sgpr_spills: stated.get(Figure::SgprSpills).or(has_code.then_some(spills.lane.spilt)),
+            vgpr_spills: stated.get(Figure::VgprSpills).or(found(spills.scratch.spilt)),
+            sgpr_spills: stated.get(Figure::SgprSpills).or(found(spills.lane.spilt)),
             spills,
             calls: self.calls(index),
         }
@@ -147,7 +148,7 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
     let mut notes = Vec::new();
     if usage.basis == analysis::Basis::Pressure {
         notes.push(
-            "Registers are not allocated yet, so the counts are peak pressure: the fewest that could do. \
+            "Registers are not allocated yet, so the counts are peak pressure, up to the allocator's limit. \
              For llc's counts, take the MIR at -stop-before=amdgpu-resource-usage."
                 .into(),
         );

@@ -125,7 +125,7 @@ pub enum Basis {
     /// The physical registers of allocated code.
     #[default]
     Allocated,
-    /// Peak pressure before allocation: the fewest registers that could do.
+    /// Peak pressure before allocation, up to where the allocator would spill.
     Pressure,
     /// Remarks or metadata, with no code.
     Reported,
