@@ -17,6 +17,14 @@ pub enum RegFile {
 impl RegFile {
     const ALL: [Self; 5] = [Self::Special, Self::Ttmp, Self::Sgpr, Self::Vgpr, Self::Agpr];
 
+    const STARTS: [u16; 5] = [
+        0,
+        Self::Ttmp.units().start,
+        Self::Sgpr.units().start,
+        Self::Vgpr.units().start,
+        Self::Agpr.units().start,
+    ];
+
     /// The files that a function is charged for.
     pub const COUNTED: [Self; 3] = [Self::Sgpr, Self::Vgpr, Self::Agpr];
 
@@ -186,14 +194,15 @@ impl PhysReg {
         Self::new(file, first, count)
     }
 
+    #[inline]
     pub fn file(self) -> RegFile {
-        let holds = |file: &RegFile| self.first_unit < file.units().end;
-        RegFile::ALL.into_iter().find(holds).unwrap_or(RegFile::Agpr)
+        RegFile::ALL[RegFile::STARTS[1..].iter().filter(|start| **start <= self.first_unit).count()]
     }
 
     /// The first register's number within its file.
+    #[inline]
     pub fn index(self) -> u32 {
-        u32::from(self.first_unit - self.file().units().start)
+        u32::from(self.first_unit - RegFile::STARTS[self.file() as usize])
     }
 
     /// One more than the last register's number within its file.
@@ -214,6 +223,7 @@ impl PhysReg {
         LaneMask(u64::from(self.halves))
     }
 
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         self.units().start < other.units().end
             && other.units().start < self.units().end

@@ -95,7 +95,8 @@ pub(super) fn explicit(function: &Function, inst: Inst) -> impl Iterator<Item = 
 fn lane_access(function: &Function, inst: Inst) -> Option<Spill> {
     const NAMES: [&str; 4] =
         ["V_WRITELANE_B32", "V_READLANE_B32", "SI_SPILL_S32_TO_VGPR", "SI_RESTORE_S32_FROM_VGPR"];
-    let name = function.opcode(inst).name.trim_end_matches("_e64");
+    let name = &*function.opcode(inst).name;
+    let name = name.strip_suffix("_e64").unwrap_or(name);
     NAMES.iter().find(|known| known.eq_ignore_ascii_case(name))?;
     let [result, source, lane, ..] = function.operands(inst) else { return None };
     let (scalar, vector) =

@@ -67,12 +67,14 @@ fn curves(budget: &Budget, counts: RegisterCounts) -> Vec<Curve> {
         let launch = Launch { work_group_size: Some((size, size)), ..budget.launch };
         Budget::new(budget.target, launch).waves_by_work_group(lds)
     };
+    let fewer_waves = || (1..=budget.max_waves()).rev();
+    let vector_edges = fewer_waves().map(|waves| budget.vector_for_waves(waves));
     let most_sgprs = processor.addressable_sgprs() + MOST_EXTRA_SGPRS;
+    let sgpr_edges =
+        fewer_waves().map(|waves| budget.sgprs_for_waves(waves).unwrap_or(most_sgprs).min(most_sgprs));
     vec![
-        curve(Axis::Vector, counts.vector, 1..=budget.addressable_vector(), |count| {
-            budget.waves_by_vector(count)
-        }),
-        curve(Axis::Scalar, counts.sgprs, 1..=most_sgprs, |count| budget.waves_by_sgprs(count)),
+        curve(Axis::Vector, counts.vector, vector_edges, |count| budget.waves_by_vector(count)),
+        curve(Axis::Scalar, counts.sgprs, sgpr_edges, |count| budget.waves_by_sgprs(count)),
         curve(Axis::Lds, lds, lds_edges, |bytes| budget.waves_by_work_group(bytes)),
         Curve {
             waves: budget.waves_by_work_group(lds),

@@ -23,7 +23,11 @@ fn bits(reg: PhysReg) -> impl Iterator<Item = (usize, u64)> {
 impl RegisterSet {
     /// Registers `first..end` of a file.
     pub fn range(file: RegFile, first: u32, end: u32) -> Self {
-        (first..end.min(256)).filter_map(|index| PhysReg::new(file, index, 1)).collect()
+        let end = end.min(256).min(file.units().len() as u32);
+        (first..end)
+            .step_by(32)
+            .filter_map(|index| PhysReg::new(file, index, (end - index).min(32)))
+            .collect()
     }
 
     #[inline]
