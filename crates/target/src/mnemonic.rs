@@ -40,7 +40,14 @@ impl Mnemonic {
                 None => ROWS.get(stem),
             },
         };
-        row.map_or_else(|| Self::of_family(stem), |row| Self::parse(row))
+        let mut found = row.map_or_else(|| Self::of_family(stem), |row| Self::parse(row))?;
+        // Encodings do not record this flag, so the type in the name stands in for it.
+        if found.facts.flags.contains(OpcodeFlags::VALU)
+            && ["f16", "f32", "f64"].iter().any(|float| stem.contains(float))
+        {
+            found.facts.flags |= OpcodeFlags::FP_EXCEPTION;
+        }
+        Some(found)
     }
 
     fn parse(row: &'static str) -> Option<Self> {

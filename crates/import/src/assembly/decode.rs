@@ -146,7 +146,8 @@ impl Known {
             implicit: mnemonic.implicit().collect(),
             written_half: (loads_half || has("mixlo") || has("mixhi")).then_some(half),
             stored_half: (is_narrow && (has("store") || has("write"))).then_some((data, half)),
-            has_narrow_sources: flags == OpcodeFlags::VALU | (flags & OpcodeFlags::TRANSCENDENTAL)
+            has_narrow_sources: flags.contains(OpcodeFlags::VALU)
+                && !flags.intersects(OpcodeFlags::MAI | OpcodeFlags::WMMA)
                 && has_narrow_sources(name),
             is_mix: has("mix") || has("mixlo") || has("mixhi"),
             keeps_result: ["s_cmov", "v_pk_fmac", "v_cvt_pkaccum"]
