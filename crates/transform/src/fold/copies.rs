@@ -1,7 +1,7 @@
 //! What the sweep does on meeting a copy: it forwards the source, and erases a copy left unread.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_ir::{Inst, OperandKind, VReg};
+use lanescope_ir::{Inst, Operand, OperandKind, VReg};
 use lanescope_target::{Bank, OpcodeFlags};
 
 use super::Folder;
@@ -57,9 +57,10 @@ impl Forwarding {
 
     fn forward(&mut self, ssa: &Ssa<'_, '_>, copy: Inst, result: VReg) {
         let Some(source) = self.source(ssa, copy).filter(|_| ssa.operands(copy).len() == 2) else { return };
-        // llc turns such a copy into a REG_SEQUENCE instead.
-        let copies_sequence =
-            source.sub.is_none() && ssa.def(source.reg).is_some_and(|def| ssa.is_sequence(def));
+        // llc turns an AGPR copy of a sequence of whole registers into a REG_SEQUENCE instead.
+        let is_part = |operand: &Operand| matches!(operand.kind, OperandKind::Virtual { sub: Some(_), .. });
+        let is_rebuilt = |def| ssa.is_sequence(def) && !ssa.operands(def).iter().any(is_part);
+        let copies_sequence = source.sub.is_none() && ssa.def(source.reg).is_some_and(is_rebuilt);
         if copies_sequence && ssa.bank(result) == Some(Bank::Agpr) {
             return;
         }
