@@ -205,6 +205,14 @@ fn code_added_inside_a_range_does_not_blame_the_range() {
 }
 
 #[test]
+fn coalescing_a_copy_blames_nothing() {
+    let copied = SUM.replace("  %1:", "  %9:vreg_64 = COPY %0\n  %1:").replace("%0, ", "%9, ");
+    for (old, new) in [(SUM, copied.as_str()), (&copied, SUM)] {
+        assert_eq!(difference(old, new).blame, []);
+    }
+}
+
+#[test]
 fn functions_are_paired_by_name() {
     let module = |names: [&str; 2]| {
         names.map(|name| format!("---\nname: {name}\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n")).concat()

@@ -1,4 +1,4 @@
-use lanescope_import::log::{Dump, Found, Indexer, Moment};
+use lanescope_import::log::{Dump, Found, Indexer, Moment, is_log};
 
 #[derive(Debug, Default, PartialEq)]
 struct Index {
@@ -173,4 +173,13 @@ fn lines_are_traced_to_the_log_past_what_a_diff_removed() {
         let line = text.lines().position(|line| line.contains(needle)).unwrap() as u32 + 1;
         assert_eq!(dump.line_in_log("context\n", line), line_in_log);
     }
+}
+
+#[test]
+fn only_repeated_dumps_or_an_unread_rest_make_a_log() {
+    let one = format!("# *** IR Dump After Sink (sink) ***:\n{DUMP}");
+    let two_functions = one.clone() + &one.replace(" k", " j");
+    let verdicts = [(one.as_str(), 0), (&one.repeat(2), 0), (&one, 1), (&two_functions, 1), ("name: k", 1)]
+        .map(|(head, rest)| is_log(head.as_bytes(), head.len() as u64 + rest));
+    assert_eq!(verdicts, [false, true, true, false, false]);
 }

@@ -1,19 +1,180 @@
 //! The Passes view.
 
+mod bar;
+mod blame;
+mod chart;
+mod choice;
+mod detail;
+mod log;
+mod table;
+
+use std::sync::Arc;
+
+use lanescope_charts::Palette;
+use lanescope_protocol::Severity;
+use lanescope_protocol::explore::Bank;
+use lanescope_protocol::passes::{Figures, History};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::Blob;
+
+pub use bar::PassBar;
+pub use blame::blame_lists;
+pub use log::{Log, open_if_log};
+
+use crate::app::{App, Theme};
+use crate::glue;
+use crate::widgets::{Select, Split, Swatch};
+use choice::Choice;
+use log::Progress;
+
+const EXAMPLE: &str = "examples/fft-passes.log.gz";
 
 #[component]
 pub fn PassesView() -> impl IntoView {
-    view! { <p class="empty">"This view is not written yet."</p> }
+    let app = App::get();
+    let shown = Memo::new(move |_| app.passes.with(|state| state.history.clone()));
+    let history = Memo::new(move |_| shown.get().unwrap_or_default());
+    let is_reading =
+        Memo::new(move |_| log::is_live(app) && matches!(app.log.progress.get(), Progress::Reading(_)));
+    let has_history = Memo::new(move |_| shown.with(Option::is_some));
+    let panes = move || match has_history.get() {
+        true => {
+            let (table, detail) = (table::passes(app, history), detail::chosen_pass(app, history));
+            let below =
+                view! { <Split name="Passes and detail" percent=60 first=table second=detail /> }.into_any();
+            view! { <Split name="Pass chart and table" stacked=true percent=58 first=chart::chart(app, history) second=below /> }.into_any()
+        }
+        false if is_reading.get() => view! { <p class="empty">"Looking for machine code…"</p> }.into_any(),
+        false => invitation(app),
+    };
+    view! {
+        <Show when=move || has_history.get() || is_reading.get()>
+            <div class="bar passes-head">
+                {function_picker(app)}
+                <p role="status" data-testid="passes-verdict" aria-busy=move || is_reading.get().to_string()>
+                    {move || shown.get().map(|history| headline(&history))}
+                </p>
+                {move || legend(&history.get(), Theme::get().palette())}
+                {progress(app)}
+            </div>
+            {move || problems(app)}
+        </Show>
+        {panes}
+    }
 }
 
-/// Takes over a pasted or opened file if it is a pass log. Returns whether it did.
-pub async fn open_if_log(_app: crate::app::App, _file: &web_sys::Blob) -> bool {
-    false
+fn headline(history: &History) -> AnyView {
+    let finding = history
+        .main_finding()
+        .map_or_else(|| "No pass raises the peak".into(), |finding| history.sentence(finding));
+    view! { <strong>{finding}</strong> <span class="muted">{format!(" · {}", history.tally())}</span> }
+        .into_any()
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Log;
+fn function_picker(app: App) -> AnyView {
+    let options = Memo::new(move |_| {
+        let contents = app.log.contents.get().filter(|_| log::is_live(app));
+        let functions = contents.iter().flat_map(|contents| &contents.functions);
+        functions
+            .map(|function| {
+                (function.id as usize, format!("{} · peak {}", function.title(), function.peak_vector))
+            })
+            .collect::<Vec<_>>()
+    });
+    let value = Signal::derive(move || app.passes.with(|state| state.function as usize));
+    let choose = move |function: usize| {
+        app.log.wanted.set(Some(Choice { function: function as u32, pass: None, view: None }))
+    };
+    view! {
+        <Show when=move || options.with(|options| options.len() > 1)>
+            <Select label="Function in the log" options=options value=value on_change=choose />
+        </Show>
+    }
+    .into_any()
+}
 
-#[component]
-pub fn PassBar() -> impl IntoView {}
+fn legend(history: &Arc<History>, palette: &Palette) -> AnyView {
+    let any = |holds: fn(&Figures) -> bool| {
+        history.passes.iter().any(|pass| pass.is_measured() && holds(&pass.figures))
+    };
+    let has_agprs = any(|figures| figures.peak.agpr > 0);
+    let banks = [Bank::Vgpr].into_iter().chain(has_agprs.then_some(Bank::Agpr));
+    let line = match (has_agprs, any(Figures::is_allocated)) {
+        (true, true) => Some("together, then allocated"),
+        (true, false) => Some("together"),
+        (false, allocated) => allocated.then_some("allocated"),
+    };
+    view! {
+        <ul class="legend">
+            {banks.map(|bank| view! { <li><Swatch color=palette.bank(bank) />{format!("{} peak", bank.label())}</li> }).collect_view()}
+            {line.map(|line| view! { <li><i class="swatch line" />{line}</li> })}
+        </ul>
+    }
+    .into_any()
+}
+
+fn progress(app: App) -> AnyView {
+    let progress = Memo::new(move |_| log::is_live(app).then(|| app.log.progress.get()));
+    let percent =
+        move || if let Some(Progress::Reading(percent)) = progress.get() { Some(percent) } else { None };
+    let note = move || match progress.get() {
+        None => Some("The log is not open here, so no other dump can be shown.".into()),
+        Some(Progress::Stopped(percent)) => Some(format!("Stopped after {percent}% of the log.")),
+        Some(_) => None,
+    };
+    view! {
+        <Show when=move || percent().is_some()>
+            <progress aria-label="Reading the log" max="100" value=percent />
+            <button on:click=move |_| app.log.progress.set(Progress::Stopped(percent().unwrap_or(0)))>"Stop"</button>
+        </Show>
+        <span class="muted" data-testid="log-state">{note}</span>
+    }
+    .into_any()
+}
+
+/// What bears on the figures: cut dumps, crashes and lines that were not understood.
+fn problems(app: App) -> Option<AnyView> {
+    let contents = app.log.contents.get().filter(|_| log::is_live(app))?;
+    let grave = contents.diagnostics.iter().filter(|found| found.severity > Severity::Note);
+    let items: Vec<_> = grave
+        .map(|found| view! { <li>{format!("Line {} of the log: {}", found.line, found.message)}</li> })
+        .collect();
+    (!items.is_empty()).then(|| view! { <ul class="passes-problems danger" tabindex="0" aria-label="Problems in the log">{items}</ul> }.into_any())
+}
+
+fn invitation(app: App) -> AnyView {
+    let open_example = move |_| {
+        spawn_local(async move {
+            match log::fetch_blob(EXAMPLE).await {
+                Ok(file) => drop(open_if_log(app, &file).await),
+                Err(error) => app
+                    .notice
+                    .set(Some(format!("The example could not be loaded ({}).", glue::describe(&error)))),
+            }
+        });
+    };
+    let has_dumps = move || {
+        app.analysed.get().is_some_and(|analysed| {
+            analysed.functions.len() > 1 && app.editor().text().contains("# Machine code")
+        })
+    };
+    let read_input = move |_| {
+        if let Ok(file) = Blob::new_with_str_sequence(&js_sys::Array::of1(&app.editor().text().into())) {
+            log::open(app, file);
+        }
+    };
+    view! {
+        <div class="empty passes-empty">
+            <h2>"Which pass raised the pressure?"</h2>
+            <p>"Make a log, then drop it here or choose Open. It is read in place, up to 2 GB, and never leaves this browser."</p>
+            <pre class="code">"llc -mcpu=gfx942 -print-after-all kernel.ll 2> passes.log\nhipcc -mllvm -print-after-all -c kernel.hip 2> passes.log"</pre>
+            <p>"Logs from -print-before-all, -print-changed and -debug-only work too, from either pass manager."</p>
+            <p>
+                <button class="primary" on:click=open_example>"Try the log of an FFT kernel"</button>
+                <Show when=has_dumps><button on:click=read_input>"Read the input as a log"</button></Show>
+            </p>
+        </div>
+    }
+    .into_any()
+}

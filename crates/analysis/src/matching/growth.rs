@@ -1,8 +1,8 @@
 //! The values to blame for a rise in pressure.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use lanescope_ir::{Function, Inst, OperandKind};
-use lanescope_target::Bank;
+use lanescope_target::{Bank, OpcodeFlags};
 
 use super::graph::flowing;
 use super::values::{Value, Values};
@@ -22,8 +22,6 @@ pub struct ValueFacts {
     pub def: Option<Inst>,
     /// The instructions that it is live into.
     pub length: u32,
-    /// The registers that it holds at the new peak, or at that place in the old function.
-    pub held: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +29,11 @@ pub struct ValueChange {
     /// `None` for a value that the old function does not have.
     pub old: Option<ValueFacts>,
     pub new: ValueFacts,
+    /// How many registers it holds at the new peak that it did not at that place in the old function.
+    pub more_registers: u32,
 }
 
 impl ValueChange {
-    pub fn more_registers(&self) -> u32 {
-        self.new.held.saturating_sub(self.old.map_or(0, |old| old.held))
-    }
-
     pub fn more_instructions(&self) -> u32 {
         self.new.length.saturating_sub(self.old.map_or(0, |old| old.length))
     }
@@ -47,6 +43,7 @@ pub struct Growth {
     /// Where the new peak falls in the old function.
     pub old_place: Option<Instant>,
     /// Values that hold more registers at the new peak than they did at that place, most first.
+    /// None, unless the pressure there rose.
     pub at_peak: Vec<ValueChange>,
     /// The registers there that other values have given up.
     pub released: u32,
@@ -58,56 +55,96 @@ impl Growth {
     /// Looks at the values of one resource, which peaks at `peak` in the new function.
     pub fn new(builds: [Build<'_>; 2], matching: &Matching, resource: Resource, peak: Instant) -> Self {
         let values = builds.map(|build| Values::new(build.function, build.liveness));
-        let pairs = pair_values(builds, &values, matching);
-        let old_place = old_place(builds, matching, peak);
-        let held = [values[0].held_at(old_place.unwrap_or(Instant(u32::MAX))), values[1].held_at(peak)];
-        // `counts` is told each point's instruction in the new function, if it has one there.
-        let lengths = |counts: &dyn Fn(Option<Inst>) -> bool| {
-            [0, 1].map(|side| {
-                let points = &builds[side].liveness.points;
-                let in_new =
-                    |inst| [matching.insts.to_new(inst), matching.insts.to_old(inst).and(Some(inst))][side];
-                values[side].lengths(points.all().map(|point| counts(in_new(points.head(point)))))
-            })
+        let bank = |side: usize, value: Value| {
+            values[side].all[value]
+                .bank
+                .filter(|bank| (*bank == Bank::Sgpr) == (resource == Resource::Scalar))
         };
+        let (pairs, mut links) = link_values(builds, &values, matching);
+        links.retain(|[old, new]| bank(0, *old).is_some() && bank(1, *new).is_some());
+        let old_place = old_place(builds, matching, peak);
+        let [released, gained] = unshared(
+            [values[0].held_at(old_place.unwrap_or(Instant(u32::MAX))), values[1].held_at(peak)],
+            &links,
+        );
+
+        let lengths = |counts: &dyn Fn(Option<Inst>) -> bool| lengths(builds, &values, matching, counts);
         let whole = lengths(&|_| true);
         // Code that was added or moved inside a range does not make the range to blame.
         let shared = [
             lengths(&|inst| inst.is_some()),
             lengths(&|inst| inst.is_some_and(|inst| matching.is_stationary(inst))),
         ];
-
+        let growths = shared.map(|[before, mut after]| {
+            links.iter().for_each(|[old, new]| {
+                after[new.index()] = after[new.index()].saturating_sub(before[old.index()])
+            });
+            after
+        });
         let facts = |side: usize, value: Value| {
-            let data = &values[side].all[value];
-            let bank = data.bank.filter(|bank| (*bank == Bank::Sgpr) == (resource == Resource::Scalar))?;
-            let (length, held) = (whole[side][value.index()], held[side][value.index()]);
-            Some(ValueFacts { register: data.register, bank, def: data.def, length, held })
+            let (data, length) = (&values[side].all[value], whole[side][value.index()]);
+            Some(ValueFacts { register: data.register, bank: bank(side, value)?, def: data.def, length })
         };
-        let mut growth = Self { old_place, at_peak: Vec::new(), released: 0, longer: Vec::new() };
+
+        let released = values[0]
+            .all
+            .keys()
+            .filter(|value| bank(0, *value).is_some())
+            .map(|value| released[value.index()])
+            .sum();
+        let mut growth = Self { old_place, at_peak: Vec::new(), released, longer: Vec::new() };
         for (value, new) in values[1].all.keys().filter_map(|value| Some((value, facts(1, value)?))) {
             let partner = pairs.to_old(value);
-            let change = ValueChange { old: partner.and_then(|old| facts(0, old)), new };
-            let grew =
-                |old: Value| shared.iter().all(|[before, after]| after[value.index()] > before[old.index()]);
-            growth.at_peak.extend((change.more_registers() > 0).then_some(change));
-            growth.longer.extend(
-                (partner.is_some_and(grew) && change.old.is_some() && change.more_instructions() > 0)
-                    .then_some(change),
-            );
+            let change = ValueChange {
+                old: partner.and_then(|old| facts(0, old)),
+                new,
+                more_registers: gained[value.index()],
+            };
+            let grew = growths.iter().all(|growth| growth[value.index()] > 0);
+            let is_longer = grew && change.old.is_some() && change.more_instructions() > 0;
+            growth.at_peak.extend((change.more_registers > 0).then_some(change));
+            growth.longer.extend(is_longer.then_some(change));
         }
-        for (value, old) in values[0].all.keys().filter_map(|value| Some((value, facts(0, value)?))) {
-            let kept = pairs.to_new(value).and_then(|new| facts(1, new)).map_or(0, |new| new.held);
-            growth.released += old.held.saturating_sub(kept);
+        if growth.at_peak.iter().map(|change| change.more_registers).sum::<u32>() <= released {
+            growth.at_peak.clear();
         }
-        growth.at_peak.sort_by_key(|change| [!change.more_registers(), !change.more_instructions()]);
-        growth.longer.sort_by_key(|change| [!change.more_instructions(), !change.new.held]);
+        growth.at_peak.sort_by_key(|change| [!change.more_registers, !change.more_instructions()]);
+        growth.longer.sort_by_key(|change| [!change.more_instructions(), !change.more_registers]);
         growth
     }
 }
 
-fn pair_values(builds: [Build<'_>; 2], values: &[Values; 2], matching: &Matching) -> Pairs<Value> {
-    let mut pairs = Pairs::default();
-    pairs.elect(matching.vregs.iter().map(|pair| pair.map(|reg| Value::new(reg.index()))));
+/// `counts` is told each point's instruction in the new function, if both functions have it.
+fn lengths(
+    builds: [Build<'_>; 2],
+    values: &[Values; 2],
+    matching: &Matching,
+    counts: &dyn Fn(Option<Inst>) -> bool,
+) -> [Vec<u32>; 2] {
+    [0, 1].map(|side| {
+        let points = &builds[side].liveness.points;
+        let in_new = |inst| [matching.insts.to_new(inst), matching.insts.to_old(inst).and(Some(inst))][side];
+        values[side].lengths(points.all().map(|point| counts(in_new(points.head(point)))))
+    })
+}
+
+/// The registers of each value that are left once linked values have cancelled out.
+fn unshared([mut before, mut after]: [Vec<u32>; 2], links: &[[Value; 2]]) -> [Vec<u32>; 2] {
+    for [old, new] in links {
+        let shared = before[old.index()].min(after[new.index()]);
+        before[old.index()] -= shared;
+        after[new.index()] -= shared;
+    }
+    [before, after]
+}
+
+/// Each value's best partner, and every link between values, those pairs first. Coalescing and
+/// allocation merge and split values, so one may have several links.
+fn link_values(
+    builds: [Build<'_>; 2],
+    values: &[Values; 2],
+    matching: &Matching,
+) -> (Pairs<Value>, Vec<[Value; 2]>) {
     let results = matching.insts.iter().flat_map(|pair| {
         let [old, new] = [0, 1].map(|side| {
             let defs = flowing(builds[side].function, pair[side]).iter().filter(|operand| operand.is_def());
@@ -119,8 +156,42 @@ fn pair_values(builds: [Build<'_>; 2], values: &[Values; 2], matching: &Matching
         (Register::Physical(reg), None) => Some([old, values[1].written(None, OperandKind::Physical(reg))?]),
         _ => None,
     });
-    pairs.elect(results.chain(arguments));
-    pairs
+    let mut links: Vec<[Value; 2]> = results.chain(arguments).collect();
+    let mut pairs = Pairs::default();
+    pairs.elect(matching.vregs.iter().map(|pair| pair.map(|reg| Value::new(reg.index()))));
+    pairs.elect(links.iter().copied());
+    links.extend(pairs.iter());
+    links.extend(
+        (0..2).flat_map(|side| through_copies(builds[side].function, &values[side], side, matching, &pairs)),
+    );
+    links.sort_unstable_by_key(|&[old, new]| (pairs.to_new(old) != Some(new), old, new));
+    links.dedup();
+    (pairs, links)
+}
+
+/// Links the result of each copy that only this side has to the partner of what it copies.
+fn through_copies(
+    function: &Function,
+    values: &Values,
+    side: usize,
+    matching: &Matching,
+    pairs: &Pairs<Value>,
+) -> Vec<[Value; 2]> {
+    let (graph, mut linked) = (&matching.graphs[side], SecondaryMap::new());
+    let copies = graph
+        .order
+        .iter()
+        .filter(|inst| function.is(**inst, OpcodeFlags::COPY) && !matching.insts.has(side, **inst));
+    let links = copies.filter_map(|&copy| {
+        let [result, source, ..] = function.operands(copy) else { return None };
+        let result = values.written(Some(copy), result.kind)?;
+        let source = values.written(graph.reads(copy).first().map(|edge| edge.writer), source.kind)?;
+        linked[result] = [pairs.to_new(source), pairs.to_old(source)][side].or(linked[source]);
+        let mut link = [result, linked[result]?];
+        link.rotate_left(side);
+        Some(link)
+    });
+    links.collect()
 }
 
 /// The same instant of the same instruction or, if that has moved or is new, the place just after

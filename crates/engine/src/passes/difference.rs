@@ -84,7 +84,7 @@ fn blame(
     let shift = |change: &ValueChange| ValueShift {
         register: name(new.function, &change.new),
         old_register: change.old.map(|value| name(old.function, &value)),
-        more_registers: change.more_registers(),
+        more_registers: change.more_registers,
         length: change.new.length,
         old_length: change.old.map(|value| value.length),
         line: change.new.def.map(|def| new.function.insts[def].line),

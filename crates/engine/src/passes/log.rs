@@ -52,11 +52,6 @@ impl Log {
         })
     }
 
-    /// How many have been read so far.
-    pub fn dumps(&self) -> u32 {
-        self.catalogue.dumps
-    }
-
     /// Located in the log. Each message is given once, however many dumps repeat its cause.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.catalogue.diagnostics
@@ -122,7 +117,6 @@ struct Catalogue {
     /// The latest compilation of each name.
     latest: FxHashMap<String, usize>,
     banners: FxHashSet<Arc<Banner>>,
-    dumps: u32,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -148,7 +142,6 @@ impl Catalogue {
     }
 
     fn add(&mut self, dump: &Dump, signatures: &Signatures) {
-        self.dumps += 1;
         let (index, banner) = (self.compilation_of(dump, signatures), self.shared(&dump.banner));
         let compilation = &mut self.compilations[index];
         let diagnostics = compilation.add(dump, banner, &self.settings);

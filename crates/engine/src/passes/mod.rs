@@ -6,17 +6,19 @@ mod difference;
 mod figures;
 mod findings;
 mod log;
+mod place;
 pub mod render;
 
 use lanescope_protocol::Answers;
 use lanescope_protocol::passes::{
-    BeginLog, Contents, EndLog, ExtractDump, FeedLog, GetHistory, History, ListFunctions, LocateDump,
+    BeginLog, ChangeSince, Contents, EndLog, ExtractDump, FeedLog, FindPlace, FunctionChange, GetHistory,
+    History, IsLog, ListFunctions, LocateDump, Place,
 };
 
 pub use difference::{changes, pair_functions};
 pub use log::Log;
 
-use crate::Session;
+use crate::{Input, Session};
 
 /// What the worker keeps between this view's questions.
 #[derive(Default)]
@@ -30,6 +32,12 @@ impl Memory {
     }
 }
 
+impl Answers<IsLog> for Session {
+    fn answer(&mut self, query: IsLog) -> Result<bool, String> {
+        Ok(lanescope_import::log::is_log(&query.head, query.size as u64))
+    }
+}
+
 impl Answers<BeginLog> for Session {
     fn answer(&mut self, query: BeginLog) -> Result<(), String> {
         self.passes.log = None;
@@ -39,10 +47,8 @@ impl Answers<BeginLog> for Session {
 }
 
 impl Answers<FeedLog> for Session {
-    fn answer(&mut self, FeedLog(bytes): FeedLog) -> Result<u32, String> {
-        let log = self.passes.log()?;
-        log.feed(&bytes)?;
-        Ok(log.dumps())
+    fn answer(&mut self, FeedLog(bytes): FeedLog) -> Result<(), String> {
+        self.passes.log()?.feed(&bytes)
     }
 }
 
@@ -74,5 +80,30 @@ impl Answers<LocateDump> for Session {
 impl Answers<ExtractDump> for Session {
     fn answer(&mut self, query: ExtractDump) -> Result<String, String> {
         self.passes.log()?.extract(query.function, query.pass, &query.bytes)
+    }
+}
+
+impl Session {
+    /// A dump, read as the open input is.
+    fn other_version(&self, text: String) -> Result<Input, String> {
+        let other = Input::open(text, self.input()?.settings());
+        if other.function_names().len() == 0 {
+            Err("The other dump cannot be read.".into())
+        } else {
+            Ok(other)
+        }
+    }
+}
+
+impl Answers<FindPlace> for Session {
+    fn answer(&mut self, query: FindPlace) -> Result<Place, String> {
+        Ok(place::find(self.analysis()?, self.other_version(query.text)?.analysis(0), &query.place))
+    }
+}
+
+impl Answers<ChangeSince> for Session {
+    fn answer(&mut self, ChangeSince(text): ChangeSince) -> Result<FunctionChange, String> {
+        let earlier = self.other_version(text.as_ref().into())?;
+        Ok(changes([&earlier, self.input()?], &[[Some(0), Some(self.function)]], true).remove(0))
     }
 }

@@ -14,6 +14,9 @@ pub use dump::Dump;
 pub use indexer::{Found, Indexer};
 pub use signatures::Signatures;
 
+use memchr::memmem;
+use rustc_hash::FxHashSet;
+
 pub const MAX_LOG_BYTES: u64 = 2 << 30;
 
 /// Why a log of this many bytes is refused, if it is.
@@ -22,4 +25,23 @@ pub fn log_size_refusal(bytes: u64) -> Option<String> {
         let limit = MAX_LOG_BYTES >> 30;
         format!("the log is larger than the limit of {limit} GB; narrow it with -filter-print-funcs=NAME")
     })
+}
+
+/// Whether a file of `size` bytes that starts with `head` follows functions through several
+/// passes. One dump of each function is an ordinary input.
+pub fn is_log(head: &[u8], size: u64) -> bool {
+    let (mut functions, mut repeats) = (FxHashSet::default(), false);
+    let mut note = |found: Found<'_>| match found {
+        Found::Dump(dump, _) => repeats |= !functions.insert(dump.function.clone()),
+        Found::Unchanged { function, .. } => repeats |= functions.contains(function),
+        Found::Crash { .. } => {}
+    };
+    let mut indexer = Indexer::default();
+    indexer.feed(head, &mut note);
+    indexer.finish(&mut note);
+    // The IR dumps, or the first machine dump, may well be longer than the head.
+    let is_marked =
+        [Banner::START, "\n**********"].iter().any(|mark| memmem::find(head, mark.as_bytes()).is_some());
+    let is_undecided = functions.len() < 2 || crate::size_refusal(size).is_some();
+    repeats || (is_marked && is_undecided && size > head.len() as u64)
 }

@@ -38,6 +38,17 @@ pub struct State {
     pub steps: Vec<Step>,
     /// `None` suits the width of the window.
     pub layout: Option<Layout>,
+    /// While there is one, the input is compared with it and not with the result of the steps.
+    pub other: Option<Build>,
+}
+
+/// Another version of the input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Build {
+    pub name: String,
+    pub text: std::sync::Arc<str>,
+    /// Whether it is the old side, so that the input is the new one.
+    pub is_before: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

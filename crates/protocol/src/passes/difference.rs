@@ -139,6 +139,19 @@ pub struct ValueShift {
 }
 
 impl ValueShift {
+    /// For [`Self::name`], [`Self::more`], [`Self::lengths`] and [`Self::definition`].
+    pub const HEADINGS: [&str; 4] = ["Value", "At the peak", "Length", "Defined by"];
+
+    /// What selects it: a physical tuple is selected by its first register.
+    pub fn first_register(&self) -> String {
+        let first = self.register.split('_').next().filter(|_| self.register.starts_with('$'));
+        first.unwrap_or(&self.register).into()
+    }
+
+    pub fn more(&self) -> String {
+        if self.more_registers > 0 { format!("+{}", self.more_registers) } else { String::new() }
+    }
+
     /// "%12", or "%12 (was %9)".
     pub fn name(&self) -> String {
         match &self.old_register {

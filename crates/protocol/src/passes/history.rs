@@ -64,6 +64,29 @@ pub struct Pass {
 }
 
 impl Pass {
+    pub const COLUMNS: [&str; 8] =
+        ["SGPR", "VGPR", "AGPR", "Waves", "Instructions", "Copies", "Spills", "Reloads"];
+
+    /// A figure for each of [`Self::COLUMNS`].
+    pub fn columns(&self) -> [Option<u32>; 8] {
+        let Figures { peak, occupancy, instructions, copies, reloads, .. } = self.figures;
+        let mut columns =
+            [peak.sgpr, peak.vgpr, peak.agpr, 0, instructions, copies, self.figures.spills(), reloads]
+                .map(Some);
+        columns[3] = occupancy;
+        columns
+    }
+
+    /// The columns as a table shows them.
+    pub fn cells(&self) -> [String; 8] {
+        let about = if self.figures.exact { "" } else { "~" };
+        self.columns().map(|figure| match figure {
+            Some(figure) if self.changed && self.is_measured() => format!("{about}{figure}"),
+            _ if self.changed => "–".into(),
+            _ => "·".into(),
+        })
+    }
+
     /// Whether its figures are those of a whole function. Before instruction selection there is none.
     pub fn is_measured(&self) -> bool {
         self.printed != Printed::Cut && self.figures.instructions > 0
@@ -103,6 +126,13 @@ pub struct Finding {
     pub detail: String,
 }
 
+impl Finding {
+    /// Sorts the gravest first.
+    pub fn rank(&self) -> (u8, u32) {
+        (self.kind as u8, u32::MAX - self.amount)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct History {
@@ -124,7 +154,18 @@ impl History {
 
     /// The last pass before `index` whose figures can be compared with it.
     pub fn previous(&self, index: usize) -> Option<usize> {
-        self.passes[..index].iter().rposition(Pass::is_measured)
+        self.passes.get(..index)?.iter().rposition(Pass::is_measured)
+    }
+
+    pub fn label(&self, index: usize) -> &str {
+        self.passes.get(index).map_or("", |pass| &pass.label)
+    }
+
+    /// The nearest pass after or before `index` that changed something.
+    pub fn next_change(&self, index: usize, forwards: bool) -> Option<usize> {
+        let mut changes =
+            self.passes.iter().enumerate().filter(|(_, pass)| pass.changed).map(|(index, _)| index);
+        if forwards { changes.find(|other| *other > index) } else { changes.rfind(|other| *other < index) }
     }
 
     pub fn finding_at(&self, index: usize) -> Option<&Finding> {
@@ -132,15 +173,21 @@ impl History {
         Some(&self.findings[position.ok()?])
     }
 
+    /// What a table says beside a pass.
+    pub fn remark(&self, index: usize) -> &str {
+        let is_cut = self.passes.get(index).is_some_and(|pass| pass.printed == Printed::Cut);
+        self.finding_at(index).map_or(if is_cut { "cut off" } else { "" }, |finding| &finding.effect)
+    }
+
     /// The finding to read first: the largest of the gravest kind.
     pub fn main_finding(&self) -> Option<&Finding> {
         let harmful = self.findings.iter().filter(|finding| finding.kind.is_harmful());
-        harmful.min_by_key(|finding| (finding.kind as u8, u32::MAX - finding.amount))
+        harmful.min_by_key(|finding| finding.rank())
     }
 
     /// "machine-scheduler costs 1 wave: 3 → 2 waves, 130 → 230 vector registers".
     pub fn sentence(&self, finding: &Finding) -> String {
-        format!("{} {}: {}", self.passes[finding.index as usize].label, finding.effect, finding.detail)
+        format!("{} {}: {}", self.label(finding.index as usize), finding.effect, finding.detail)
     }
 
     /// "100 passes, 47 with changes".

@@ -5,6 +5,8 @@ mod difference;
 mod figures;
 mod history;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 pub use check::{CheckReport, CheckedFunction, Limits, Unreadable};
@@ -15,14 +17,24 @@ pub use history::{Finding, FindingKind, History, Moment, Pass, Phase, Printed};
 use crate::{Column, Diagnostic, Settings};
 
 crate::query::queries!(Passes:
+    IsLog => bool,
     BeginLog => (),
-    FeedLog => u32,
+    FeedLog => (),
     EndLog => (),
     ListFunctions => Contents,
     GetHistory => History,
     LocateDump => (u32, u32),
     ExtractDump => String,
+    FindPlace => Place,
+    ChangeSince => FunctionChange,
 );
+
+/// Whether a file is better read as a log than as one input, going by its first bytes.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct IsLog {
+    pub head: Column<u8>,
+    pub size: f64,
+}
 
 /// Forgets the last log.
 #[derive(Debug, Serialize, Deserialize)]
@@ -31,7 +43,7 @@ pub struct BeginLog {
     pub size: f64,
 }
 
-/// The next bytes of the log. The answer is the number of dumps found so far.
+/// The next bytes of the log.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct FeedLog(pub Column<u8>);
 
@@ -62,6 +74,25 @@ pub struct ExtractDump {
     pub bytes: Column<u8>,
 }
 
+/// Where a place in the chosen function is in `text`, another version of it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FindPlace {
+    pub text: String,
+    pub place: Place,
+}
+
+/// As in [`crate::link::ViewState`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub cursor: Option<u32>,
+    pub selection: Option<String>,
+    pub zoom: Option<(f64, f64)>,
+}
+
+/// The chosen function against this earlier version of it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ChangeSince(pub Arc<str>);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contents {
     pub functions: Vec<LogFunction>,
@@ -87,4 +118,13 @@ impl LogFunction {
 /// What a link keeps of this view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct State {}
+pub struct State {
+    /// The figures travel, so that the chart shows without the log.
+    pub history: Option<Arc<History>>,
+    /// The pass whose dump is the input.
+    pub pass: Option<u32>,
+    /// Tells the log that the history came from, if that is still open, from any other.
+    pub log: u32,
+    /// As in [`LogFunction::id`].
+    pub function: u32,
+}

@@ -61,11 +61,9 @@ fn values(
     let shown =
         if (1..values.len()).contains(&most) { format!(". The first {most}:") } else { String::new() };
     style.paragraph(out, &format!("{title}{shown}"))?;
-    let mut table = Table::new(&["Value", "At the peak", "Length", "Defined by"], 1..3);
+    let mut table = Table::new(&ValueShift::HEADINGS, 1..3);
     for value in values.iter().take(most) {
-        let more =
-            if value.more_registers > 0 { format!("+{}", value.more_registers) } else { String::new() };
-        table.row([value.name(), more, value.lengths(), value.definition()]);
+        table.row([value.name(), value.more(), value.lengths(), value.definition()]);
     }
     if most == 0 { Ok(()) } else { style.table(out, &table) }
 }

@@ -1,20 +1,12 @@
 use std::io::{self, Write};
 
 use lanescope_protocol::TargetReport;
-use lanescope_protocol::passes::{Figures, History, Moment, Pass, Phase, Printed};
+use lanescope_protocol::passes::{Figures, FindingKind, History, Moment, Pass, Phase, Printed};
 use serde::{Serialize, Serializer};
 
 use super::table::Table;
 use crate::passes::Log;
 use crate::render::{self, inert_cell};
-
-const COLUMNS: [&str; 8] = ["SGPR", "VGPR", "AGPR", "waves", "instructions", "copies", "spills", "reloads"];
-
-fn columns(figures: &Figures) -> [Option<u32>; 8] {
-    let Figures { peak, occupancy, instructions, copies, reloads, .. } = *figures;
-    let known = [peak.sgpr, peak.vgpr, peak.agpr, 0, instructions, copies, figures.spills(), reloads];
-    std::array::from_fn(|column| if column == 3 { occupancy } else { Some(known[column]) })
-}
 
 pub fn history_text(out: &mut impl Write, history: &History, changed_only: bool) -> io::Result<()> {
     write!(out, "{}: {}", history.title(), history.tally())?;
@@ -23,24 +15,10 @@ pub fn history_text(out: &mut impl Write, history: &History, changed_only: bool)
         None => writeln!(out, "\n  The log names no processor. Give --cpu for the occupancy.")?,
     }
     history.findings.iter().try_for_each(|finding| writeln!(out, "  {}", history.sentence(finding)))?;
-    let mut table = Table::new(&[&["pass", "#"][..], &COLUMNS, &[""]].concat(), 1..10);
+    let mut table = Table::new(&[&["Pass", "#"][..], &Pass::COLUMNS, &[""]].concat(), 1..10);
     for (index, pass) in history.passes.iter().enumerate().filter(|(_, pass)| pass.changed || !changed_only) {
-        let about = if pass.figures.exact { "" } else { "~" };
-        let cell = |figure: Option<u32>| match figure {
-            Some(figure) if pass.changed && pass.is_measured() => format!("{about}{figure}"),
-            _ if pass.changed => "-".into(),
-            _ => "·".into(),
-        };
-        let finding = history.finding_at(index);
-        let remark = match finding {
-            _ if pass.printed == Printed::Cut => "cut off",
-            Some(finding) => &finding.effect,
-            None => "",
-        };
-        let figures = columns(&pass.figures).map(cell);
-        table.row(
-            [pass.label.clone(), (index + 1).to_string()].into_iter().chain(figures).chain([remark.into()]),
-        );
+        let name = [pass.label.clone(), (index + 1).to_string()];
+        table.row(name.into_iter().chain(pass.cells()).chain([history.remark(index).into()]));
     }
     writeln!(out)?;
     table.text(out)
@@ -53,19 +31,19 @@ pub fn history_csv(
 ) -> io::Result<()> {
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let heading =
-        ["function", "number", "pass", "line", "changed"].into_iter().chain(COLUMNS).chain(["exact"]);
+        ["function", "number", "pass", "line", "changed"].into_iter().chain(Pass::COLUMNS).chain(["exact"]);
     table.write_record(heading.map(str::to_ascii_lowercase))?;
     for history in histories {
         let name = history.title();
         for (pass, number) in history.passes.iter().zip(1..).filter(|(pass, _)| pass.changed || !changed_only)
         {
             let place = (inert_cell(&name), number, inert_cell(&pass.label), pass.line, pass.changed);
-            table.serialize((place, columns(&pass.figures), pass.figures.exact)).map_err(
-                |error| match error.into_kind() {
+            table.serialize((place, pass.columns(), pass.figures.exact)).map_err(|error| {
+                match error.into_kind() {
                     csv::ErrorKind::Io(error) => error,
                     other => io::Error::other(format!("{other:?}")),
-                },
-            )?;
+                }
+            })?;
         }
     }
     table.flush()
@@ -131,5 +109,5 @@ struct PassReport<'a> {
     changed: bool,
     #[serde(flatten)]
     figures: Figures,
-    finding: Option<lanescope_protocol::passes::FindingKind>,
+    finding: Option<FindingKind>,
 }

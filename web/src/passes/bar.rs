@@ -1,0 +1,55 @@
+use lanescope_protocol::link::View;
+use leptos::ev;
+use leptos::prelude::*;
+
+use super::{choice, log};
+use crate::app::App;
+use crate::widgets::is_typing;
+
+/// Runs the log for as long as the page lives, and steps through its passes from any other view.
+#[component]
+pub fn PassBar() -> impl IntoView {
+    let app = App::get();
+    log::keep_read(app);
+    choice::follow(app);
+    let listener = window_event_listener(ev::keydown, move |event| {
+        let plain = !is_typing(&event) && !event.ctrl_key() && !event.meta_key() && !event.alt_key();
+        if let (key @ ("," | "."), true) =
+            (event.key().as_str(), plain && app.view.get_untracked() != View::Learn)
+        {
+            choice::step(app, key == ".");
+        }
+    });
+    on_cleanup(move || listener.remove());
+
+    let caption = Memo::new(move |_| {
+        let pass = choice::chosen(app).filter(|_| !matches!(app.view.get(), View::Passes | View::Learn))?;
+        let history = app.passes.get().history?;
+        let place = format!("pass {} of {}", pass + 1, history.passes.len());
+        Some([history.label(pass).to_owned(), place, history.remark(pass).into()])
+    });
+    let part = move |index: usize| move || caption.get().map(|parts| parts[index].clone());
+    view! {
+        <Show when=move || caption.with(Option::is_some)>
+            <div class="bar passes-bar" role="group" aria-label="Pass">
+                <Steps />
+                <strong class="code">{part(0)}</strong>
+                <span class="muted">{part(1)}</span>
+                <span>{part(2)}</span>
+            </div>
+        </Show>
+    }
+}
+
+#[component]
+pub(super) fn Steps() -> impl IntoView {
+    let app = App::get();
+    let button = move |(forwards, label, sign): (bool, &'static str, &'static str)| {
+        view! {
+            <button aria-label=label title=label disabled=move || choice::neighbour(app, forwards).is_none() on:click=move |_| choice::step(app, forwards)>
+                {sign}
+            </button>
+        }
+    };
+    [(false, "Previous pass with a change (,)", "‹"), (true, "Next pass with a change (.)", "›")].map(button)
+}

@@ -1,0 +1,55 @@
+use lanescope_protocol::link::View;
+use lanescope_protocol::passes::{Difference, ValueShift};
+use leptos::prelude::*;
+
+use crate::app::{App, change};
+
+const MOST_VALUES: usize = 40;
+
+/// The values behind a rise in pressure.
+pub fn blame_lists(app: App, difference: &Difference) -> AnyView {
+    let lists = difference.blame.iter().flat_map(|blame| {
+        [(blame.newly_live_sentence(), &blame.newly_live), (blame.longer_sentence(), &blame.longer)]
+    });
+    let lists =
+        lists.filter(|(_, values)| !values.is_empty()).map(|(title, values)| list(app, title, values));
+    view! {
+        <div class="passes-blame" data-testid="blame">
+            <p>{difference.sentence()} <span class="muted">" · matches are inferred"</span></p>
+            {lists.collect_view()}
+        </div>
+    }
+    .into_any()
+}
+
+fn list(app: App, title: String, values: &[ValueShift]) -> AnyView {
+    let row = |value: &ValueShift| {
+        let (name, line) = (value.first_register(), value.line);
+        let show = move |_| {
+            change(app.selection, Some(name.clone()));
+            line.into_iter().for_each(|line| app.go_to_line(line));
+            if app.view.get_untracked() == View::Passes {
+                app.view.set(View::Explore);
+            }
+        };
+        view! {
+            <tr>
+                <td><button class="link code" on:click=show>{value.name()}</button></td>
+                <td class="number">{value.more()}</td>
+                <td class="number">{value.lengths()}</td>
+                <td class="code">{value.definition()}</td>
+            </tr>
+        }
+    };
+    let heading = |(column, name): (usize, &'static str)| view! { <th class=if matches!(column, 1 | 2) { "number" } else { "" }>{name}</th> };
+    let rest = values.len().checked_sub(MOST_VALUES).filter(|rest| *rest > 0);
+    view! {
+        <h3>{title}</h3>
+        <table>
+            <thead><tr>{ValueShift::HEADINGS.into_iter().enumerate().map(heading).collect_view()}</tr></thead>
+            <tbody>{values.iter().take(MOST_VALUES).map(row).collect_view()}</tbody>
+        </table>
+        <p class="muted">{rest.map(|rest| format!("And {rest} more."))}</p>
+    }
+    .into_any()
+}
