@@ -40,6 +40,7 @@ const chosen = (page: Page) => page.getByTestId("chosen-pass");
 async function openLog(page: Page, log: string | Buffer = LOG): Promise<void> {
   await visit(page);
   await openFile(page, log);
+  await expect(page.getByTestId("passes")).toHaveAttribute("data-done");
   await expect(chosen(page)).toHaveText("scheduler");
   await expect(verdict(page)).toHaveAttribute("data-vgpr", "68");
 }
@@ -155,7 +156,10 @@ test("two builds give a table of functions and name the hoisted load", async ({ 
   await expect(functions.getByRole("row").nth(1)).toContainText("68 → 64");
   const friend = await context.newPage();
   await visit(friend, await share(page));
-  await friend.getByRole("table", { name: "Functions of both builds" }).getByRole("button", { name: "same" }).click();
+  await friend
+    .getByRole("table", { name: "Functions of both builds" })
+    .getByRole("button", { name: "same" })
+    .click();
   await expect(friend.getByTestId("diff-tally")).toHaveText("no change · pairs are inferred");
 });
 

@@ -82,6 +82,7 @@ fn a_log_gives_its_history_its_dumps_and_their_differences() {
     let last = &json["functions"][0]["passes"][2];
     assert_eq!((last["pass"].as_str(), last["peak"]["vgpr"].as_u64()), (Some("scheduler"), Some(6)));
     folder.expect("passes k.log --format csv --changed", 0, "true,0,4,0,,4,0,0,0,true\nk,3,scheduler,");
+    folder.expect("diff k.log --pass scheduler --listing", 0, "k (scheduler): 1 moved (pairs are inferred)");
     folder.expect("diff k.log --pass rename", 0, "No change");
     folder.expect("diff k.log k.log --pass scheduler", 0, "No change");
     folder.expect("diff k.log --pass scheduler --since coalescer", 0, "1 instruction moved");
@@ -129,6 +130,7 @@ fn spills_fail_whether_made_or_certain() {
         ("made.mir", &kernel("k", 8).replace("S_ENDPGM", save)),
         ("certain.mir", &format!("bb.0:\n{defs}S_ENDPGM 0{uses}")),
     ]);
+    folder.expect("check certain.mir --max-spills 99 --cpu gfx90a", 1, "not allocated yet");
     folder.expect("check made.mir --max-spills 0", 1, "1 spilt register, over the limit of 0");
     folder.expect(
         "check certain.mir --max-spills 0 --cpu gfx90a",

@@ -1,10 +1,8 @@
 //! Chains of transforms, and the comparison of any two functions.
 
-use cranelift_entity::EntityRef;
 use expect_test::expect;
 use lanescope_engine::Input;
-use lanescope_engine::compare::{Alignment, Chain, compare, comparison_text};
-use lanescope_ir::{Block, Inst, VReg};
+use lanescope_engine::compare::{Chain, compare_builds, comparison_text};
 use lanescope_protocol::Settings;
 use lanescope_protocol::compare::{
     Change, ClauseSettings, Comparison, FoldSettings, Hint, Step, Stretch, ValueChange,
@@ -122,14 +120,7 @@ fn two_builds_are_compared_by_their_pairs_and_not_by_their_names() {
     let after = open(
         "%7:vgpr_32 = V_MOV_B32_e32 2\n%1:vgpr_32 = V_MOV_B32_e32 1\nS_SLEEP 3, implicit %1, implicit %7\n",
     );
-    let pairs = [(0, 1), (1, 0), (2, 2)];
-    let alignment = Alignment {
-        blocks: vec![(Block::new(0), Block::new(0))],
-        insts: pairs.map(|(was, now)| (Inst::new(was), Inst::new(now))).into(),
-        registers: pairs[..2].iter().map(|&(was, now)| (VReg::new(was), VReg::new(now))).collect(),
-        inferred: true,
-    };
-    let comparison = compare(before.analysis(0), after.analysis(0), &alignment);
+    let comparison = compare_builds([&before, &after], [0, 0], 1);
     assert_eq!((comparison.tally().as_str(), comparison.inferred), ("1 changed, 1 moved", true));
     assert_eq!([marked(&comparison, 0), marked(&comparison, 1)], [["S_NOP", "0"], ["S_SLEEP", "3"]]);
 }

@@ -1,5 +1,6 @@
 use fastrand::Rng;
 use lanescope_engine::Input;
+use lanescope_engine::compare::compare_builds;
 use lanescope_engine::passes::{changes, pair_functions};
 use lanescope_protocol::Settings;
 use lanescope_protocol::passes::{Difference, FunctionChange, ValueShift};
@@ -97,6 +98,13 @@ fn renumbering_registers_and_blocks_and_reordering_blocks_is_no_change() {
             &layout,
         );
         assert_eq!(difference(&program.print_plainly(), &renumbered), Difference::default(), "seed {seed}");
+        let builds =
+            [program.print_plainly(), renumbered].map(|text| Input::open(text, &Settings::default()));
+        assert_eq!(
+            compare_builds(builds.each_ref(), [0, 0], seed as usize % 2).tally(),
+            "no change",
+            "seed {seed}"
+        );
 
         let allocated = |number: &dyn Fn(usize) -> usize| {
             program.print(|inst| format!("$vgpr{}", number(inst)), |block| block, &in_order)

@@ -5,6 +5,7 @@ use lanescope_protocol::link::{View, ViewState};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::builds::AnotherBuild;
 use super::options;
 use crate::app::App;
 use crate::glue;
@@ -44,6 +45,7 @@ pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
             <ol aria-label="Transforms">{move || labels.get().into_iter().enumerate().map(chip).collect_view()}</ol>
             <Menu label="Add a transform">{offers(app)}</Menu>
             <button disabled=is_empty title="Take back the last transform" on:click=move |_| app.compare.update(|state| drop(state.steps.pop()))>"Undo"</button>
+            <AnotherBuild />
             <div class="compare-actions">
                 <span class="good" role="status">{done}</span>
                 {[("Copy result", Action::Copy), ("Save result", Action::Save), ("Use as input", Action::Adopt)].map(action)}

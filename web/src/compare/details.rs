@@ -21,13 +21,24 @@ struct Entry {
 }
 
 pub(super) fn pane(below_summary: Option<AnyView>) -> AnyView {
-    let (panes, tab) = (Panes::get(), RwSignal::new(SUMMARY));
+    let (panes, wish) = (Panes::get(), RwSignal::new(None));
+    let is_inferred =
+        Memo::new(move |_| panes.comparison.get().is_some_and(|comparison| comparison.inferred));
+    // Between two builds, the values to blame stand where the remarks would, and come first.
+    let tab = Memo::new(move |_| wish.get().unwrap_or(if is_inferred.get() { REMARKS } else { SUMMARY }));
     let tabs = Signal::derive(move || {
         let count =
             |of: fn(&Comparison) -> usize| panes.comparison.get().map_or(0, |comparison| of(&comparison));
         vec![
             (SUMMARY, "Summary".to_owned()),
-            (REMARKS, format!("Remarks {}", count(|comparison| comparison.remarks.len()))),
+            (
+                REMARKS,
+                if is_inferred.get() {
+                    "Values to blame".into()
+                } else {
+                    format!("Remarks {}", count(|comparison| comparison.remarks.len()))
+                },
+            ),
             (
                 CROSSINGS,
                 format!("Copies in loops {}", count(|comparison| comparison.sides[1].crossings.len())),
@@ -46,13 +57,14 @@ pub(super) fn pane(below_summary: Option<AnyView>) -> AnyView {
         )
     };
     let list = move || match tab.get() {
+        REMARKS if is_inferred.get() => Some(super::builds::blame(panes)),
         REMARKS => Some(remarks(panes)),
         CROSSINGS => Some(crossings(panes)),
         _ => None,
     };
     view! {
         <section class="column compare-details" aria-label="Details">
-            <div class="bar"><Segmented label="Details" options=tabs value=tab on_change=move |chosen| tab.set(chosen) /></div>
+            <div class="bar"><Segmented label="Details" options=tabs value=tab on_change=move |chosen| wish.set(Some(chosen)) /></div>
             <div class="scrolls" tabindex="0" role="group" aria-label="Summary" hidden=move || tab.get() != SUMMARY>{summary}{below_summary}</div>
             {list}
         </section>

@@ -57,6 +57,7 @@ pub(super) fn DiffPane() -> impl IntoView {
     let diff = Diff { panes, lines, opened };
     diff.reveal_cursor(scroller);
 
+    let is_inferred = move || panes.comparison.get().is_some_and(|comparison| comparison.inferred);
     let layouts =
         vec![(Layout::SideBySide, "Side by side".to_owned()), (Layout::Unified, "Unified".to_owned())];
     let tally = move || {
@@ -71,7 +72,7 @@ pub(super) fn DiffPane() -> impl IntoView {
             <div class="bar">
                 <Segmented label="Layout" options=layouts value=layout on_change=move |layout| app.compare.update(|state| state.layout = Some(layout)) />
                 {[("Previous", "Previous change (Shift N)", false), ("Next change", "Next change (N)", true)].map(step)}
-                <label><input type="checkbox" prop:checked=refusals on:change=move |event| wish.set(Some(event_target_checked(&event))) />"Unfold refusals"</label>
+                <label hidden=is_inferred><input type="checkbox" prop:checked=refusals on:change=move |event| wish.set(Some(event_target_checked(&event))) />"Unfold refusals"</label>
                 <span class="muted tally" data-testid="diff-tally" role="status">{tally}</span>
             </div>
             {move || panes.comparison.get().map(|comparison| general_remarks(&comparison))}

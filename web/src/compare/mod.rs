@@ -1,5 +1,6 @@
-//! The Compare view: a chain of transforms, and what it does to the function.
+//! The Compare view: what a chain of transforms does to the function, or how another build differs.
 
+mod builds;
 mod chain;
 mod charts;
 mod details;
@@ -8,7 +9,7 @@ mod keys;
 mod options;
 mod panes;
 
-use lanescope_protocol::compare::{Apply, CompareHints, Step};
+use lanescope_protocol::compare::{Apply, CompareBuild, CompareHints, Step};
 use leptos::prelude::*;
 
 pub use panes::ComparisonPanes;
@@ -19,10 +20,14 @@ use crate::app::App;
 pub fn CompareView() -> impl IntoView {
     let app = App::get();
     let steps = Memo::new(move |_| app.compare.with(|state| state.steps.clone()));
-    let answer = app.query(move || Some(Apply(steps.get())));
+    let other = Memo::new(move |_| app.compare.with(|state| state.other.clone()));
+    let has_other = Memo::new(move |_| other.with(Option::is_some));
+    let transformed = app.query(move || (!has_other.get()).then(|| Apply(steps.get())));
+    let built = app.query(move || other.get().map(CompareBuild));
+    let answer = Signal::derive(move || if has_other.get() { built.get() } else { transformed.get() });
     let comparison = Memo::new(move |_| answer.get()?.ok());
     let is_ready = Memo::new(move |_| comparison.with(Option::is_some));
-    let is_bare = Memo::new(move |_| steps.with(Vec::is_empty));
+    let is_bare = Memo::new(move |_| steps.with(Vec::is_empty) && !has_other.get());
     let panes = move || {
         if !is_ready.get() {
             let message = move || answer.get().and_then(Result::err).unwrap_or_else(|| "Comparing…".into());
@@ -32,9 +37,16 @@ pub fn CompareView() -> impl IntoView {
         view! { <ComparisonPanes comparison=comparison line=app.cursor above_diff=above_diff.into_any() below_summary=hints(app, steps) /> }
             .into_any()
     };
+    let header = move || {
+        if has_other.get() {
+            builds::header(app, other)
+        } else {
+            view! { <chain::ChainBar steps=steps /> }.into_any()
+        }
+    };
     view! {
         <div class="column compare">
-            <chain::ChainBar steps=steps />
+            {header}
             {panes}
         </div>
     }
@@ -43,7 +55,7 @@ pub fn CompareView() -> impl IntoView {
 /// No hint, KILLs and bundles side by side, for the chain's last step that forms clauses.
 fn hints(app: App, steps: Memo<Vec<Step>>) -> AnyView {
     let answer = app.query(move || {
-        let mut steps = steps.get();
+        let mut steps = Some(steps.get()).filter(|_| app.compare.with(|state| state.other.is_none()))?;
         loop {
             if let Step::FormClauses(settings) = steps.pop()? {
                 return Some(CompareHints(steps, settings));

@@ -42,7 +42,7 @@ impl Panes {
                 self.comparison.get().filter(|comparison| (row as usize) < comparison.rows.len())
             {
                 self.row.set(Some(row));
-                change(self.line, Some(comparison.line_near(0, row)));
+                change(self.line, Some(comparison.line_near(comparison.input_side, row)));
                 self.show(self.viewport().revealing(row));
             }
         });
@@ -53,10 +53,16 @@ impl Panes {
         Effect::new(move |shown: Option<Option<Shared<Comparison>>>| {
             let (comparison, line) = (self.comparison.get()?, self.line.get());
             let is_same = shown.flatten().is_some_and(|shown| shown == comparison);
-            if !is_same || self.row.get_untracked().map(|row| comparison.line_near(0, row)) != line {
-                let peak = comparison.sides[0].figures.summary.peak_vector_at.line;
+            if !is_same
+                || self.row.get_untracked().map(|row| comparison.line_near(comparison.input_side, row))
+                    != line
+            {
+                let peak = comparison.sides[comparison.input_side].figures.summary.peak_vector_at.line;
                 let first_change = || line.is_none().then(|| comparison.change_starts().first().copied())?;
-                self.row.set(first_change().or(Some(comparison.row_at_line(0, line.unwrap_or(peak)))));
+                self.row.set(
+                    first_change()
+                        .or(Some(comparison.row_at_line(comparison.input_side, line.unwrap_or(peak)))),
+                );
             }
             Some(comparison)
         });
@@ -67,7 +73,7 @@ impl Panes {
 #[component]
 pub fn ComparisonPanes(
     comparison: Memo<Option<Shared<Comparison>>>,
-    /// The cursor, as a line of the first function's text.
+    /// The cursor, as a line of the input.
     line: RwSignal<Option<u32>>,
     #[prop(optional)] above_diff: Option<AnyView>,
     #[prop(optional)] below_summary: Option<AnyView>,

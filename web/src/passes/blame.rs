@@ -1,40 +1,29 @@
-use lanescope_protocol::link::View;
 use lanescope_protocol::passes::{Difference, ValueShift};
 use leptos::prelude::*;
-
-use crate::app::{App, change};
 
 const MOST_VALUES: usize = 40;
 
 /// The values behind a rise in pressure.
-pub fn blame_lists(app: App, difference: &Difference) -> AnyView {
+pub fn blame_lists(difference: &Difference, pick: Callback<ValueShift>) -> AnyView {
     let lists = difference.blame.iter().flat_map(|blame| {
         [(blame.newly_live_sentence(), &blame.newly_live), (blame.longer_sentence(), &blame.longer)]
     });
     let lists =
-        lists.filter(|(_, values)| !values.is_empty()).map(|(title, values)| list(app, title, values));
+        lists.filter(|(_, values)| !values.is_empty()).map(|(title, values)| list(title, values, pick));
     view! {
         <div class="passes-blame" data-testid="blame">
-            <p>{difference.sentence()} <span class="muted">" · matches are inferred"</span></p>
             {lists.collect_view()}
         </div>
     }
     .into_any()
 }
 
-fn list(app: App, title: String, values: &[ValueShift]) -> AnyView {
+fn list(title: String, values: &[ValueShift], pick: Callback<ValueShift>) -> AnyView {
     let row = |value: &ValueShift| {
-        let (name, line) = (value.first_register(), value.line);
-        let show = move |_| {
-            change(app.selection, Some(name.clone()));
-            line.into_iter().for_each(|line| app.go_to_line(line));
-            if app.view.get_untracked() == View::Passes {
-                app.view.set(View::Explore);
-            }
-        };
+        let picked = value.clone();
         view! {
             <tr>
-                <td><button class="link code" on:click=show>{value.name()}</button></td>
+                <td><button class="link code" on:click=move |_| pick.run(picked.clone())>{value.name()}</button></td>
                 <td class="number">{value.more()}</td>
                 <td class="number">{value.lengths()}</td>
                 <td class="code">{value.definition()}</td>

@@ -74,11 +74,13 @@ async fn fetch(app: App, choice: Choice) -> Result<(String, ViewState), String> 
     if left != place && old.passes.pass.is_some() && old.passes.function == choice.function {
         place = app.client().ask(FindPlace { text: text.clone(), place: left }).await.unwrap_or_default();
     }
-    let Place { cursor, selection, zoom } = place;
+    let (Place { cursor, selection, zoom }, view) = (place, choice.view.unwrap_or(app.view.get_untracked()));
+    let other =
+        if view == View::Compare { previous(app, choice.function, &history, pass).await } else { None };
     let state = ViewState {
-        view: choice.view.unwrap_or(app.view.get_untracked()),
+        view,
         passes: State { history: Some(history), pass: Some(pass), function: choice.function, ..old.passes },
-        compare: compare::State { layout: old.compare.layout, ..compare::State::default() },
+        compare: compare::State { layout: old.compare.layout, other, steps: Vec::new() },
         function: None,
         range: None,
         cursor,
@@ -89,16 +91,19 @@ async fn fetch(app: App, choice: Choice) -> Result<(String, ViewState), String> 
     Ok((text, state))
 }
 
+/// The dump before a pass, as the old side of a comparison.
+async fn previous(app: App, function: u32, history: &History, pass: u32) -> Option<Build> {
+    let previous = history.previous(pass as usize)?;
+    let text = log::dump(app, function, previous as u32).await.ok()?.into();
+    Some(Build { name: format!("after {}", history.label(previous)), text, is_before: true, pairing: None })
+}
+
 /// Fetches the dump before the chosen one, and lends it to the Compare view while that is shown:
 /// a link from any other view then carries one dump, not two.
 fn keep_previous(app: App) {
     let wanted = Memo::new(move |_| {
-        let state = app.passes.get();
-        let history = state
-            .history
-            .filter(|_| log::is_live(app) && !matches!(app.log.progress.get(), log::Progress::Reading(_)))?;
-        let previous = history.previous(state.pass? as usize)?;
-        Some((state.log, state.function, previous as u32, format!("after {}", history.label(previous))))
+        let is_reading = matches!(app.log.progress.get(), log::Progress::Reading(_));
+        Some(app.passes.get()).filter(|_| log::is_live(app) && !is_reading)
     });
     let request = move || {
         app.log.previous.set(None);
@@ -106,19 +111,16 @@ fn keep_previous(app: App) {
     };
     run_latest(
         request,
-        async move |(_, function, pass, _)| log::dump(app, function, pass).await,
-        move |text| app.log.previous.set(text.ok().map(Into::into)),
+        async move |state: State| previous(app, state.function, &*state.history?, state.pass?).await,
+        move |build| app.log.previous.set(build),
     );
     Effect::new(move || {
-        let Some(((.., name), text)) = wanted.get().zip(app.log.previous.get()) else { return };
-        let (state, lent) = (app.compare.get_untracked(), Build { name, text, is_before: true });
+        let (Some(lent), mut state) = (app.log.previous.get(), app.compare.get_untracked()) else { return };
         if app.view.get() != View::Compare {
-            change(
-                app.compare,
-                compare::State { other: state.other.clone().filter(|other| *other != lent), ..state },
-            );
-        } else if state.other.is_none() && state.steps.is_empty() {
-            change(app.compare, compare::State { other: Some(lent), ..state });
+            state.other.take_if(|other| other.text == lent.text);
+        } else if state.steps.is_empty() {
+            state.other.get_or_insert(lent);
         }
+        change(app.compare, state);
     });
 }

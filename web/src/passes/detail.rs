@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use lanescope_protocol::link::View;
-use lanescope_protocol::passes::{ChangeSince, History, Moment};
+use lanescope_protocol::passes::{ChangeSince, Difference, History, Moment, ValueShift};
 use leptos::prelude::*;
 
 use super::bar::Steps;
@@ -11,8 +11,13 @@ use crate::app::App;
 /// What the chosen pass did, and the ways to see more.
 pub(super) fn chosen_pass(app: App, history: Memo<Arc<History>>) -> AnyView {
     let pass = Memo::new(move |_| history.get().passes.get(choice::chosen(app)?).cloned());
-    let change =
-        app.query(move || app.log.previous.get().filter(|_| app.log.wanted.get().is_none()).map(ChangeSince));
+    let change = app.query(move || {
+        app.log
+            .previous
+            .get()
+            .filter(|_| app.log.wanted.get().is_none())
+            .map(|previous| ChangeSince(previous.text))
+    });
     let open = move |(view, label): (View, &'static str)| {
         let lacks_dump = move || {
             pass.with(Option::is_none) || (view == View::Compare && app.log.previous.with(Option::is_none))
@@ -36,6 +41,14 @@ pub(super) fn chosen_pass(app: App, history: Memo<Arc<History>>) -> AnyView {
         };
         Some(format!("{printed} at line {} of the log.", pass.line))
     };
+    let explore = Callback::new(move |value: ValueShift| {
+        app.selection.set(value.selection(true));
+        value.line.into_iter().for_each(|line| app.go_to_line(line));
+        app.view.set(View::Explore);
+    });
+    let inferred = move |difference: Difference| {
+        view! { <p>{difference.sentence()} <span class="muted">" · matches are inferred"</span></p> {blame_lists(&difference, explore)} }
+    };
     let effects = move || {
         let (index, history) = (choice::chosen(app)?, history.get());
         let sentence = |text: &str| Some(view! { <p>{text.to_owned()}</p> }.into_any());
@@ -45,7 +58,7 @@ pub(super) fn chosen_pass(app: App, history: Memo<Arc<History>>) -> AnyView {
         let difference = change.get().and_then(Result::ok).and_then(|change| change.difference.clone());
         let finding =
             history.finding_at(index).map(|finding| format!("It {}: {}.", finding.effect, finding.detail));
-        Some(view! { <p><strong>{finding}</strong></p> {difference.map(|difference| blame_lists(app, &difference))} }.into_any())
+        Some(view! { <p><strong>{finding}</strong></p> {difference.map(inferred)} }.into_any())
     };
     view! {
         <div class="bar">

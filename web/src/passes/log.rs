@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use js_sys::{Date, Uint8Array};
+use lanescope_protocol::compare::Build;
 use lanescope_protocol::link::{View, ViewState};
 use lanescope_protocol::passes::{
     BeginLog, Contents, EndLog, ExtractDump, FeedLog, GetHistory, History, IsLog, ListFunctions, LocateDump,
@@ -55,7 +56,7 @@ pub struct Log {
     /// The dump that is on its way to becoming the input.
     pub(super) wanted: RwSignal<Option<Choice>>,
     /// The dump before the one that is the input.
-    pub(super) previous: RwSignal<Option<Arc<str>>>,
+    pub(super) previous: RwSignal<Option<Build>>,
 }
 
 type Reading = (u32, Settings, u32);
@@ -92,6 +93,7 @@ pub(super) fn open(app: App, file: Blob) {
     app.log.id.set(id);
     app.log.wanted.set(None);
     app.log.contents.set(None);
+    app.log.progress.set(Progress::Reading(0));
     app.restore(ViewState {
         view: View::Passes,
         passes: State { log: id, ..State::default() },

@@ -50,7 +50,7 @@ pub fn PassesView() -> impl IntoView {
     };
     view! {
         <Show when=move || has_history.get() || is_reading.get()>
-            <div class="bar passes-head">
+            <div class="bar passes-head" data-testid="passes" data-done=move || has_history.get() && !is_reading.get()>
                 {function_picker(app)}
                 <p role="status" data-testid="passes-verdict" aria-busy=move || is_reading.get().to_string()>
                     {move || shown.get().map(|history| headline(&history))}
@@ -101,8 +101,8 @@ fn legend(history: &Arc<History>, palette: &Palette) -> AnyView {
     let has_agprs = any(|figures| figures.peak.agpr > 0);
     let banks = [Bank::Vgpr].into_iter().chain(has_agprs.then_some(Bank::Agpr));
     let line = match (has_agprs, any(Figures::is_allocated)) {
-        (true, true) => Some("together, then allocated"),
-        (true, false) => Some("together"),
+        (true, true) => Some("both, then allocated"),
+        (true, false) => Some("both"),
         (false, allocated) => allocated.then_some("allocated"),
     };
     view! {

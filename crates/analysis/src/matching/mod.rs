@@ -19,6 +19,7 @@ use cranelift_entity::SecondaryMap;
 use lanescope_ir::{Block, Function, Inst, VReg};
 
 pub use growth::{Build, Growth, ValueChange, ValueFacts};
+pub use order::longest_rising;
 pub use pairs::Pairs;
 
 use graph::{Graph, Words};

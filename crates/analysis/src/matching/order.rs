@@ -25,7 +25,7 @@ pub(super) fn stationary(
 }
 
 /// The indexes of a longest increasing subsequence, last first.
-fn longest_rising(values: &[u32]) -> Vec<usize> {
+pub fn longest_rising(values: &[u32]) -> Vec<usize> {
     // `ends[n]` is where the run of n + 1 values with the lowest last value ends.
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = Vec::with_capacity(values.len());

@@ -80,7 +80,7 @@ impl Curves {
             sides[more].iter().zip(&sides[1 - more]).map(|(more, less)| more.saturating_sub(*less)).collect()
         });
         let lines = comparison.rows.iter().scan(0, |line, row| {
-            *line = row.cells[0].line.max(*line);
+            *line = row.cells[comparison.input_side].line.max(*line);
             Some(PointPressure { line: *line, ..PointPressure::default() })
         });
         let most = |curve: &Vec<u32>| curve.iter().copied().fold(0, u32::max);

@@ -45,7 +45,7 @@ pub fn draw(painter: &Painter<'_>, history: &History) {
         let area = Rect::new(left, bottom + HEADROOM, right, bottom + HEADROOM + lower_height);
         let panel = Panel { area, most: chart.highest(figure).max(1) };
         draw_title(painter, title, area.top - 9.0);
-        chart.bars(panel, (0.0, 1.0), color, figure);
+        chart.bars(panel, color, figure);
         painter.rule(left, right, area.bottom, palette.grid);
         painter.text(
             &chart.highest(figure).to_string(),
@@ -127,8 +127,8 @@ impl Chart<'_> {
         }
     }
 
-    /// One bar for each pass, over the `part` of its column. Bars that share a pixel show their highest.
-    fn bars(&self, panel: Panel, part: (f64, f64), color: Color, figure: Figure) {
+    /// One bar for each pass. Bars that share a pixel show their highest.
+    fn bars(&self, panel: Panel, color: Color, figure: Figure) {
         let mut drawn = (f64::MIN, 0);
         for (pass, (left, right)) in self.measured() {
             let value = figure(&pass.figures);
@@ -137,8 +137,7 @@ impl Chart<'_> {
             }
             drawn = (right.floor(), value);
             let width = right - left - if right - left >= 3.0 { 1.0 } else { 0.0 };
-            let bar =
-                Rect::new(left + width * part.0, panel.y(value), left + width * part.1, panel.area.bottom);
+            let bar = Rect::new(left, panel.y(value), left + width, panel.area.bottom);
             let (surface, strength) = (self.painter.palette.surface, if pass.changed { 0.55 } else { 0.17 });
             self.painter.fill(bar, color.over(surface, strength));
             self.painter.fill(
@@ -146,6 +145,13 @@ impl Chart<'_> {
                 color.over(surface, strength + 0.45),
             );
         }
+    }
+
+    fn line(&self, panel: Panel, color: Color, width: f64, figure: impl Fn(&Figures) -> Option<u32>) {
+        let runs = self.runs(|pass| figure(&pass.figures)).into_iter();
+        let corners = runs
+            .filter_map(|(value, left, right)| value.map(|value| [left, right].map(|x| (x, panel.y(value)))));
+        self.painter.path(corners.flatten(), color, width);
     }
 
     fn vector(&self, area: Rect) {
@@ -157,16 +163,12 @@ impl Chart<'_> {
         let panel = Panel { area, most: step_above.unwrap_or(highest) };
         draw_title(painter, "Vector", area.top - 14.0);
         let has_agprs = self.highest(|figures| figures.peak.agpr) > 0;
-        let divide = if has_agprs { 0.5 } else { 1.0 };
-        self.bars(panel, (0.0, divide), palette.bank(Bank::Vgpr), |figures| figures.peak.vgpr);
-        self.bars(panel, (divide, 1.0), palette.bank(Bank::Agpr), |figures| figures.peak.agpr);
+        self.bars(panel, palette.bank(Bank::Vgpr), |figures| figures.peak.vgpr);
         self.occupancy_steps(panel);
-        let totals =
-            self.runs(|pass| (has_agprs || pass.figures.is_allocated()).then(|| vector_total(&pass.figures)));
-        let corners = |&(total, left, right): &(Option<u32>, f64, f64)| {
-            total.map(|total| [left, right].map(|x| (x, panel.y(total))))
-        };
-        painter.path(totals.iter().filter_map(corners).flatten(), palette.text, 1.0);
+        self.line(panel, palette.bank(Bank::Agpr), 2.0, |figures| has_agprs.then_some(figures.peak.agpr));
+        self.line(panel, palette.text, 1.0, |figures| {
+            (has_agprs || figures.is_allocated()).then(|| vector_total(figures))
+        });
         panel.draw_scale(painter);
         self.callouts(panel);
     }

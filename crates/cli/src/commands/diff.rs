@@ -3,10 +3,11 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
+use lanescope_engine::compare::{compare_builds, comparison_text};
 use lanescope_engine::passes::render::{Style, changes_text};
 use lanescope_engine::passes::{changes, pair_functions};
 use lanescope_engine::{Input, render};
-use lanescope_protocol::passes::History;
+use lanescope_protocol::passes::{FunctionChange, History};
 
 use super::passes::{dumps, read_log};
 use crate::Output;
@@ -37,6 +38,9 @@ pub struct Diff {
     /// How many values each list shows. JSON has them all.
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     values: usize,
+    /// Also print the instructions that changed, as a diff.
+    #[arg(long, conflicts_with = "format")]
+    listing: bool,
     #[command(flatten)]
     target: TargetArgs,
 }
@@ -68,6 +72,14 @@ impl Diff {
             Format::Text => changes_text(out, &changes, Style::Plain, self.values)?,
             Format::Markdown => changes_text(out, &changes, Style::Markdown, self.values)?,
             Format::Json => render::json(out, &changes, &[old.diagnostics(), new.diagnostics()].concat())?,
+        }
+        let has_listing =
+            |change: &FunctionChange| change.difference.as_ref().is_some_and(|found| !found.is_empty());
+        for (pair, _) in pairs.iter().zip(&changes).filter(|(_, change)| self.listing && has_listing(change))
+        {
+            if let [Some(before), Some(after)] = *pair {
+                comparison_text(out, &compare_builds([old, new], [before, after], 1))?;
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -198,7 +198,7 @@ impl History {
     }
 
     /// Instructions pair by identity, and registers by name.
-    fn alignment(&self, before: &Function, after: &Function) -> Alignment {
+    fn alignment(&self, before: &Function, after: &Function) -> Alignment<'static> {
         let named: BTreeMap<_, _> = before.vregs.iter().map(|(reg, data)| (&data.name, reg)).collect();
         Alignment {
             blocks: before.blocks.keys().zip(after.blocks.keys()).collect(),
@@ -214,7 +214,7 @@ impl History {
                 .iter()
                 .filter_map(|(reg, data)| Some((*named.get(&data.name)?, reg)))
                 .collect(),
-            inferred: false,
+            matching: None,
         }
     }
 

@@ -1,49 +1,53 @@
 //! Which operands differ between two paired instructions.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_ir::{Block, Function, Inst, Operand, OperandFlags, OperandKind, Span, VReg};
+use lanescope_analysis::matching::Matching;
+use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, Span, VReg};
 use lanescope_protocol::compare::Mark;
 
 use super::Alignment;
 
-/// Hints that passes add and drop at will. Between two builds they are noise.
-const HINTS: OperandFlags = OperandFlags::KILLED.union(OperandFlags::DEAD).union(OperandFlags::RENAMABLE);
-
 pub(super) struct Marker<'a> {
     functions: [&'a Function; 2],
-    inferred: bool,
+    matching: Option<&'a Matching>,
     registers: SecondaryMap<VReg, Option<VReg>>,
     blocks: SecondaryMap<Block, Option<Block>>,
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(functions: [&'a Function; 2], alignment: &Alignment) -> Self {
+    pub fn new(functions: [&'a Function; 2], alignment: &Alignment<'a>) -> Self {
         let (mut registers, mut blocks) = (SecondaryMap::new(), SecondaryMap::new());
         alignment.registers.iter().for_each(|&(was, now)| registers[was] = Some(now));
         alignment.blocks.iter().for_each(|&(was, now)| blocks[was] = Some(now));
-        Self { functions, inferred: alignment.inferred, registers, blocks }
+        Self { functions, matching: alignment.matching, registers, blocks }
     }
 
     /// `None` where the two are alike. Marks count from the start of each instruction's text.
     pub fn differences(&self, was: Inst, now: Inst) -> Option<[Vec<Mark>; 2]> {
         let ([before, after], insts) = (self.functions, [was, now]);
         let (old, new) = (before.operands(was), after.operands(now));
-        let is_same = |(old, new): &(&Operand, &Operand)| self.is_same(old, new);
+        let is_same = |indexes: &(usize, usize)| match self.matching {
+            Some(matching) => matching.is_same_operand(self.functions, insts, (*indexes).into()),
+            None => self.is_same(&old[indexes.0], &new[indexes.1]),
+        };
         let mut spans: [Vec<Span>; 2] = Default::default();
+        let in_step = (0..old.len()).zip(0..new.len());
         if old.len() == new.len() {
-            spans = old
-                .iter()
-                .zip(new)
+            spans = in_step
                 .filter(|pair| !is_same(pair))
-                .map(|(old, new)| (old.text, new.text))
+                .map(|(index, _)| (old[index].text, new[index].text))
                 .unzip()
                 .into();
         } else {
-            let start = old.iter().zip(new).take_while(is_same).count();
-            let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(is_same).count();
+            let start = in_step.take_while(is_same).count();
+            let end = (start..old.len()).rev().zip((start..new.len()).rev()).take_while(is_same).count();
             for (spans, operands) in spans.iter_mut().zip([old, new]) {
                 spans.extend(operands[start..operands.len() - end].iter().map(|operand| operand.text));
             }
+        }
+        let modifiers = [before.insts[was].modifiers, after.insts[now].modifiers];
+        if before.text(modifiers[0]) != after.text(modifiers[1]) {
+            spans.iter_mut().zip(modifiers).for_each(|(spans, span)| spans.push(span));
         }
         let opcode_differs = before.opcode(was).name != after.opcode(now).name;
         if spans.iter().all(Vec::is_empty) && !opcode_differs {
@@ -61,8 +65,7 @@ impl<'a> Marker<'a> {
     fn is_same(&self, old: &Operand, new: &Operand) -> bool {
         let [before, after] = self.functions;
         let same_text = || before.text(old.text) == after.text(new.text);
-        let ignored = if self.inferred { HINTS } else { OperandFlags::empty() };
-        old.flags - ignored == new.flags - ignored
+        old.flags == new.flags
             && match (old.kind, new.kind) {
                 (
                     OperandKind::Virtual { reg: was, sub: old_sub },
@@ -73,7 +76,7 @@ impl<'a> Marker<'a> {
                     self.registers[was] == Some(now)
                         && old_sub == new_sub
                         && (!old.is_def() || same_class())
-                        && (self.inferred || same_text())
+                        && same_text()
                 }
                 (OperandKind::Block(was), OperandKind::Block(now)) => self.blocks[was] == Some(now),
                 (OperandKind::Physical(was), OperandKind::Physical(now)) => was == now,

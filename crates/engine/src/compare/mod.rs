@@ -1,7 +1,8 @@
 //! Answers for the Compare view and its commands: transforms run in a chain, and any two functions
-//! are compared through an [`Alignment`].
+//! are compared through an alignment.
 
 mod alignment;
+mod builds;
 mod chain;
 mod figures;
 mod marks;
@@ -14,22 +15,19 @@ use lanescope_protocol::compare::{
     Apply, ClauseSettings, CompareHints, Comparison, Figures, Hint, Rewrite, Step,
 };
 
-pub use alignment::Alignment;
+use alignment::Alignment;
+pub use builds::compare_builds;
 pub use chain::Chain;
 pub use text::comparison_text;
 
-use crate::{Analysis, Session};
-
-/// Lays two functions side by side. The result has no remarks or clauses: those come from a [`Chain`].
-pub fn compare(before: Analysis<'_>, after: Analysis<'_>, alignment: &Alignment) -> Comparison {
-    rows::Rows::new([before, after], alignment).into_comparison()
-}
+use crate::Session;
 
 /// What the worker keeps between this view's questions.
 #[derive(Default)]
 pub(crate) struct Memory {
     /// The latest chain, with the session's generation at the time.
     latest: Option<(u32, Chain)>,
+    other: Option<builds::Other>,
 }
 
 impl Session {

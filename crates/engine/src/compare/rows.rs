@@ -1,6 +1,7 @@
 //! Merges two functions into one list of rows, keeping as many pairs side by side as can be.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use lanescope_analysis::matching::longest_rising;
 use lanescope_ir::{Block, Inst};
 use lanescope_protocol::Banks;
 use lanescope_protocol::compare::{Cell, Change, Comparison, Mark, Row, Side};
@@ -46,14 +47,14 @@ impl Listing {
 
 pub(super) struct Rows<'a> {
     pub sides: [Analysis<'a>; 2],
-    pub alignment: &'a Alignment,
+    pub alignment: &'a Alignment<'a>,
     listings: [Listing; 2],
     /// For each row, the position of its item on each side.
     rows: Vec<[Option<usize>; 2]>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(sides: [Analysis<'a>; 2], alignment: &'a Alignment) -> Self {
+    pub fn new(sides: [Analysis<'a>; 2], alignment: &'a Alignment<'a>) -> Self {
         let [mut before, mut after] = sides.map(Listing::new);
         let blocks = alignment.blocks.iter().map(|&(was, now)| (before.of_block[was], after.of_block[now]));
         for (was, now) in
@@ -66,7 +67,8 @@ impl<'a> Rows<'a> {
 
         let ends = [before.items.len(), after.items.len()];
         let (mut rows, mut done) = (Vec::with_capacity(ends[0].max(ends[1])), [0, 0]);
-        for pair in longest_in_order(&pairs).into_iter().chain([ends]) {
+        let in_order = longest_rising(&pairs.iter().map(|pair| pair[1] as u32).collect::<Vec<_>>());
+        for pair in in_order.into_iter().rev().map(|index| pairs[index]).chain([ends]) {
             rows.extend((done[0]..pair[0]).map(|was| [Some(was), None]));
             rows.extend((done[1]..pair[1]).map(|now| [None, Some(now)]));
             rows.extend((pair != ends).then_some(pair.map(Some)));
@@ -108,7 +110,7 @@ impl<'a> Rows<'a> {
         self.classify(&mut rows, &mut sides);
         let (values, more_values) = changed_values(&self);
         Comparison {
-            inferred: self.alignment.inferred,
+            inferred: self.alignment.matching.is_some(),
             sides,
             rows: rows.into_iter().collect(),
             blocks: self.blocks(),
@@ -196,24 +198,4 @@ impl<'a> Rows<'a> {
             |block: Block| self.sides[1].block_span(block, start(block.index())..start(block.index() + 1));
         function.blocks.keys().map(span).collect()
     }
-}
-
-/// The longest subsequence whose second members rise, as the first ones do. O(n log n).
-fn longest_in_order(pairs: &[[usize; 2]]) -> Vec<[usize; 2]> {
-    // For each length, the pair that ends the lowest-ending subsequence of it.
-    let mut tails: Vec<usize> = Vec::new();
-    let mut previous = Vec::with_capacity(pairs.len());
-    for (index, pair) in pairs.iter().enumerate() {
-        let length = tails.partition_point(|tail| pairs[*tail][1] < pair[1]);
-        previous.push(length.checked_sub(1).map(|shorter| tails[shorter]));
-        match tails.get_mut(length) {
-            Some(tail) => *tail = index,
-            None => tails.push(index),
-        }
-    }
-    let mut kept: Vec<_> = std::iter::successors(tails.last().copied(), |index| previous[*index])
-        .map(|index| pairs[index])
-        .collect();
-    kept.reverse();
-    kept
 }

@@ -79,7 +79,7 @@ impl<'a> Finder<'a> {
     fn pairs(&self) -> Vec<[Reg; 2]> {
         let [before, after] = self.rows.sides.map(|side| &side.liveness.registers);
         let named = self.rows.alignment.registers.iter().map(|&(was, now)| [was.into(), now.into()]);
-        let physical = before.all().filter(|_| !self.rows.alignment.inferred).filter_map(|reg| {
+        let physical = before.all().filter(|_| self.rows.alignment.matching.is_none()).filter_map(|reg| {
             let Register::Physical(physical) = before.get(reg) else { return None };
             let now =
                 after.of_physical(physical).next().filter(|now| (now.as_u32() as usize) < after.count())?;

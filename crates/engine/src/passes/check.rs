@@ -70,13 +70,17 @@ pub fn judge(
 
 fn breach(function: &CheckedFunction, metric: Metric, limit: u32) -> Option<String> {
     let figures = &function.figures;
-    let Some(figure) = metric.of(figures) else { return Some(unknown(figures, metric)) };
-    if matches!(metric, Metric::Spills) && figures.excess > limit {
+    if metric == Metric::Spills && figures.excess > limit {
         return Some(format!(
             "must spill: its pressure is {} over the allocator's limit",
             count(figures.excess, "register")
         ));
     }
+    // Until allocation has ended, more spills may come.
+    let is_final = metric != Metric::Spills || figures.basis != Basis::Pressure;
+    let Some(figure) = metric.of(figures).filter(|figure| is_final || *figure > limit) else {
+        return Some(unknown(figures, metric));
+    };
     let bound = if metric == Metric::Occupancy { "below the minimum" } else { "over the limit" };
     let cause = cause(function, metric);
     metric

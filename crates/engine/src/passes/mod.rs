@@ -15,6 +15,7 @@ use lanescope_protocol::passes::{
     History, IsLog, ListFunctions, LocateDump, Place,
 };
 
+pub(crate) use difference::difference;
 pub use difference::{changes, pair_functions};
 pub use log::Log;
 

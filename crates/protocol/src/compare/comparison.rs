@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Crossing, Figures};
 use crate::explore::{Bank, BlockSpan};
+use crate::passes::Difference;
 use crate::wording::count;
 use crate::{Banks, Column};
 
@@ -15,6 +16,10 @@ use crate::{Banks, Column};
 pub struct Comparison {
     /// Whether instructions were paired by likeness, so that a pair may be wrong.
     pub inferred: bool,
+    /// What is to blame, where two builds are compared.
+    pub difference: Option<Difference>,
+    /// The side that is the input, and so has the cursor's lines.
+    pub input_side: usize,
     /// Before and after, as in every pair here.
     pub sides: [Side; 2],
     pub rows: Column<Row>,
@@ -259,7 +264,8 @@ impl Comparison {
     /// The row of a line on one side: the last at or before it.
     pub fn row_at_line(&self, side: usize, line: u32) -> u32 {
         let reached = |row: &Row| row.cells[side].is_present() && row.cells[side].line <= line;
-        self.rows.iter().rposition(reached).unwrap_or(0) as u32
+        let rows = self.rows.iter().zip(0..).filter(|(row, _)| reached(row));
+        rows.max_by_key(|(row, _)| row.cells[side].line).map_or(0, |(_, index)| index)
     }
 
     /// The line of a row on one side or, where it has none there, of the nearest row above.

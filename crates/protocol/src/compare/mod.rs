@@ -4,6 +4,8 @@ mod comparison;
 mod figures;
 mod step;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 pub use comparison::{
@@ -13,8 +15,12 @@ pub use comparison::{
 pub use figures::{ChangeReport, Copies, Crossing, FigureRow, Figures, RemarkReport};
 pub use step::{ClauseSettings, FoldSettings, Hint, PressureCheck, Step};
 
+use crate::passes::FunctionChange;
+
 crate::query::queries!(Compare:
     Apply => Comparison,
+    CompareBuild => Comparison,
+    SurveyBuild => BuildOverview,
     Rewrite => String,
     CompareHints => [Figures; 3],
 );
@@ -31,6 +37,23 @@ pub struct Rewrite(pub Vec<Step>);
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CompareHints(pub Vec<Step>, pub ClauseSettings);
 
+/// The chosen function against its partner in another build.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CompareBuild(pub Build);
+
+/// The figures of every function in the input and in another build.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SurveyBuild(pub Build);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BuildOverview {
+    /// Each with its position in the input, if it is there.
+    pub changes: Vec<(FunctionChange, Option<usize>)>,
+    /// The titles of the other build's functions, and which of them the chosen one is compared with.
+    pub functions: Vec<String>,
+    pub partner: Option<usize>,
+}
+
 /// What a link keeps of this view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -46,9 +69,12 @@ pub struct State {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Build {
     pub name: String,
-    pub text: std::sync::Arc<str>,
+    pub text: Arc<str>,
     /// Whether it is the old side, so that the input is the new one.
     pub is_before: bool,
+    /// A function of the input and one of this build, by position, to compare whatever their names.
+    #[serde(default)]
+    pub pairing: Option<[usize; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

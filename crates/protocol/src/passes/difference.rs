@@ -142,10 +142,10 @@ impl ValueShift {
     /// For [`Self::name`], [`Self::more`], [`Self::lengths`] and [`Self::definition`].
     pub const HEADINGS: [&str; 4] = ["Value", "At the peak", "Length", "Defined by"];
 
-    /// What selects it: a physical tuple is selected by its first register.
-    pub fn first_register(&self) -> String {
-        let first = self.register.split('_').next().filter(|_| self.register.starts_with('$'));
-        first.unwrap_or(&self.register).into()
+    /// What selects it in the new or the old build: a physical tuple is selected by its first register.
+    pub fn selection(&self, in_new: bool) -> Option<String> {
+        let name = if in_new { &self.register } else { self.old_register.as_ref()? };
+        Some(name.split('_').next().filter(|_| name.starts_with('$')).unwrap_or(name).into())
     }
 
     pub fn more(&self) -> String {
@@ -154,10 +154,11 @@ impl ValueShift {
 
     /// "%12", or "%12 (was %9)".
     pub fn name(&self) -> String {
+        let name = shortened(&self.register);
         match &self.old_register {
-            Some(old) if *old != self.register => format!("{} (was {old})", self.register),
-            Some(_) => self.register.clone(),
-            None => format!("{} (new)", self.register),
+            Some(old) if *old != self.register => format!("{name} (was {})", shortened(old)),
+            Some(_) => name,
+            None => format!("{name} (new)"),
         }
     }
 
@@ -168,5 +169,13 @@ impl ValueShift {
     pub fn definition(&self) -> String {
         let written = self.opcode.as_ref().zip(self.line);
         written.map_or_else(|| "an argument".into(), |(opcode, line)| format!("{opcode}, line {line}"))
+    }
+}
+
+/// A long physical tuple by its ends: `$vgpr0…vgpr15`.
+fn shortened(register: &str) -> String {
+    match register.split('_').collect::<Vec<_>>()[..] {
+        [first, _, .., last] if first.starts_with('$') => format!("{first}…{last}"),
+        _ => register.into(),
     }
 }

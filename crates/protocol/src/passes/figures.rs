@@ -100,7 +100,7 @@ impl Metric {
             Self::Agprs => figures.agprs,
             Self::Sgprs => figures.sgprs,
             Self::Spills => {
-                figures.vgpr_spills.map(|vector| vector.saturating_add(figures.sgpr_spills.unwrap_or(0)))
+                figures.vgpr_spills.into_iter().chain(figures.sgpr_spills).reduce(u32::saturating_add)
             }
             Self::Scratch => figures.scratch_bytes,
             Self::PeakVector => from_code(figures.peak_vector),

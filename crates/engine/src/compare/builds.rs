@@ -1,0 +1,132 @@
+//! Compares the input with another build of it, through the matcher's pairs.
+
+use std::sync::Arc;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use lanescope_analysis::matching::Matching;
+use lanescope_ir::{Block, Form, Function, OperandKind};
+use lanescope_protocol::compare::{Build, BuildOverview, CompareBuild, Comparison, SurveyBuild};
+use lanescope_protocol::{Answers, Severity};
+
+use super::Alignment;
+use super::rows::Rows;
+use crate::passes::{changes, difference, pair_functions};
+use crate::{Input, Session};
+
+/// Lays a function of each input side by side. The blocks of the side that is not `input_side`
+/// are put in the order of their partners, so that a new layout does not show as moved code.
+pub fn compare_builds(inputs: [&Input; 2], functions: [usize; 2], input_side: usize) -> Comparison {
+    let (other, mut inputs) = (1 - input_side, inputs);
+    let match_up = |inputs: [&Input; 2]| {
+        let [old, new] = [0, 1].map(|side| &inputs[side].module.functions[functions[side]]);
+        Matching::new(old, new)
+    };
+    let mut matching = match_up(inputs);
+    let order = partners_order(&inputs[other].module.functions[functions[other]], |block| {
+        [matching.blocks.to_new(block), matching.blocks.to_old(block)][other]
+    });
+    let mut relaid;
+    if !order.is_sorted() {
+        relaid = Input::open(inputs[other].module.source.to_string(), inputs[other].settings());
+        lay_out(&mut relaid.module.functions[functions[other]], &order);
+        inputs[other] = &relaid;
+        matching = match_up(inputs);
+    }
+    let sides = [0, 1].map(|side| inputs[side].analysis(functions[side]));
+    let comparison = Rows::new(sides, &Alignment::inferred(&matching)).into_comparison();
+    Comparison { input_side, difference: Some(difference(sides, &matching)), ..comparison }
+}
+
+/// The entry stays first, and a block without a partner stays after the block before it.
+fn partners_order(function: &Function, partner: impl Fn(Block) -> Option<Block>) -> Vec<Block> {
+    let places = function.blocks.keys().scan(None, |place, block| {
+        *place = partner(block).filter(|_| block.index() > 0).or(*place);
+        Some((*place, block))
+    });
+    let mut places: Vec<_> = places.collect();
+    places.sort_unstable();
+    places.into_iter().map(|(_, block)| block).collect()
+}
+
+fn lay_out(function: &mut Function, order: &[Block]) {
+    let mut renamed = SecondaryMap::with_default(Block::new(0));
+    order.iter().zip(function.blocks.keys()).for_each(|(old, new)| renamed[*old] = new);
+    function.blocks = order.iter().map(|block| std::mem::take(&mut function.blocks[*block])).collect();
+    let named = function.operand_pool.iter_mut().filter_map(|operand| match &mut operand.kind {
+        OperandKind::Block(block) => Some(block),
+        _ => None,
+    });
+    let successors = function.blocks.values_mut().flat_map(|data| &mut data.successors);
+    named.chain(successors).for_each(|block| *block = renamed[*block]);
+}
+
+/// The other build as imported, with the text that it came from.
+pub(super) struct Other(Arc<str>, Input);
+
+/// Both inputs, old first, and which of their functions go together.
+struct Builds<'a> {
+    inputs: [&'a Input; 2],
+    input_side: usize,
+    pairs: Vec<[Option<usize>; 2]>,
+    /// The function of the other build that the chosen one is compared with.
+    partner: Option<usize>,
+}
+
+impl Session {
+    fn builds(&mut self, build: &Build) -> Result<Builds<'_>, String> {
+        let settings = self.input()?.settings().clone();
+        self.compare.other.take_if(|Other(text, other)| *text != build.text || *other.settings() != settings);
+        let open = || Other(build.text.clone(), Input::open(build.text.as_ref().into(), &settings));
+        self.compare.other.get_or_insert_with(open);
+        let (input, Some(Other(_, other))) = (self.input()?, &self.compare.other) else {
+            unreachable!("just opened")
+        };
+        if other.function_names().len() == 0 {
+            let cause = other.diagnostics().iter().find(|found| found.severity == Severity::Error);
+            return Err(format!(
+                "The other build has nothing to compare: {}",
+                cause.map_or("", |cause| &cause.message)
+            ));
+        }
+        let input_side = usize::from(build.is_before);
+        let inputs = if build.is_before { [other, input] } else { [input, other] };
+        let pairs = pair_functions(inputs[0], inputs[1]);
+        let by_name = pairs
+            .iter()
+            .find(|pair| pair[input_side] == Some(self.function))
+            .and_then(|pair| pair[1 - input_side]);
+        let chosen = build
+            .pairing
+            .filter(|[own, theirs]| *own == self.function && *theirs < other.function_names().len());
+        Ok(Builds { inputs, input_side, pairs, partner: chosen.map(|[_, theirs]| theirs).or(by_name) })
+    }
+}
+
+impl Answers<CompareBuild> for Session {
+    fn answer(&mut self, CompareBuild(build): CompareBuild) -> Result<Comparison, String> {
+        let own = self.function;
+        let Builds { inputs, input_side, partner, .. } = self.builds(&build)?;
+        let partner = partner.ok_or("The other build has no function of this name. Choose one above.")?;
+        let functions = if build.is_before { [partner, own] } else { [own, partner] };
+        if (0..2).any(|side| inputs[side].module.functions[functions[side]].insts.is_empty()) {
+            return Err(
+                "One of the builds has no instructions for this function, so only figures can be compared."
+                    .into(),
+            );
+        }
+        Ok(compare_builds(inputs, functions, input_side))
+    }
+}
+
+impl Answers<SurveyBuild> for Session {
+    fn answer(&mut self, SurveyBuild(build): SurveyBuild) -> Result<BuildOverview, String> {
+        let Builds { inputs, input_side, pairs, partner } = self.builds(&build)?;
+        let changes =
+            changes(inputs, &pairs, false).into_iter().zip(pairs.iter().map(|pair| pair[input_side]));
+        let titles = inputs[1 - input_side].module.functions.iter().map(|function| match &function.form {
+            Form::Dump { pass: Some(pass) } => format!("{} ({pass})", function.name),
+            _ => function.name.clone(),
+        });
+        Ok(BuildOverview { changes: changes.collect(), functions: titles.collect(), partner })
+    }
+}

@@ -1,0 +1,172 @@
+//! Comparing the input with another build of it.
+
+use lanescope_protocol::compare::{Build, BuildOverview, SurveyBuild};
+use lanescope_protocol::explore::CheckSize;
+use lanescope_protocol::passes::{FunctionChange, Metric, ValueShift};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::{ClipboardEvent, HtmlInputElement};
+
+use super::panes::Panes;
+use crate::app::{Answer, App, change};
+use crate::glue;
+use crate::passes::blame_lists;
+use crate::widgets::{Dialog, Select};
+
+/// The changed functions come first, so those past this many matter least.
+const MOST_FUNCTIONS: usize = 300;
+
+/// The button that asks for the other build.
+#[component]
+pub(super) fn AnotherBuild() -> impl IntoView {
+    let (app, open) = (App::get(), RwSignal::new(false));
+    let take = move |name: &str, text: String| {
+        open.try_set(false);
+        let other = Build { name: name.into(), text: text.into(), is_before: true, pairing: None };
+        app.compare.try_update(|state| state.other = Some(other));
+    };
+    let read_file = move |event| {
+        let Some(file) = event_target::<HtmlInputElement>(&event).files().and_then(|files| files.get(0))
+        else {
+            return;
+        };
+        let client = app.client();
+        spawn_local(async move {
+            let reading = async {
+                client.ask(CheckSize(file.size())).await?;
+                glue::read_text(&file).await.map_err(|error| glue::describe(&error))
+            };
+            match reading.await {
+                Ok(text) => take(&file.name(), text.into()),
+                Err(message) => drop((open.try_set(false), app.notice.try_set(Some(message)))),
+            }
+        });
+    };
+    let read_paste = move |event: ClipboardEvent| {
+        event.prevent_default();
+        let text = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
+        take("the pasted build", text.unwrap_or_default());
+    };
+    view! {
+        <button title="Compare the input with other MIR or assembly" on:click=move |_| open.set(true)>"Another build"</button>
+        <Dialog title="Compare with another build" open=open>
+            <div class="compare-intake">
+                <p class="muted">"MIR, a dump or assembly. It is taken as the old side; register and block numbers need not agree."</p>
+                <input type="file" aria-label="File of the other build" on:change=read_file />
+                <textarea aria-label="Text of the other build" placeholder="Or paste it here" rows="4" on:paste=read_paste />
+                <p>
+                    <button on:click=move |_| take("a copy of the input", app.editor().text())>"Use a copy of the input"</button>
+                    <span class="muted">" to compare two of its functions, or to see what your edits do"</span>
+                </p>
+            </div>
+        </Dialog>
+    }
+}
+
+/// Says which build is which side, over the table of their functions.
+pub(super) fn header(app: App, other: Memo<Option<Build>>) -> AnyView {
+    let overview: Answer<BuildOverview> = app.query(move || other.get().map(SurveyBuild));
+    let overview = Memo::new(move |_| overview.get()?.ok());
+    let edit =
+        move |edit: &dyn Fn(&mut Build)| app.compare.update(|state| state.other.iter_mut().for_each(edit));
+    let name = move |is_before: bool| {
+        move || {
+            let own = app
+                .passes
+                .with(|state| Some(format!("after {}", state.history.as_ref()?.label(state.pass? as usize))));
+            other
+                .get()
+                .filter(|other| other.is_before == is_before)
+                .map(|other| other.name)
+                .or(own)
+                .unwrap_or("the input".into())
+        }
+    };
+    let partners = Signal::derive(move || {
+        let Some(overview) = overview.get() else { return Vec::new() };
+        let none = overview.partner.is_none().then(|| (usize::MAX, "Function…".to_owned()));
+        none.into_iter().chain(overview.functions.iter().cloned().enumerate()).collect()
+    });
+    let partner =
+        Signal::derive(move || overview.get().and_then(|overview| overview.partner).unwrap_or(usize::MAX));
+    let pair_with = move |theirs: usize| {
+        let own = app.analysed.get_untracked().map(|analysed| analysed.chosen);
+        edit(&|build| build.pairing = own.map(|own| [own, theirs]));
+    };
+    view! {
+        <div class="bar compare-builds">
+            <p class="clipped">
+                <span class="muted">"Old: "</span><strong>{name(true)}</strong>
+                <span class="muted">" · New: "</span><strong>{name(false)}</strong>
+            </p>
+            <Show when=move || partners.with(|partners| partners.len() > 1)>
+                <Select label="Function of the other build" options=partners value=partner on_change=pair_with />
+            </Show>
+            <div class="compare-actions">
+                <button on:click=move |_| edit(&|build| build.is_before ^= true)>"Swap"</button>
+                <AnotherBuild />
+                <button title="Back to transforms" on:click=move |_| app.compare.update(|state| state.other = None)>"Close"</button>
+            </div>
+        </div>
+        {move || overview.get().map(|overview| functions(app, &overview))}
+    }
+    .into_any()
+}
+
+fn functions(app: App, overview: &BuildOverview) -> AnyView {
+    let mut changes: Vec<_> = overview.changes.iter().collect();
+    changes.sort_by_key(|(change, _)| {
+        ["worse", "better", "added", "removed", "changed", "same"]
+            .iter()
+            .position(|status| *status == change.status())
+    });
+    let row = |(change, own): &(FunctionChange, Option<usize>)| {
+        let own = *own;
+        let cell = |metric: Metric| {
+            let figures = [change.old, change.new].map(|figures| metric.of(&figures?));
+            let style = match figures {
+                [Some(old), Some(new)] if metric.is_worse(old, new) => "number danger",
+                [Some(old), Some(new)] if old != new => "number good",
+                _ => "number muted",
+            };
+            view! { <td class=style>{metric.show(change.old.as_ref(), change.new.as_ref())}</td> }
+        };
+        let is_chosen = move || own.is_some() && app.analysed.get().map(|analysed| analysed.chosen) == own;
+        view! {
+            <tr class:selected=is_chosen>
+                <td><button class="link code" disabled=own.is_none() on:click=move |_| own.into_iter().for_each(|own| app.choose_function(own))>{change.name.clone()}</button></td>
+                {Metric::ALL.map(cell)}
+                <td>{change.status()}</td>
+            </tr>
+        }
+    };
+    let rest = changes.len().checked_sub(MOST_FUNCTIONS).filter(|rest| *rest > 0);
+    view! {
+        <div class="scrolls compare-functions">
+            <table aria-label="Functions of both builds">
+                <thead><tr><th>"Function"</th>{Metric::ALL.map(|metric| view! { <th class="number">{metric.heading()}</th> })}<th>"Figures"</th></tr></thead>
+                <tbody>{changes.into_iter().take(MOST_FUNCTIONS).map(row).collect_view()}</tbody>
+            </table>
+            <p class="muted">{rest.map(|rest| format!("And {rest} more; lanescope diff lists them all."))}</p>
+        </div>
+    }
+    .into_any()
+}
+
+/// The values behind a rise, each leading to its definition in the diff.
+pub(super) fn blame(panes: Panes) -> AnyView {
+    let (app, comparison) = (App::get(), panes.comparison.get());
+    let Some((comparison, difference)) =
+        comparison.as_ref().and_then(|found| Some((found, found.difference.as_ref()?)))
+    else {
+        return ().into_any();
+    };
+    let shown = comparison.clone();
+    let pick = Callback::new(move |value: ValueShift| {
+        change(app.selection, value.selection(shown.input_side == 1));
+        value.line.into_iter().for_each(|line| panes.go_to(shown.row_at_line(1, line)));
+    });
+    let none =
+        difference.blame.is_empty().then_some("No value is newly live at the peak, or live for longer.");
+    view! { <div class="scrolls passes-detail" tabindex="0" role="group" aria-label="Values to blame">{none}{blame_lists(difference, pick)}</div> }.into_any()
+}
