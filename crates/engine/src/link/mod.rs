@@ -27,6 +27,13 @@ pub fn encode(mut document: Document, whole: bool) -> Result<Link, String> {
     {
         (*text, trimmed) = (shorter, true);
     }
+    if let Some(other) = &mut document.state.compare.other
+        && !whole
+        && other.text.len() > ALWAYS_WHOLE_BYTES
+        && let Some(shorter) = trim(&other.text)
+    {
+        (other.text, trimmed) = (shorter.into(), true);
+    }
     let json = serde_json::to_vec(&document).map_err(|error| error.to_string())?;
     if json.len() > MOST_INFLATED_BYTES {
         return Err(format!(
