@@ -42,13 +42,15 @@ pub(super) struct Touch {
     pub resets: bool,
     /// Some def of it has no `dead` flag.
     pub lasting: bool,
-    /// The lanes that its operands read, whether or not they hold a value.
+    /// Whether liveness knows of it. It does not track special registers, nor operands that are
+    /// only LLVM's bookkeeping; but they order instructions all the same.
+    pub is_tracked: bool,
+    /// For dependences: the lanes that its operands read, whether or not they hold a value.
     pub named: LaneMask,
-    /// The part of `named` that holds a value.
+    /// For dependences: the lanes that its operands write, or more: see [`Touches::seal_resets`].
+    pub claimed: LaneMask,
     pub read: LaneMask,
     pub written: LaneMask,
-    /// The lanes that it counts as writing for dependences: see [`Touches::seal_resets`].
-    pub claimed: LaneMask,
     /// In the order of the input.
     pub old_live_after: LaneMask,
 }
@@ -89,7 +91,8 @@ impl Touches {
                 let touch = collector.touch(liveness.registers.get(access.reg));
                 (touch.read, touch.resets, touch.old_live_after) =
                     (access.read, access.resets, access.live_after);
-                touch.early_clobber = access.early_clobber;
+                (touch.written, touch.early_clobber, touch.is_tracked) =
+                    (access.written, access.early_clobber, true);
             }
             collector.start = collector.all.len();
             starts.push(collector.start);
@@ -126,8 +129,9 @@ impl Touches {
     }
 
     fn find_edges(&mut self) {
-        self.all.iter().for_each(|touch| self.locals[touch.local as usize].live_out = touch.old_live_after);
-        for touch in self.all.iter().rev() {
+        let tracked = self.all.iter().filter(|touch| touch.is_tracked);
+        tracked.clone().for_each(|touch| self.locals[touch.local as usize].live_out = touch.old_live_after);
+        for touch in tracked.rev() {
             self.locals[touch.local as usize].live_in = touch.recede(touch.old_live_after);
         }
         self.locals.iter().for_each(|local| self.untouched -= local.unit.over(local.live_in));
@@ -152,8 +156,9 @@ impl Touches {
             let local = touch.local as usize;
             let emptied = named_later[local] - touch.written;
             let has_past = first_touch[local] < index || !touch.named.is_empty();
-            let sealed = touch.resets && !emptied.is_empty() && (has_past || has_empty_read[local]);
-            touch.claimed = if sealed { self.locals[local].lanes | touch.written } else { touch.written };
+            if touch.resets && !emptied.is_empty() && (has_past || has_empty_read[local]) {
+                touch.claimed |= self.locals[local].lanes;
+            }
             named_later[local] = if touch.resets { touch.named } else { emptied | touch.named };
             has_empty_read[local] |= !touch.named.is_empty() && touch.read.is_empty();
         }
@@ -166,8 +171,9 @@ impl Touches {
             self.locals.iter().map(|local| edges(local.live_in) | edges(local.live_out)).collect();
         for touch in &self.all {
             let local = &mut self.locals[touch.local as usize];
-            local.lanes |= touch.named | touch.written;
-            cuts[touch.local as usize] |= edges(touch.named) | edges(touch.read) | edges(touch.written);
+            local.lanes |= touch.named | touch.claimed;
+            cuts[touch.local as usize] |=
+                edges(touch.named) | edges(touch.claimed) | edges(touch.read) | edges(touch.written);
         }
         for (local, cuts) in self.locals.iter_mut().zip(cuts) {
             // A register that is cut in the middle is cut from its neighbours too.
@@ -201,7 +207,7 @@ impl Collector<'_> {
     fn operand(&mut self, operand: &Operand) {
         let note = |touch: &mut Touch, lanes| {
             if operand.is_def() {
-                touch.written |= lanes;
+                touch.claimed |= lanes;
                 touch.lasting |= !operand.flags.contains(OperandFlags::DEAD);
             } else {
                 touch.named |= lanes;

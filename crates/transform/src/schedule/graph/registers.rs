@@ -34,8 +34,8 @@ impl<'a> Registers<'a> {
             for (index, touch) in touches.range(node).zip(touches.of(node)) {
                 let wanted = &mut wanted[touch.local as usize];
                 dead[index] =
-                    !touch.lasting && !touches.local(touch).is_virtual() && !wanted.overlaps(touch.written);
-                *wanted = (*wanted - touch.written) | touch.named;
+                    !touch.lasting && !touches.local(touch).is_virtual() && !wanted.overlaps(touch.claimed);
+                *wanted = (*wanted - touch.claimed) | touch.named;
                 for cell in touches.cells_in(touch, touch.claimed) {
                     last_writer[cell] = last_writer[cell].max(node);
                 }
