@@ -1,19 +1,37 @@
 //! Messages and reports of the Schedule view.
+//!
+//! A *node* is an instruction or bundle of a region, numbered from 0 in the order of the input. A
+//! *position* is a place in some other order.
+
+mod board;
+mod listing;
+mod state;
 
 use serde::{Deserialize, Serialize};
 
-crate::query::queries!(Schedule:);
+pub use board::{Board, Candidate, Floor, Picking};
+pub use listing::{Dependence, Listing, Reach};
+pub use state::{Estimate, Figure, Mode, Reordering, State};
 
-/// An order that the user made for one region.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reordering {
-    /// The region's first point.
-    pub start: u32,
-    /// Its instructions from the top, each by its position in the input's region, from 0.
-    pub order: Vec<u32>,
-}
+crate::query::queries!(Schedule:
+    Show => Board,
+    List => Listing,
+    FindFloor => Floor,
+    Finish => Vec<u32>,
+);
 
-/// What a link keeps of this view.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct State {}
+/// What the view shows in this state. The point is the cursor's, for a state that names no region.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Show(pub State, pub u32);
+
+/// The instructions and dependences of the region that starts at this point.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct List(pub u32);
+
+/// How low one figure can go in the region that starts at this point.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FindFloor(pub u32, pub Figure);
+
+/// The state's picks, and then its estimate's until none is left.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Finish(pub State, pub u32);

@@ -33,8 +33,7 @@ impl Dag {
         Self { values: Values::new(&touches), region, graph, touches }
     }
 
-    /// The position of each node in a legal order.
-    pub fn check(&self, order: &[Node]) -> Result<Vec<usize>, Refusal> {
+    pub fn check(&self, order: &[Node]) -> Result<(), Refusal> {
         let mut positions = vec![usize::MAX; self.graph.nodes().len()];
         for (position, &node) in order.iter().enumerate() {
             *positions.get_mut(node as usize).ok_or(Refusal::NotAPermutation)? = position;
@@ -43,18 +42,7 @@ impl Dag {
             return Err(Refusal::NotAPermutation);
         }
         let is_reversed = |edge: &&Edge| positions[edge.from as usize] > positions[edge.to as usize];
-        match self.graph.edges().iter().find(is_reversed) {
-            Some(edge) => Err(Refusal::Reverses(*edge)),
-            None => Ok(positions),
-        }
-    }
-
-    /// The nearest dependences above and below a node: it may move anywhere between them.
-    pub fn stops(&self, positions: &[usize], node: Node) -> (Option<Edge>, Option<Edge>) {
-        (
-            self.graph.above(node).iter().copied().max_by_key(|edge| positions[edge.from as usize]),
-            self.graph.below(node).iter().copied().min_by_key(|edge| positions[edge.to as usize]),
-        )
+        self.graph.edges().iter().find(is_reversed).map_or(Ok(()), |edge| Err(Refusal::Reverses(*edge)))
     }
 
     /// The load at each instruction of a legal order.

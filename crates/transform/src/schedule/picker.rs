@@ -31,6 +31,11 @@ struct Lanes {
 }
 
 impl Estimates {
+    /// In the order of the fields.
+    pub fn all(self) -> [Pressure; 4] {
+        [self.whole_class, self.old_intervals, self.operands, self.truth]
+    }
+
     fn replace(&mut self, local: &Local, old: Lanes, new: Lanes) {
         let class = |lanes: Lanes| if lanes.exact.is_empty() { 0 } else { local.lanes.dwords() };
         self.whole_class.replace(local.bank.filter(|bank| *bank != Bank::Av), class(old), class(new));

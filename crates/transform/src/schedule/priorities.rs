@@ -18,12 +18,12 @@ impl Priorities {
     }
 
     /// Whether VGPRs and AGPRs add up.
-    pub fn banks_share_a_file(&self) -> bool {
+    fn banks_share_a_file(&self) -> bool {
         self.demand.as_ref().is_none_or(|demand| demand.budget.target.processor.agprs() != AgprFile::Separate)
     }
 
     /// The gauges of a function with this peak, the one that costs most first.
-    pub(super) fn gauges(&self, peak: Load) -> Vec<Gauge> {
+    pub fn gauges(&self, peak: Load) -> Vec<Gauge> {
         let mut gauges = vec![Gauge::Vgpr, Gauge::Agpr];
         gauges.sort_by_key(|gauge| -peak[*gauge]);
         if peak[Gauge::Agpr] > 0 && self.banks_share_a_file() {

@@ -65,6 +65,16 @@ impl Regions {
         self.all.get(index).is_some_and(|region| region.points.contains(&point)).then_some(index)
     }
 
+    /// The index of the region that holds `point`, or else of the one that ends or starts nearest.
+    pub fn nearest(&self, point: u32) -> Option<usize> {
+        let next = self.all.partition_point(|region| region.points.end <= point);
+        let distance = |index: &usize| {
+            let points = &self.all[*index].points;
+            point.abs_diff(point.clamp(points.start, points.end - 1))
+        };
+        (next.saturating_sub(1)..self.all.len().min(next + 1)).min_by_key(distance)
+    }
+
     fn cut(&mut self, block: Block, liveness: &Liveness, boundaries: &Boundaries<'_>) {
         let opening = |start, entry| Region { block, points: start..start, entry, peak: Load::default() };
         let mut live = Load::of_set(liveness, liveness.live_in(block));

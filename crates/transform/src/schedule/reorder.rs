@@ -35,7 +35,7 @@ pub fn reorder<'a>(edit: &mut Edit<'_>, orders: impl IntoIterator<Item = (u32, &
             .map(|index| Dag::new(edit, &liveness, &regions, index));
         let verdict = dag.as_ref().map_or(Err(Refusal::NotAPermutation), |dag| dag.check(order));
         remarks.push(match (dag, verdict) {
-            (Some(dag), Ok(_)) => {
+            (Some(dag), Ok(())) => {
                 let remark = moved(edit, &liveness, &dag, order);
                 accepted.push((dag, order));
                 remark
@@ -105,9 +105,12 @@ fn repair_flags(edit: &mut Edit<'_>, liveness: &Liveness, dag: &Dag, order: &[No
         let insts = liveness.points.insts(dag.region.point(node));
         for touch in dag.touches.of(node) {
             let index = touch.local as usize;
-            match dag.touches.local(touch).register {
+            let local = dag.touches.local(touch);
+            match local.register {
                 Register::Virtual(reg) => {
-                    repair_virtual(edit, liveness, insts, reg, touch, live_below[index])
+                    // Lanes that nothing defines are taken to come from outside, until some def is `undef`.
+                    let may_reset = local.is_reset || !is_live_at_entry(liveness, reg);
+                    repair_virtual(edit, insts, reg, touch, live_below[index], may_reset);
                 }
                 Register::Physical(unit) => {
                     named_below[index] = named_below[index] - touch.written;
@@ -121,18 +124,19 @@ fn repair_flags(edit: &mut Edit<'_>, liveness: &Liveness, dag: &Dag, order: &[No
     });
 }
 
+fn is_live_at_entry(liveness: &Liveness, reg: VReg) -> bool {
+    liveness.live_in(Block::new(0)).binary_search_by_key(&Reg::from(reg), |live| live.reg).is_ok()
+}
+
 fn repair_virtual(
     edit: &mut Edit<'_>,
-    liveness: &Liveness,
     insts: &[Inst],
     reg: VReg,
     touch: &Touch,
     live_below: LaneMask,
+    may_reset: bool,
 ) {
-    // Without an `undef` def, lanes that nothing defines are taken to come from outside.
-    let comes_from_outside =
-        || liveness.live_in(Block::new(0)).binary_search_by_key(&Reg::from(reg), |live| live.reg).is_ok();
-    let resets = (live_below - touch.written).is_empty() && (touch.resets || !comes_from_outside());
+    let resets = may_reset && (live_below - touch.written).is_empty();
     change_flags(edit, insts, |kind, flags| {
         let OperandKind::Virtual { reg: named, sub } = kind else { return };
         if named != reg {

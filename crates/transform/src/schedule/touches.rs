@@ -22,6 +22,8 @@ pub(super) struct Local {
     pub lanes: LaneMask,
     pub live_in: LaneMask,
     pub live_out: LaneMask,
+    /// Whether the region has an `undef` def of it.
+    pub is_reset: bool,
     /// Indexes of the cells that divide its lanes.
     pub cells: Range<usize>,
 }
@@ -138,7 +140,7 @@ impl Touches {
     }
 
     /// Writes to different lanes are independent even if one is `undef`, because flags are repaired
-    /// afterwards. But where a later operand names lanes that the `undef` emptied, the flag must
+    /// afterwards. But where the `undef` empties lanes that a later operand names, the flag must
     /// survive or those lanes would come to life. Such a def claims the whole register.
     fn seal_resets(&mut self, regions: &Regions) {
         let inherited = |local: &Local| match local.register {
@@ -146,21 +148,34 @@ impl Touches {
             Register::Physical(_) => LaneMask::NONE,
         };
         let mut named_later: Vec<LaneMask> = self.locals.iter().map(inherited).collect();
-        let mut first_touch = vec![usize::MAX; self.locals.len()];
-        for (index, touch) in self.all.iter().enumerate().rev() {
-            first_touch[touch.local as usize] = index;
-        }
         // A reader of nothing but empty lanes has no writer to hold it below the `undef`.
         let mut has_empty_read = vec![false; self.locals.len()];
-        for (index, touch) in self.all.iter_mut().enumerate().rev() {
+        let mut resets = Vec::new();
+        for touch in self.all.iter().rev() {
             let local = touch.local as usize;
             let emptied = named_later[local] - touch.written;
-            let has_past = first_touch[local] < index || !touch.named.is_empty();
-            if touch.resets && !emptied.is_empty() && (has_past || has_empty_read[local]) {
-                touch.claimed |= self.locals[local].lanes;
-            }
+            resets.extend(touch.resets.then_some((emptied, has_empty_read[local])));
             named_later[local] = if touch.resets { touch.named } else { emptied | touch.named };
             has_empty_read[local] |= !touch.named.is_empty() && touch.read.is_empty();
+        }
+        // The lanes that may hold a value if no reset but the sealed ones keeps its flag.
+        let mut filled: Vec<Option<LaneMask>> = vec![None; self.locals.len()];
+        for touch in &mut self.all {
+            let starts_afresh = touch.resets && touch.named.is_empty();
+            let filled = filled[touch.local as usize].get_or_insert(if starts_afresh {
+                LaneMask::NONE
+            } else {
+                LaneMask::ALL
+            });
+            if let Some((emptied, has_empty_read)) = resets.pop_if(|_| touch.resets) {
+                let local = &mut self.locals[touch.local as usize];
+                local.is_reset = true;
+                if emptied.overlaps(*filled) || (has_empty_read && !emptied.is_empty()) {
+                    touch.claimed |= local.lanes;
+                    *filled = LaneMask::NONE;
+                }
+            }
+            *filled |= touch.written;
         }
     }
 
@@ -247,6 +262,7 @@ impl Collector<'_> {
                 lanes,
                 live_in: none,
                 live_out: none,
+                is_reset: false,
                 cells: 0..0,
             });
             self.latest.push(usize::MAX);

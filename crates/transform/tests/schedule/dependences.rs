@@ -48,8 +48,8 @@ fn boundaries_cut_regions_and_stay_out_of_them() {
 #[test]
 fn virtual_registers_conflict_only_where_lanes_overlap() {
     let write = "undef %t.sub0:vreg_64 = IMPLICIT_DEF";
-    assert_eq!(obstacle(write, "KILL %t").unwrap(), "the first writes %t, which the second reads");
-    assert_eq!(obstacle("KILL %t", write).unwrap(), "the first reads %t, which the second overwrites");
+    assert_eq!(obstacle(write, "KILL %t").unwrap(), "the earlier writes %t, which the later reads");
+    assert_eq!(obstacle("KILL %t", write).unwrap(), "the earlier reads %t, which the later overwrites");
     assert_eq!(obstacle(write, "%t = IMPLICIT_DEF").unwrap(), "both write %t");
     assert!(swaps(write, "%t.sub1 = IMPLICIT_DEF"));
     assert!(swaps(write, "undef %t.sub1 = IMPLICIT_DEF"));

@@ -1,25 +1,17 @@
 use lanescope_analysis::{Direction, Pressure};
-use lanescope_transform::schedule::{Estimates, Picker};
+use lanescope_transform::schedule::Picker;
 
 use crate::{Case, block};
 
-/// Four lanes of a wide accumulator, read out one at a time into a tuple that nothing uses.
-const READ_OUT: &str = "
-    %acc:areg_1024 = IMPLICIT_DEF
-    undef %out.sub0:vreg_128 = COPY %acc.sub0
-    %out.sub1:vreg_128 = COPY %acc.sub1
-    %out.sub2:vreg_128 = COPY %acc.sub2
-    %out.sub3:vreg_128 = COPY %acc.sub3
-    S_ENDPGM 0";
+const READ_OUT: &str = include_str!("../../../../tests/fixtures/read-out.mir");
 
 /// Whole class, old intervals, operands and truth, for each ready candidate after `picks`.
 fn candidates(code: &str, direction: Direction, picks: &[u32], bank: fn(Pressure) -> u32) -> Vec<[u32; 4]> {
-    let case = Case::new(&block(code));
+    let case = Case::new(code);
     let dag = case.dag(case.regions.all.len() - 1);
     let mut picker = Picker::new(&dag, &case.liveness, direction);
     picks.iter().for_each(|node| assert!(picker.pick(*node)));
-    let figures = |all: Estimates| [all.whole_class, all.old_intervals, all.operands, all.truth].map(bank);
-    picker.ready().map(|node| figures(picker.speculate(node))).collect()
+    picker.ready().map(|node| picker.speculate(node).all().map(bank)).collect()
 }
 
 #[test]
@@ -52,12 +44,12 @@ fn each_estimate_misses_what_llvm_misses() {
         $vgpr0 = IMPLICIT_DEF
         S_NOP 0, implicit %either, implicit $vgpr0
         S_ENDPGM 0, implicit %through";
-    assert_eq!(candidates(code, Direction::Upward, &[], Pressure::vgpr), [[1, 6, 6, 7]]);
+    assert_eq!(candidates(&block(code), Direction::Upward, &[], Pressure::vgpr), [[1, 6, 6, 7]]);
 }
 
 #[test]
 fn a_node_that_is_not_ready_cannot_be_picked() {
-    let case = Case::new(&block(READ_OUT));
+    let case = Case::new(READ_OUT);
     let dag = case.dag(0);
     let mut picker = Picker::new(&dag, &case.liveness, Direction::Upward);
     assert_eq!([0, 9, 2, 2].map(|node| picker.pick(node)), [false, false, true, false]);

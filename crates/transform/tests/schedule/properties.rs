@@ -167,7 +167,7 @@ fn exact_search_matches_brute_force_and_the_bound_never_exceeds_it() {
 #[test]
 fn on_regions_too_large_for_exact_search_the_bound_stays_below_every_order_found() {
     let mut raised = 0;
-    for seed in 50..60 {
+    for seed in 0..10 {
         let dag = Case::new(&program(seed, 160, seed % 3 == 0).text).dag(BODY);
         let mut search = Search::new(
             &dag,

@@ -86,7 +86,7 @@ fn an_order_that_is_not_legal_changes_nothing() {
     let case = Case::new(&code);
     let misfit = "This order was made for other code, and fits no region here.";
     for (start, order, message) in [
-        (0, &[1, 0, 2][..], "This order is not legal: the first writes %0, which the second reads."),
+        (0, &[1, 0, 2][..], "This order is not legal: the earlier writes %0, which the later reads."),
         (0, &[0, 1], misfit),
         (0, &[0, 1, 1], misfit),
         (0, &[0, 1, 7], misfit),

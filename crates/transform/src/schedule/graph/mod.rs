@@ -36,9 +36,9 @@ impl Dependence {
             Register::Physical(reg) => reg.to_string(),
         };
         match self {
-            Self::ReadAfterWrite(reg) => format!("the first writes {}, which the second reads", name(reg)),
+            Self::ReadAfterWrite(reg) => format!("the earlier writes {}, which the later reads", name(reg)),
             Self::WriteAfterRead(reg) => {
-                format!("the first reads {}, which the second overwrites", name(reg))
+                format!("the earlier reads {}, which the later overwrites", name(reg))
             }
             Self::WriteAfterWrite(reg) => format!("both write {}", name(reg)),
             Self::Memory => "one is a store, and they may touch the same memory".into(),

@@ -1,0 +1,98 @@
+//! The Schedule view's questions, asked as the page asks them.
+
+use lanescope_engine::Session;
+use lanescope_protocol::explore::Open;
+use lanescope_protocol::schedule::{
+    Estimate, Figure, FindFloor, Finish, List, Mode, Reordering, Show, State,
+};
+use lanescope_protocol::{Answers, Settings, Tracker};
+
+const READ_OUT: &str = include_str!("../../../tests/fixtures/read-out.mir");
+const CONSTANTS: &str = "bb.0:
+  %a:vgpr_32 = IMPLICIT_DEF
+  %b:vgpr_32 = IMPLICIT_DEF
+  %c:vgpr_32 = IMPLICIT_DEF
+  S_NOP 0, implicit %c
+  S_NOP 0, implicit %b
+  S_NOP 0, implicit %a
+  S_ENDPGM 0
+";
+
+fn open(session: &mut Session, text: &str) {
+    session.answer(Open { text: Some(text.into()), settings: Settings::default(), function: None }).unwrap();
+}
+
+fn session(text: &str) -> Session {
+    let mut session = Session::default();
+    open(&mut session, text);
+    session
+}
+
+#[test]
+fn the_ready_list_has_each_estimate_beside_the_truth() {
+    let board = session(READ_OUT).answer(Show(State::default(), 0)).unwrap();
+    let ready: Vec<_> =
+        board.picking.unwrap().ready.iter().map(|one| (one.node, one.estimates, one.truth)).collect();
+    assert_eq!(ready, [(1, [32, 4, 1], 1), (2, [32, 3, 1], 1), (3, [32, 2, 1], 1), (4, [32, 1, 1], 1)]);
+}
+
+#[test]
+fn estimates_that_disagree_pick_different_orders() {
+    let mut session = session(READ_OUT);
+    let mut picks = |estimate| {
+        let state =
+            State { estimate, direction: Tracker::Downward, figure: Some(Figure::Agpr), ..State::default() };
+        session.answer(Finish(state, 0)).unwrap()
+    };
+    assert_eq!(picks(Estimate::Operands), [0, 1, 2, 3, 4]);
+    assert_eq!(picks(Estimate::OldIntervals), [0, 4, 1, 2, 3]);
+}
+
+#[test]
+fn the_floor_says_what_the_order_costs_and_follows_the_text() {
+    let mut session = session(CONSTANTS);
+    let floor = session.answer(FindFloor(0, Figure::Vgpr)).unwrap();
+    assert_eq!((floor.bound, floor.best_peak, &floor.best_order[..]), (1, 1, &[2, 3, 1, 4, 0, 5][..]));
+    assert_eq!(floor.finding, "The input's order costs 2 VGPRs. The algorithm forces the other 1.");
+
+    open(&mut session, &CONSTANTS.replace("implicit %c", "implicit %a, implicit %b, implicit %c"));
+    let floor = session.answer(FindFloor(0, Figure::Vgpr)).unwrap();
+    assert_eq!((floor.bound, floor.best_peak, floor.best_order.is_sorted()), (3, 3, true));
+}
+
+#[test]
+fn a_move_stops_at_the_first_dependence_and_names_it() {
+    let listing = session(CONSTANTS).answer(List(0)).unwrap();
+    let mut order = [0, 1, 2, 3, 4, 5];
+    assert_eq!(listing.reach(&order, 1).unwrap().span, 0..=3);
+    assert_eq!(listing.move_node(&mut order, 1, 2), None);
+    let refusal = listing.move_node(&mut order, 1, 9).unwrap();
+    assert_eq!(refusal, "Line 3 must stay above line 6: the earlier writes %b, which the later reads.");
+    assert_eq!(order, [0, 2, 3, 1, 4, 5]);
+    assert_eq!(listing.move_node(&mut order, 2, -1).unwrap(), "Line 4 is at the top of its region.");
+    assert_eq!(order, [2, 0, 3, 1, 4, 5]);
+}
+
+#[test]
+fn a_state_that_does_not_fit_is_set_aside() {
+    let mut session = session(CONSTANTS);
+    let picked = State { region: Some(u32::MAX), picks: vec![5, 99, 4], ..State::default() };
+    let board = session.answer(Show(picked.clone(), 0)).unwrap();
+    assert_eq!(
+        (board.fits, board.warning.is_some(), &board.picking.unwrap().picks[..]),
+        (false, true, &[5][..])
+    );
+
+    let orders = vec![Reordering { start: 0, order: vec![5, 4, 3, 2, 1, 0] }];
+    let board = session.answer(Show(State { mode: Mode::Move, orders, ..State::default() }, 0)).unwrap();
+    assert!(!board.fits && board.order.is_sorted());
+
+    let board = session.answer(Show(State { function: Some("other".into()), ..picked }, 0)).unwrap();
+    assert!(board.fits && board.picking.unwrap().picks.is_empty());
+}
+
+#[test]
+fn a_function_without_a_region_says_so() {
+    let refusal = session("bb.0:\n  S_ENDPGM 0\n").answer(Show(State::default(), 0)).unwrap_err();
+    assert!(refusal.starts_with("This function has no region"));
+}
