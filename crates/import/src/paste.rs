@@ -48,7 +48,7 @@ fn is_odd_space(character: char) -> bool {
     !character.is_ascii() && character.is_whitespace()
 }
 
-fn without_stray_characters(text: &str) -> String {
+pub(crate) fn without_stray_characters(text: &str) -> String {
     let mut clean = String::with_capacity(text.len());
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
