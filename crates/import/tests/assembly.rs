@@ -159,6 +159,13 @@ fn an_indexed_read_takes_in_its_array_and_is_marked_as_a_guess() {
     assert!(read(text).module.functions[0].approximate);
 }
 
+#[test]
+fn a_shader_runs_off_its_end_with_its_results_but_a_cut_function_is_marked() {
+    let shader = ".type ps,@function\nps:\nv_mov_b32 v1, 0\ns_mov_b32 s2, 0\nv_mov_b32 v2, 0\n";
+    assert_eq!(effects_at(&format!("{shader}.size ps, 12"), 5), "v2 <- s2 v0 v1");
+    assert!(read(shader).module.functions[0].approximate);
+}
+
 fn edges(function: &Function) -> Vec<Vec<u32>> {
     function
         .blocks

@@ -49,9 +49,13 @@ pub(super) fn complete(
         |inst| function.callee(inst).and_then(|name| callees.get(name)).copied().unwrap_or(unknown);
     let calls: FxHashMap<Inst, Convention> = calls.map(|inst| (inst, convention(inst))).collect();
     calls.iter().for_each(|(inst, callee)| add(function, *inst, callee.reads, false));
-    let returns = |node: &Node| leaves_with_results(function, node);
-    if !calls.is_empty() || !built.indexed_reads.is_empty() || nodes.iter().any(returns) {
-        pass_unread_values(function, &nodes, &calls, &built.indexed_reads, arguments);
+    let exits = exits(function, &nodes, built.is_whole, !calls.is_empty());
+    if !calls.is_empty() || !built.indexed_reads.is_empty() || !exits.is_empty() {
+        pass_unread_values(
+            function,
+            &nodes,
+            &Takers { calls: &calls, exits, indexed_reads: &built.indexed_reads, arguments },
+        );
     }
 
     let liveness = LaneLiveness::new(function, &nodes, |_| RegisterSet::default());
@@ -86,20 +90,41 @@ fn add(function: &mut Function, inst: Inst, set: RegisterSet, written: bool) {
     data.operands = start..pool.len() as u32;
 }
 
-fn leaves_with_results(function: &Function, node: &Node) -> bool {
-    function.is(node.last(), OpcodeFlags::RETURN)
-        && !function.opcode(node.last()).name.starts_with("s_endpgm")
+/// The instructions that may read more than they name.
+struct Takers<'a> {
+    calls: &'a FxHashMap<Inst, Convention>,
+    /// Each instruction that hands results back, with the registers that could hold them.
+    exits: FxHashMap<Inst, RegisterSet>,
+    indexed_reads: &'a [Inst],
+    arguments: RegisterSet,
+}
+
+fn exits(
+    function: &Function,
+    nodes: &[Node],
+    is_whole: bool,
+    has_calls: bool,
+) -> FxHashMap<Inst, RegisterSet> {
+    // Work-item ids kept ready for a call are not a result.
+    let returned =
+        RegisterSet::range(RegFile::Vgpr, 0, if has_calls { WORK_ITEM_VGPR } else { PASSED_VGPRS });
+    let to_epilogue =
+        RegisterSet::range(RegFile::Vgpr, 0, u32::MAX) | RegisterSet::range(RegFile::Sgpr, 0, u32::MAX);
+    let lasts = nodes.iter().filter(|node| node.successors.is_empty()).map(Node::last);
+    let ends_wave = |inst: &Inst| {
+        ["s_endpgm", "s_trap", "s_sethalt"].iter().any(|end| function.opcode(*inst).name.starts_with(end))
+    };
+    let exit = |inst| match function.is(inst, OpcodeFlags::RETURN) {
+        true => Some((inst, returned)),
+        false => is_whole.then_some((inst, to_epilogue)),
+    };
+    lasts.filter(|inst| !ends_wave(inst)).filter_map(exit).collect()
 }
 
 /// A compiler writes nothing in vain. So a value that no instruction reads is meant for the call,
 /// return or indexed move that it reaches; and a register that is read after a call came from it.
-fn pass_unread_values(
-    function: &mut Function,
-    nodes: &[Node],
-    calls: &FxHashMap<Inst, Convention>,
-    indexed_reads: &[Inst],
-    arguments: RegisterSet,
-) {
+fn pass_unread_values(function: &mut Function, nodes: &[Node], takers: &Takers<'_>) {
+    let Takers { calls, exits, indexed_reads, arguments } = takers;
     let clobbers = |inst| calls[&inst].writes;
     let liveness = LaneLiveness::new(function, nodes, clobbers);
     let mut unread: SecondaryMap<Inst, Option<PhysReg>> = SecondaryMap::new();
@@ -124,15 +149,10 @@ fn pass_unread_values(
             if indexed_reads.binary_search(&inst).is_ok() {
                 passed.insert(inst, array_read_by(function, inst, waiting));
             } else if calls.contains_key(&inst) {
-                passed.insert(inst, with_lower_vgprs(waiting & arguments, WORK_ITEM_VGPR));
-                waiting = waiting - arguments;
-            } else if inst == nodes[node].last() && leaves_with_results(function, &nodes[node]) {
-                // Work-item ids kept ready for a call are not a result.
-                let ends = if calls.is_empty() { PASSED_VGPRS } else { WORK_ITEM_VGPR };
-                passed.insert(
-                    inst,
-                    with_lower_vgprs(waiting & RegisterSet::range(RegFile::Vgpr, 0, ends), ends),
-                );
+                passed.insert(inst, with_lower_vgprs(waiting & *arguments, WORK_ITEM_VGPR));
+                waiting = waiting - *arguments;
+            } else if let Some(results) = exits.get(&inst) {
+                passed.insert(inst, with_lower_vgprs(waiting & *results, u32::MAX));
             }
             registers(function, inst, true).for_each(|reg| waiting.remove(reg));
             unread[inst].into_iter().for_each(|reg| waiting.insert(reg));

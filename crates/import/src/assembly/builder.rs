@@ -20,6 +20,8 @@ pub(super) struct Built {
     /// Instructions that add a run-time index to the number of a register that they read, or write.
     pub indexed_reads: Vec<Inst>,
     pub indexed_writes: Vec<Inst>,
+    /// Whether the whole function is here, so that running off its end returns to a shader's epilogue.
+    pub is_whole: bool,
 }
 
 struct Builder<'a, 'd> {
@@ -52,7 +54,12 @@ pub(super) fn build<'a>(
 ) -> Option<Built> {
     let mut builder = Builder {
         source,
-        built: Built { function, indexed_reads: Vec::new(), indexed_writes: Vec::new() },
+        built: Built {
+            function,
+            indexed_reads: Vec::new(),
+            indexed_writes: Vec::new(),
+            is_whole: piece.is_sized,
+        },
         decoder: Decoder::new(source),
         symbols,
         diagnostics,
@@ -82,6 +89,15 @@ pub(super) fn build<'a>(
     function.operand_pool = std::mem::take(&mut builder.decoder.operands);
     if function.insts.is_empty() {
         return None;
+    }
+    let runs_on =
+        function.insts.keys().next_back().is_some_and(|last| !function.is(last, OpcodeFlags::BARRIER));
+    if runs_on && piece.is_declared && !piece.is_sized {
+        builder.doubt(
+            last,
+            last.text,
+            "the function is cut short here, so what the rest reads is not counted".into(),
+        );
     }
     builder.make_blocks();
     Some(builder.built)

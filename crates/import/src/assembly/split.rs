@@ -10,6 +10,9 @@ pub(super) struct Piece<'a, 'l> {
     pub name: Option<&'a str>,
     pub address: Option<u64>,
     pub first_line: u32,
+    /// Whether `.type` opens it, and whether `.size` closes it.
+    pub is_declared: bool,
+    pub is_sized: bool,
     pub items: &'l [(Line<'a>, Item<'a>)],
 }
 
@@ -58,7 +61,11 @@ pub(super) fn functions<'a, 'l>(listing: &'l Listing<'a>) -> Vec<Piece<'a, 'l>> 
         }
     }
     starts.push(listing.items.len());
-    starts.windows(2).filter_map(|bounds| piece(&listing.items[bounds[0]..bounds[1]], listing)).collect()
+    let pieces = starts.windows(2).filter_map(|bounds| {
+        let is_sized = listing.items.get(bounds[1]).is_some_and(|(line, _)| line.text.starts_with(".size"));
+        Some(Piece { is_sized, ..piece(&listing.items[bounds[0]..bounds[1]], listing)? })
+    });
+    pieces.collect()
 }
 
 fn piece<'a, 'l>(items: &'l [(Line<'a>, Item<'a>)], listing: &Listing<'a>) -> Option<Piece<'a, 'l>> {
@@ -72,10 +79,24 @@ fn piece<'a, 'l>(items: &'l [(Line<'a>, Item<'a>)], listing: &Listing<'a>) -> Op
     if let (line, Item::Label { name, address }) = items[0]
         && (listing.declared.contains(name) || !is_local(name))
     {
-        return Some(Piece { name: Some(name), address, first_line: line.number, items: &items[..end] });
+        return Some(Piece {
+            name: Some(name),
+            address,
+            first_line: line.number,
+            is_declared: listing.declared.contains(name),
+            is_sized: false,
+            items: &items[..end],
+        });
     }
     let start = items.iter().position(|(_, item)| !matches!(item, Item::End | Item::Doubt(_)))?;
-    Some(Piece { name: None, address: None, first_line: items[start].0.number, items: &items[start..end] })
+    Some(Piece {
+        name: None,
+        address: None,
+        first_line: items[start].0.number,
+        is_declared: false,
+        is_sized: false,
+        items: &items[start..end],
+    })
 }
 
 fn mnemonic_of<'a>(item: &Item<'a>) -> Option<(&'a str, &'a str)> {
