@@ -72,20 +72,18 @@ impl<'a> MapChart<'a> {
             self.draw_spills(&painter.band(self.tracks_height() - SPILL_TRACK, SPILL_TRACK), horizontal);
         }
         for (file, bottom) in self.files() {
-            let top = |index: u32| bottom - self.row * f64::from(index + 1);
-            self.draw_roles(painter, horizontal, file, &top);
-            self.draw_ranges(painter, horizontal, file, &top);
-            self.draw_labels(painter, horizontal, file, &top);
+            let rows = Rows { painter, horizontal, file, bottom, row: self.row };
+            rows.draw_roles();
+            rows.draw_ranges();
+            rows.draw_labels();
             if let Some((_, index)) =
                 selected.filter(|(bank, index)| *bank == file.bank && (*index as usize) < file.roles.len())
             {
-                let row = Rect::new(
-                    horizontal.left,
-                    top(index) - 1.0,
-                    horizontal.right,
-                    top(index) + self.row + 1.0,
+                let top = rows.top(index);
+                painter.outline(
+                    Rect::new(horizontal.left, top - 1.0, horizontal.right, top + self.row + 1.0),
+                    painter.palette.text,
                 );
-                painter.outline(row, painter.palette.text);
             }
         }
     }
@@ -102,19 +100,29 @@ impl<'a> MapChart<'a> {
             }
         }
     }
+}
+
+/// One file's rows, placed on a drawing.
+struct Rows<'a> {
+    painter: &'a Painter<'a>,
+    horizontal: Horizontal,
+    file: &'a FileMap,
+    bottom: f64,
+    row: f64,
+}
+
+impl Rows<'_> {
+    fn top(&self, index: u32) -> f64 {
+        self.bottom - self.row * f64::from(index + 1)
+    }
 
     /// A strip of roles in the right margin. Registers that are never free for a value are tinted throughout.
-    fn draw_roles(
-        &self,
-        painter: &Painter<'_>,
-        horizontal: Horizontal,
-        file: &FileMap,
-        top: &dyn Fn(u32) -> f64,
-    ) {
+    fn draw_roles(&self) {
+        let Self { painter, horizontal, file, .. } = *self;
         let palette = painter.palette;
         let mut first = 0;
         for run in file.roles.chunk_by(|a, b| a == b) {
-            let (upper, lower) = (top(first + run.len() as u32 - 1), top(first) + self.row);
+            let (upper, lower) = (self.top(first + run.len() as u32 - 1), self.top(first) + self.row);
             let color = role_color(run[0], file.bank, palette);
             let is_set_aside = matches!(run[0], Role::Reserved | Role::Extra | Role::Rounding);
             let ground = if is_set_aside { color.over(palette.surface, 0.3) } else { palette.sunken };
@@ -128,17 +136,12 @@ impl<'a> MapChart<'a> {
     }
 
     /// Ranges less than a pixel apart are drawn as one.
-    fn draw_ranges(
-        &self,
-        painter: &Painter<'_>,
-        horizontal: Horizontal,
-        file: &FileMap,
-        top: &dyn Fn(u32) -> f64,
-    ) {
+    fn draw_ranges(&self) {
+        let Self { painter, horizontal, file, .. } = *self;
         let color = painter.palette.bank(file.bank).over(painter.palette.surface, 0.8);
         let height = if self.row >= 3.0 { self.row - 1.0 } else { self.row };
         let fill = |(index, left, right): (u32, f64, f64)| {
-            painter.fill(Rect::new(left, top(index), right, top(index) + height), color)
+            painter.fill(Rect::new(left, self.top(index), right, self.top(index) + height), color)
         };
         let mut open: Option<(u32, f64, f64)> = None;
         for &[index, start, end] in file.ranges.iter() {
@@ -152,19 +155,14 @@ impl<'a> MapChart<'a> {
         open.into_iter().for_each(fill);
     }
 
-    fn draw_labels(
-        &self,
-        painter: &Painter<'_>,
-        horizontal: Horizontal,
-        file: &FileMap,
-        top: &dyn Fn(u32) -> f64,
-    ) {
+    fn draw_labels(&self) {
+        let Self { painter, horizontal, file, .. } = *self;
         let palette = painter.palette;
         let count = file.roles.len() as u32;
-        let (upper, lower) = (top(count.saturating_sub(1)), top(0) + self.row);
+        let (upper, lower) = (self.top(count.saturating_sub(1)), self.top(0) + self.row);
         let stride = ((24.0 / self.row).ceil() as u32).next_power_of_two();
         for index in (0..count).step_by(stride as usize) {
-            let y = (top(index) + self.row / 2.0).min(lower - 4.0);
+            let y = (self.top(index) + self.row / 2.0).min(lower - 4.0);
             painter.text(
                 &file.register_name(index),
                 (horizontal.left - 6.0, y),
