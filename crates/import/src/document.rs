@@ -9,6 +9,7 @@ use crate::body::BodyReader;
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::embedded_ir::EmbeddedIr;
 use crate::lines::{Line, Lines};
+use crate::log::Banner;
 use crate::target::{self, RunLine, TargetChoice};
 use crate::{foreign, shape, yaml};
 
@@ -40,7 +41,7 @@ struct Scanner<'a, 'd> {
     ir: EmbeddedIr<'a>,
     run_line: RunLine<'a>,
     /// The pass that the latest banner names.
-    pass: Option<&'a str>,
+    pass: Option<String>,
     first_ir_line: Option<Line<'a>>,
     /// Runs of code outside any function. They are the input only if it has nothing else.
     loose_code: Vec<Vec<Line<'a>>>,
@@ -60,8 +61,8 @@ impl<'a> Scanner<'a, '_> {
             self.dump(line, title);
         } else if text.strip_prefix("---").is_some_and(|rest| rest.trim_ascii_start().starts_with('|')) {
             self.embedded_ir(line);
-        } else if let Some((_, banner)) = text.split_once("*** IR Dump ") {
-            self.pass = pass_of_banner(banner);
+        } else if let Some((_, banner)) = text.split_once(Banner::START) {
+            self.pass = Banner::parse(banner).map(|announced| announced.banner.pass);
         } else if text.starts_with(['#', ';']) && text.contains("RUN:") {
             self.run_line.consider(line);
         } else {
@@ -109,7 +110,7 @@ impl<'a> Scanner<'a, '_> {
 
     fn dump(&mut self, header: Line<'a>, title: &'a str) {
         let (name, properties) = title.rsplit_once(':').unwrap_or((title, ""));
-        let pass = self.pass.take().map(str::to_owned);
+        let pass = self.pass.take();
         let mut reader = self.reader(header, name, Form::Dump { pass });
         reader.function.header.tracks_liveness = properties.contains("TracksLiveness");
         let within = |line: &Line<'_>| {
@@ -219,14 +220,4 @@ impl<'a> Scanner<'a, '_> {
 /// A name for a function that has none, and follows `earlier` others.
 pub(crate) fn unnamed(earlier: usize) -> String {
     if earlier == 0 { "unnamed".into() } else { format!("unnamed_{}", earlier + 1) }
-}
-
-/// The short name in `After Machine Instruction Scheduler (machine-scheduler) ***`, or else the long one.
-fn pass_of_banner(banner: &str) -> Option<&str> {
-    let title = banner.split_once(' ')?.1.split(" ***").next()?;
-    let title = title
-        .rsplit_once(" on ")
-        .filter(|(_, function)| !function.contains(')'))
-        .map_or(title, |(title, _)| title);
-    Some(title.strip_suffix(')').and_then(|title| title.rsplit_once('(')).map_or(title, |(_, short)| short))
 }
