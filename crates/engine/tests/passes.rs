@@ -149,6 +149,21 @@ fn a_bad_line_is_reported_once_at_its_line_in_the_log() {
 }
 
 #[test]
+fn a_damaged_dump_costs_only_its_own_figures() {
+    let foreign = "# Machine code for function k: IsSSA\nbb.0:\n  %0:gr32 = COPY $edi\n# End machine code\n";
+    let log = [
+        &after("a", "IsSSA", 1),
+        foreign,
+        &after("b", "IsSSA", 2).replace("bb.0:", "bb.0:\n\0"),
+        &after("c", "IsSSA", 3),
+    ];
+    let history = read(&log.concat()).history(0).unwrap();
+    let rows: Vec<_> = history.passes.iter().map(|pass| pass.cells()[1].clone()).collect();
+    assert_eq!(rows, ["32", "–", "~64", "96"]);
+    assert_eq!(history.findings, []);
+}
+
+#[test]
 fn an_extracted_dump_stands_alone_under_its_own_pass() {
     let text = [
         MODULE,

@@ -90,6 +90,7 @@ fn decoration_does_not_change_the_code() {
         DUMP.replace('\n', "\r\n"),
         format!("\u{feff}{DUMP}"),
         DUMP.trim_end().into(),
+        DUMP.replace(' ', "\u{a0}"),
         DUMP.replace("bb.0", "0B\tbb.0").replace("  %0", "16B\t  %0"),
         each_line(&|_, line| format!("> {line}")),
         each_line(&|number, line| format!("2026-01-05T10:00:0{number}Z {line}")),

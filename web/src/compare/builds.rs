@@ -53,7 +53,7 @@ pub(super) fn AnotherBuild() -> impl IntoView {
             <div class="compare-intake">
                 <p class="muted">"MIR, a dump or assembly. It is taken as the old side; register and block numbers need not agree."</p>
                 <input type="file" aria-label="File of the other build" on:change=read_file />
-                <textarea aria-label="Text of the other build" placeholder="Or paste it here" rows="4" on:paste=read_paste />
+                <textarea aria-label="Text of the other build" placeholder="Or paste it here" rows="4" on:paste=read_paste on:change=move |event| take("the typed build", event_target_value(&event)) />
                 <p>
                     <button on:click=move |_| take("a copy of the input", app.editor().text())>"Use a copy of the input"</button>
                     <span class="muted">" to compare two of its functions, or to see what your edits do"</span>

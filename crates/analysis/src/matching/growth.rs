@@ -1,5 +1,7 @@
 //! The values to blame for a rise in pressure.
 
+use std::mem::discriminant;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lanescope_ir::{Function, Inst, OperandKind};
 use lanescope_target::{Bank, OpcodeFlags};
@@ -101,7 +103,10 @@ impl Growth {
                 more_registers: gained[value.index()],
             };
             let grew = growths.iter().all(|growth| growth[value.index()] > 0);
-            let is_longer = grew && change.old.is_some() && change.more_instructions() > 0;
+            // Allocation regroups values, so lengths from either side of it do not compare.
+            let is_alike =
+                change.old.is_some_and(|old| discriminant(&old.register) == discriminant(&new.register));
+            let is_longer = grew && is_alike && change.more_instructions() > 0;
             growth.at_peak.extend((change.more_registers > 0).then_some(change));
             growth.longer.extend(is_longer.then_some(change));
         }

@@ -197,7 +197,7 @@ impl Chart<'_> {
                 _ => palette.danger,
             };
             let (x, y) = (left.midpoint(right), panel.y(vector_total(&pass.figures)));
-            painter.polygon([(x - 4.0, y - 9.0), (x + 4.0, y - 9.0), (x, y - 2.0)], color);
+
             let label = Font::Bold.clip(&format!("{} {}", pass.label, finding.effect), painter.width - 16.0);
             let width = Font::Bold.width(&label);
             let start = (x - width / 2.0).max(panel.area.left).min(painter.width - width - 8.0);
@@ -210,7 +210,14 @@ impl Chart<'_> {
             };
             if let Some(row) = (0..CALLOUT_ROWS).find(fits) {
                 let middle = panel.area.top - 18.0 - CALLOUT_ROW * row as f64;
-                painter.text(&label, (start + width / 2.0, middle), Align::Center, Font::Bold, color);
+                // The width is only an estimate, so a label that was pushed aside keeps to its edge.
+                let (anchor, align) = if start > x - width / 2.0 {
+                    (start, Align::Left)
+                } else {
+                    (start + width / 2.0, Align::Center)
+                };
+                painter.text(&label, (anchor, middle), align, Font::Bold, color);
+                painter.polygon([(x - 4.0, y - 9.0), (x + 4.0, y - 9.0), (x, y - 2.0)], color);
                 painter.post(x - 0.5, middle + 7.0, y - 8.0, color);
                 taken.push((row, start, start + width));
                 taken.extend((0..row).map(|lower| (lower, x, x)));

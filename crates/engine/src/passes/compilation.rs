@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lanescope_import::log::{self, Banner, Dump};
 use lanescope_protocol::passes::{Figures, History, Moment, Pass, Phase, Printed};
-use lanescope_protocol::{Diagnostic, Settings, TargetReport, Tracker};
+use lanescope_protocol::{Banks, Diagnostic, Settings, TargetReport, Tracker};
 use rustc_hash::FxHashMap;
 
 use super::figures::figures;
@@ -38,7 +38,7 @@ pub(super) struct Compilation {
     pub context: String,
     pub entries: Vec<Entry>,
     pub versions: Vec<Version>,
-    /// Set once a dump could not be read at all, as with the host code in a HIP log.
+    /// Set where its first code could not be read at all, as with the host code in a HIP log.
     pub abandoned: bool,
     phase: Phase,
     target: Option<TargetReport>,
@@ -111,8 +111,13 @@ impl Compilation {
             }));
         }
         if input.function_names().len() == 0 {
-            (self.abandoned, self.entries) = (true, Vec::new());
-            return None;
+            if self.versions.iter().all(|version| version.figures.peak == Banks::default()) {
+                (self.abandoned, self.entries) = (true, Vec::new());
+                return None;
+            }
+            // One damaged dump costs only its own figures.
+            self.versions.push(Version { fingerprint: dump.fingerprint, figures: Figures::default() });
+            return Some(self.versions.len() - 1);
         }
         let analysis = input.analysis(0);
         let summary = analysis.summary(Tracker::Upward);

@@ -11,7 +11,9 @@ pub(super) fn findings(history: &History) -> Vec<Finding> {
         .filter(|(_, pass)| pass.is_measured())
         .map(|(index, pass)| (index, &pass.figures))
         .collect();
-    let changes = || measured.windows(2).map(|pair| (pair[1].0, pair[0].1, pair[1].1));
+    // Where text starts or stops being understood, as at regbankselect, the figures jump but the code does not.
+    let comparable = || measured.windows(2).filter(|pair| pair[0].1.exact == pair[1].1.exact);
+    let changes = || comparable().map(|pair| (pair[1].0, pair[0].1, pair[1].1));
     let largest_rise = changes().rev().max_by_key(|(_, old, new)| rise(old, new)).map(|(index, ..)| index);
     let found = changes().filter_map(|(index, old, new)| {
         let (kind, amount) = effect(old, new, Some(index) == largest_rise)?;

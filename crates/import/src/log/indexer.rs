@@ -1,7 +1,7 @@
 use memchr::{memchr, memchr_iter, memchr2, memmem};
 
 use super::banner::Announcement;
-use super::margin::{Margin, without_colours};
+use super::margin::{Margin, cleaned};
 use super::{Banner, Dump, Signatures};
 use crate::MAX_INPUT_BYTES;
 use crate::shape::{DUMP_END, DUMP_START};
@@ -35,7 +35,6 @@ pub enum Found<'a> {
 pub struct Indexer {
     /// The start of a line whose end is in a later chunk.
     unfinished: Vec<u8>,
-    uncoloured: Vec<u8>,
     bytes_read: u64,
     reader: LineReader,
 }
@@ -80,11 +79,9 @@ impl Indexer {
 
     #[inline]
     fn line(&mut self, line: &[u8], end: u64, report: &mut dyn FnMut(Found<'_>)) {
-        let mut line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        if line.first() == Some(&0x1b) {
-            without_colours(line, &mut self.uncoloured);
-            line = &self.uncoloured;
-        }
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
+        let cleaned = cleaned(line);
+        let line = cleaned.as_ref().map_or(line, String::as_bytes);
         self.reader.line(line.trim_ascii_end(), end, report);
     }
 }

@@ -1,7 +1,9 @@
 //! What stands before each line of a dump: the marks of `-print-changed=diff`, or a build
-//! system's prefix.
+//! system's prefix. Also what hides within a line.
 
-use memchr::memchr;
+use memchr::memchr3;
+
+use crate::paste::without_stray_characters;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) enum Margin {
@@ -44,13 +46,10 @@ impl Margin {
     }
 }
 
-/// Copies `line` into `plain` without the colour escapes of `-print-changed=cdiff`.
-pub(super) fn without_colours(mut line: &[u8], plain: &mut Vec<u8>) {
-    plain.clear();
-    while let Some(escape) = memchr(0x1b, line) {
-        plain.extend_from_slice(&line[..escape]);
-        let last = line[escape..].iter().position(u8::is_ascii_alphabetic);
-        line = last.map_or(&[], |last| &line[escape + last + 1..]);
-    }
-    plain.extend_from_slice(line);
+/// `None` for a line without colour escapes, no-break spaces or NULs, as nearly all are. A NUL
+/// would have the importer refuse its whole dump as binary.
+#[inline]
+pub(super) fn cleaned(line: &[u8]) -> Option<String> {
+    memchr3(0x1b, 0xa0, 0, line)?;
+    Some(without_stray_characters(&String::from_utf8_lossy(line)).replace('\0', "\u{fffd}"))
 }
