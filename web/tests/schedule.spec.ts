@@ -75,6 +75,10 @@ test("picks go forwards and backwards, by the user or an estimate, and travel in
   const copy = await page.context().newPage();
   await visit(copy, await share(page));
   await expectColumn(copy, 1, [10, 11, 12]);
+  await ready(copy).nth(1).click();
+  await expectColumn(copy, 1, [10, 12]);
+  await ready(copy).nth(1).click();
+  await expectOrder(copy, [8, 10, 12, 11, 9]);
 
   await row(copy, "IMPLICIT_DEF").dblclick();
   await expect(status(copy)).toContainText("Line 8 must stay above line 10");

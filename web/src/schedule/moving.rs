@@ -45,7 +45,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
         <div class="scrolls schedule-table">
             <table aria-label="Dependences">
                 <thead>
-                    <tr><th>"It stays"</th><th class="number">"Line"</th><th>"Instruction"</th><th>"Because"</th></tr>
+                    <tr><th>"Stays"</th><th class="number">"Line"</th><th>"Instruction"</th><th>"Because"</th></tr>
                 </thead>
                 <tbody>{rows}</tbody>
             </table>

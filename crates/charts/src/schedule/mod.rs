@@ -132,7 +132,7 @@ impl Plot<'_> {
     /// Positions, counted from 1.
     fn draw_ruler(&self) {
         let (viewport, area) = (self.horizontal.viewport, self.panel.area);
-        let numbers = ticks(viewport.start as u32 + 1..viewport.end as u32, (area.width() / 70.0) as usize);
+        let numbers = ticks(viewport.start as u32 + 1..viewport.end as u32, (area.width() / 40.0) as usize);
         for number in numbers {
             let at = (self.horizontal.x(f64::from(number) - 0.5), area.bottom + 12.0);
             self.painter.text(

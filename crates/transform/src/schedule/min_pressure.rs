@@ -8,7 +8,7 @@ use lanescope_ir::Function;
 use lanescope_ir::edit::Edit;
 
 use super::dag::Dag;
-use super::load::Load;
+use super::load::{Gauge, Load};
 use super::priorities::Priorities;
 use super::region::{Node, Regions};
 use super::reorder::{NOT_UNDERSTOOD, apply, moved};
@@ -17,9 +17,11 @@ use crate::wording::not_mir;
 use crate::{Outcome, Remark};
 
 /// The search's effort on the gauge that costs most. Each other gauge gets an eighth of it.
-const STEPS_PER_INSTRUCTION: i64 = 1000;
-const STEPS_PER_FUNCTION: i64 = 150_000;
+const STEPS_PER_INSTRUCTION: i64 = 1200;
+const STEPS_PER_FUNCTION: i64 = 200_000;
 const MOST_STEPS: i64 = 100_000_000;
+/// The effort on the bound that is reported, for each instruction of the highest region.
+const BOUND_STEPS: i64 = 1200;
 /// How often a plan is made again without the regions where LLVM's figure rose.
 const ATTEMPTS: usize = 3;
 
@@ -64,6 +66,19 @@ fn llvm_figures(function: &Function, liveness: &Liveness) -> impl Iterator<Item 
     rows.map(|row| LlvmView::columns(row.at).1).collect::<Vec<_>>().into_iter()
 }
 
+/// By region.
+type Searches = Vec<Option<Box<Search>>>;
+
+/// The highest bound of any region, after one more effort on the region that peaks highest.
+fn bound(searches: &mut Searches) -> i32 {
+    if let Some(highest) = searches.iter_mut().flatten().max_by_key(|search| search.peak()) {
+        let steps = MOST_STEPS.min(STEPS_PER_FUNCTION + BOUND_STEPS * highest.best().len() as i64);
+        highest.raise_bound(&mut (steps / 8 * 7));
+        highest.search_exactly(&mut (steps / 8));
+    }
+    searches.iter().flatten().map(|search| search.bound()).max().unwrap_or(0)
+}
+
 /// A region that has been looked into, with the order chosen so far.
 struct Opened {
     dag: Dag,
@@ -77,8 +92,8 @@ struct Plan<'a> {
     regions: &'a Regions,
     is_frozen: &'a [bool],
     opened: Vec<Option<Box<Opened>>>,
-    /// For the gauge that costs most: its goal, and a figure that no orders get below.
-    bound: Option<(Goal, i32)>,
+    /// The gauge that costs most, and a figure that no orders get below.
+    bound: Option<(Gauge, i32)>,
 }
 
 impl<'a> Plan<'a> {
@@ -94,8 +109,8 @@ impl<'a> Plan<'a> {
         let steps = MOST_STEPS.min(STEPS_PER_FUNCTION + STEPS_PER_INSTRUCTION * liveness.points.len() as i64);
         for gauge in priorities.gauges(regions.peak()) {
             let goal = priorities.goal(gauge, plan.peak());
-            let bound = plan.lower(goal, if plan.bound.is_none() { steps } else { steps / 8 });
-            plan.bound.get_or_insert((goal, bound));
+            let mut searches = plan.lower(goal, if plan.bound.is_none() { steps } else { steps / 8 });
+            plan.bound.get_or_insert_with(|| (gauge, bound(&mut searches).max(regions.fixed_peak[gauge])));
         }
         plan
     }
@@ -116,15 +131,13 @@ impl<'a> Plan<'a> {
         Box::new(Search::new(&opened.dag, opened.order.clone(), goal))
     }
 
-    /// Always works on the region with the highest peak, until that one can go no lower. Returns
-    /// a bound for the function.
-    fn lower(&mut self, goal: Goal, mut steps: i64) -> i32 {
+    /// Always works on the region with the highest peak, until that one can go no lower.
+    fn lower(&mut self, goal: Goal, mut steps: i64) -> Searches {
         let gauge = goal.gauge;
-        let mut searches: Vec<Option<Box<Search>>> = self.opened.iter().map(|_| None).collect();
+        let mut searches: Searches = self.opened.iter().map(|_| None).collect();
         let mut queue: BinaryHeap<_> =
             (0..searches.len()).map(|region| (self.peak_of(region)[gauge], Reverse(region))).collect();
-        let mut bound = self.regions.fixed_peak[gauge];
-        let mut reached = bound;
+        let mut reached = self.regions.fixed_peak[gauge];
         while let Some((peak, Reverse(region))) = queue.pop().filter(|(peak, _)| *peak > reached) {
             let search = searches[region].get_or_insert_with(|| self.search(region, goal));
             if self.is_frozen[region] || search.is_finished() || (steps <= 0 && search.has_started()) {
@@ -133,27 +146,25 @@ impl<'a> Plan<'a> {
                 search.round(&mut steps);
                 queue.push((search.peak().min(peak), Reverse(region)));
             }
-            bound = bound.max(search.bound());
-            reached = reached.max(bound);
+            reached = reached.max(search.bound());
         }
+        self.adopt(&searches, goal, reached);
+        searches
+    }
 
-        let searched = self
-            .opened
-            .iter_mut()
-            .zip(&searches)
-            .filter_map(|(opened, search)| opened.as_mut().zip(search.as_ref()));
-        let mut changes = Vec::new();
-        for (opened, search) in searched.filter(|(opened, _)| opened.peak[gauge] > reached) {
-            let peak = opened.dag.peak(search.best());
-            if !peak.fits(goal.caps) {
-                return bound;
+    /// Takes the new orders of the regions that were above `reached`: all of them, or none.
+    fn adopt(&mut self, searches: &Searches, goal: Goal, reached: i32) {
+        let pairs = self.opened.iter_mut().zip(searches);
+        let changes: Vec<_> = pairs
+            .filter_map(|(opened, search)| opened.as_mut().zip(search.as_ref()))
+            .filter(|(opened, _)| opened.peak[goal.gauge] > reached)
+            .map(|(opened, search)| (opened.dag.peak(search.best()), search.best(), opened))
+            .collect();
+        if changes.iter().all(|(peak, ..)| peak.fits(goal.caps)) {
+            for (peak, order, opened) in changes {
+                (opened.order, opened.peak) = (order.to_vec(), peak);
             }
-            changes.push((opened, search.best(), peak));
         }
-        changes
-            .into_iter()
-            .for_each(|(opened, order, peak)| (opened.order, opened.peak) = (order.to_vec(), peak));
-        bound
     }
 
     fn orders(&self) -> Vec<(&Dag, &[Node])> {
@@ -170,7 +181,7 @@ impl<'a> Plan<'a> {
                 "The order is kept: none with a lower peak was found.",
             ),
         }];
-        if let Some((Goal { gauge, .. }, bound)) = self.bound {
+        if let Some((gauge, bound)) = self.bound {
             let rest = if bound == peak[gauge] { ", so this peak is forced" } else { "" };
             let message = format!("No order within regions gets {} below {bound}{rest}.", gauge.name());
             remarks.push(Remark::about_function(Outcome::Note, message));

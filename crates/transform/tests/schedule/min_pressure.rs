@@ -1,4 +1,4 @@
-use lanescope_transform::schedule::{Gauge, min_pressure};
+use lanescope_transform::schedule::{Dependence, Gauge, min_pressure};
 
 use crate::{Case, block};
 
@@ -71,4 +71,18 @@ fn a_function_that_was_not_understood_is_left_alone() {
     let (result, remarks) = run("gfx90a", &code);
     assert_eq!(*result.module.source, block(&code));
     assert!(remarks[0].contains("not understood"));
+}
+
+#[test]
+fn the_bound_rests_on_no_dependence_that_was_only_assumed() {
+    let load = |index| {
+        format!("%{index}:vgpr_32 = DS_READ_B32_gfx9 %a, {}, 0 :: (load (s32), addrspace 3)\n", 4 * index)
+    };
+    let store =
+        |index| format!("DS_WRITE_B32_gfx9 %a, %{index}, {}, 0 :: (store (s32), addrspace 3)\n", 4 * index);
+    let code: String = (0..1200).map(load).chain((0..1200).map(store)).collect();
+    let case = Case::new(&block(&format!("%a:vgpr_32 = IMPLICIT_DEF\n{code}")));
+    assert!(case.dag(0).graph.edges().iter().any(|edge| edge.why == Dependence::Assumed));
+    // The address, and one value at a time.
+    assert_eq!(case.rewritten(min_pressure).1[1].message, "No order within regions gets VGPRs below 2.");
 }

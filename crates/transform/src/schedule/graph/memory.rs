@@ -9,7 +9,7 @@ use crate::schedule::region::Node;
 
 /// After this many pairs, one access is ordered with all the others and the count starts again.
 /// That keeps the cost linear in a region with thousands of stores.
-const MOST_PAIRS: usize = 1 << 18;
+const MOST_PAIRS: usize = 1 << 20;
 
 struct Store {
     /// Its position in [`Memory::accesses`].
@@ -58,7 +58,7 @@ impl<'a> Memory<'a> {
                 self.ordering_point = Some(edges.to);
                 self.raise_fence(Dependence::OrderingPoint, edges);
             }
-            Effect::Access(_) if self.pairs > MOST_PAIRS => self.raise_fence(Dependence::Memory, edges),
+            Effect::Access(_) if self.pairs > MOST_PAIRS => self.raise_fence(Dependence::Assumed, edges),
             Effect::Access(access) => self.add_access(access, edges),
         }
     }

@@ -26,6 +26,8 @@ pub enum Dependence {
     OrderingPoint,
     /// One is a `SCHED_BARRIER` with this mask.
     Barrier(u32),
+    /// There are too many pairs to compare, so the two are kept in order unexamined.
+    Assumed,
 }
 
 impl Dependence {
@@ -45,6 +47,7 @@ impl Dependence {
             Self::OrderingPoint => {
                 "one has side effects, is volatile or atomic, or has no memory operand".into()
             }
+            Self::Assumed => "the region has too many accesses to tell them all apart".into(),
             Self::Barrier(mask) => {
                 format!("SCHED_BARRIER mask {mask:#x} does not let this kind of instruction cross")
             }

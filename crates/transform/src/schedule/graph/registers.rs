@@ -11,6 +11,8 @@ const MOST_DEAD_PAIRS: usize = 1 << 12;
 #[derive(Clone, Default)]
 struct Cell {
     writer: Option<Node>,
+    /// Whether `writer` is `dead`, and only counts as lasting.
+    writer_is_dead: bool,
     readers: Vec<Node>,
     /// Writes since `writer` that nothing reads. They may swap with each other.
     dead_writers: Vec<Node>,
@@ -68,15 +70,16 @@ impl<'a> Registers<'a> {
         for cell in self.touches.cells_in(touch, touch.claimed) {
             let cell = &mut self.cells[cell];
             cell.readers.iter().for_each(|reader| edges.add(*reader, Dependence::WriteAfterRead(register)));
-            cell.writer.inspect(|writer| edges.add(*writer, Dependence::WriteAfterWrite(register)));
+            let why = |both_dead| {
+                if both_dead { Dependence::Assumed } else { Dependence::WriteAfterWrite(register) }
+            };
+            cell.writer.inspect(|writer| edges.add(*writer, why(is_dead && cell.writer_is_dead)));
             if is_dead && cell.readers.len().saturating_sub(1) * cell.dead_writers.len() < MOST_DEAD_PAIRS {
                 cell.dead_writers.push(edges.to);
             } else {
-                cell.dead_writers
-                    .drain(..)
-                    .for_each(|dead| edges.add(dead, Dependence::WriteAfterWrite(register)));
+                cell.dead_writers.drain(..).for_each(|dead| edges.add(dead, why(is_dead)));
                 cell.readers.clear();
-                cell.writer = Some(edges.to);
+                (cell.writer, cell.writer_is_dead) = (Some(edges.to), is_dead);
             }
         }
     }

@@ -92,7 +92,7 @@ impl<'a> Network<'a> {
             *steps -= 2 * self.heads.len() as i64;
             self.measure_depths(&sources);
             self.next_arcs.fill(0);
-            match sources.iter().map(|source| self.saturate(*source)).sum::<i32>() {
+            match sources.iter().map(|source| self.saturate(*source, steps)).sum::<i32>() {
                 0 => break,
                 more => flow += more,
             }
@@ -116,7 +116,7 @@ impl<'a> Network<'a> {
     }
 
     /// Sends all the flow that it can from one source along arcs that lead deeper.
-    fn saturate(&mut self, source: u32) -> i32 {
+    fn saturate(&mut self, source: u32, steps: &mut i64) -> i32 {
         let (mut path, mut sent) = (Vec::<usize>::new(), 0);
         loop {
             let vertex = path.last().map_or(source, |arc| self.heads[*arc]) as usize;
@@ -127,6 +127,10 @@ impl<'a> Network<'a> {
                     self.spare[arc ^ 1] += amount;
                 }
                 sent += amount;
+                *steps -= path.len() as i64;
+                if *steps <= 0 {
+                    return sent;
+                }
                 path.truncate(path.iter().position(|arc| self.spare[*arc] == 0).unwrap_or(0));
             } else if let Some(arc) =
                 self.arcs_from.get(vertex).get(self.next_arcs[vertex] as usize).map(|arc| *arc as usize)

@@ -5,6 +5,8 @@
 //! rewards progress on a plateau. Because it is exponential, the dragged group's share at any
 //! place is one product, so a single pass prices every destination.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 
 use super::Goal;
@@ -17,6 +19,8 @@ const USUAL_LIMITS: Limits = Limits { reach: 256, members: 48 };
 const LONG_LIMITS: Limits = Limits { reach: 2048, members: 192 };
 const LONG_SHOTS: u32 = 10;
 const MOST_SEEDS: u32 = 16;
+/// A sweep that spends more than this skips positions until it has caught up.
+const MOST_STEPS_PER_POSITION: i64 = 400;
 
 #[derive(Clone, Copy)]
 struct Limits {
@@ -86,7 +90,9 @@ pub(super) struct Sweep<'a> {
     /// The group's change in load, and its cost if it started from a load of zero.
     shift: i32,
     group_cost: f64,
+    /// The stretch that a move rearranges, as it was, and the spans whose ends it may change.
     saved: Vec<Node>,
+    stale: Vec<u32>,
     steps: i64,
 }
 
@@ -107,6 +113,7 @@ impl<'a> Sweep<'a> {
             shift: 0,
             group_cost: 0.0,
             saved: Vec::new(),
+            stale: Vec::new(),
             steps: 8 * problem.len() as i64,
         };
         sweep.read_levels(0..problem.len());
@@ -116,7 +123,8 @@ impl<'a> Sweep<'a> {
     /// Tries a drag from each position that adds load, from the bottom up.
     pub fn run(mut self, rng: &mut Rng, steps: &mut i64) -> Layout<'a> {
         for start in (0..self.levels.len()).rev() {
-            if self.levels[start].at <= self.layout.before[start][self.goal.gauge] {
+            let is_behind = self.steps > MOST_STEPS_PER_POSITION * (self.levels.len() - start + 1000) as i64;
+            if is_behind || self.levels[start].at <= self.layout.before[start][self.goal.gauge] {
                 continue;
             }
             let seeds = if rng.bool() { rng.u32(2..=MOST_SEEDS) as usize } else { 1 };
@@ -251,16 +259,20 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn refresh(&mut self, stretch: std::ops::Range<usize>) {
+    fn refresh(&mut self, stretch: Range<usize>) {
         let problem = self.layout.problem;
         let nodes = self.members.iter().map(|member| self.saved[member.position - stretch.start]);
-        let spans = nodes.flat_map(|node| problem.spans_of.get(node as usize)).copied();
-        let pins: usize = spans.clone().map(|span| 4 + problem.pins.get(span as usize).len() / 2).sum();
+        self.stale.clear();
+        let spans = nodes.flat_map(|node| problem.spans_of.get(node as usize));
+        self.stale.extend(spans.filter(|span| self.layout.has_end_in(**span, &stretch)));
+        self.stale.sort_unstable();
+        self.stale.dedup();
+        let pins: usize = self.stale.iter().map(|span| 4 + problem.pins.get(*span as usize).len() / 2).sum();
         self.steps += (4 * stretch.len() + pins) as i64;
-        self.layout.refresh(stretch.clone(), spans);
+        self.layout.refresh(stretch, self.stale.iter().copied());
     }
 
-    fn read_levels(&mut self, stretch: std::ops::Range<usize>) {
+    fn read_levels(&mut self, stretch: Range<usize>) {
         for position in stretch {
             let at = self.layout.at(position)[self.goal.gauge];
             let after = self.layout.before[position + 1][self.goal.gauge];

@@ -1,5 +1,7 @@
 //! A complete order with its load at every position, kept up to date as stretches are rearranged.
 
+use std::ops::Range;
+
 use super::problem::Problem;
 use crate::schedule::load::Load;
 use crate::schedule::region::Node;
@@ -43,9 +45,16 @@ impl<'a> Layout<'a> {
         (0..self.order.len()).fold(Load::default(), |peak, position| peak.max(self.at(position)))
     }
 
+    /// Whether a span opens or closes within `stretch`. If not, no permutation of that can change it.
+    pub fn has_end_in(&self, span: u32, stretch: &Range<usize>) -> bool {
+        let mut positions =
+            self.ends[span as usize].iter().filter_map(|end| self.positions.get(*end as usize));
+        positions.any(|position| stretch.contains(&(*position as usize)))
+    }
+
     /// Catches up after `order` has been permuted within `stretch`. `spans` are all those whose
     /// pins have changed places with each other.
-    pub fn refresh(&mut self, stretch: std::ops::Range<usize>, spans: impl Iterator<Item = u32>) {
+    pub fn refresh(&mut self, stretch: Range<usize>, spans: impl Iterator<Item = u32>) {
         stretch.clone().for_each(|position| self.positions[self.order[position] as usize] = position as u32);
         for index in spans.map(|span| span as usize) {
             let span = &self.problem.spans[index];

@@ -47,7 +47,7 @@ struct Candidate {
 pub struct Search {
     downward: Problem,
     upward: Problem,
-    /// Where the other two may count a register twice, one that never does.
+    /// For the bound, where the other two are not exact.
     undercounted: Option<Problem>,
     goal: Goal,
     best: Vec<Node>,
@@ -128,7 +128,7 @@ impl Search {
         let size = self.best.len() as i64;
         match self.rounds {
             0 => self.try_heuristics(steps),
-            1 => with_at_most(150 * size, steps, |steps| self.raise_bound(steps)),
+            1 => with_at_most(100 * size, steps, |steps| self.raise_bound(steps)),
             3 | 8 if size <= exact::MOST_NODES as i64 => {
                 with_at_most(500 * size, steps, |steps| self.search_exactly(steps))
             }
@@ -158,7 +158,10 @@ impl Search {
         }
     }
 
-    fn raise_bound(&mut self, steps: &mut i64) {
+    pub(super) fn raise_bound(&mut self, steps: &mut i64) {
+        if self.peak <= self.bound {
+            return;
+        }
         let layout = Layout::new(self.undercounted.as_ref().unwrap_or(&self.downward), self.best.clone());
         self.bound = bound::by_cuts(&layout, self.goal.gauge, self.bound, steps);
     }

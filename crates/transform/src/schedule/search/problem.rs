@@ -8,6 +8,7 @@ use lanescope_target::LaneMask;
 
 use super::halves::join_halves;
 use crate::schedule::dag::Dag;
+use crate::schedule::graph::{Dependence, Edge};
 use crate::schedule::load::{Gauge, Load};
 use crate::schedule::region::Node;
 
@@ -20,7 +21,8 @@ pub(super) struct Span {
     pub closes: bool,
 }
 
-/// What to do about 16-bit values that share a register in some orders and not in others.
+/// What to do about dependences that are only assumed, and 16-bit values that share a register in
+/// some orders and not in others. A search must count them, and a bound must not.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Doubt {
     Overcount,
@@ -57,9 +59,13 @@ impl Problem {
         builder.add_values(dag, doubt);
         builder.add_early_clobbers(dag, doubt);
         let Builder { spans, pins, entry, exit, extras, is_exact, .. } = builder;
+        let is_assumed = |edge: &Edge| edge.why == Dependence::Assumed;
+        let is_exact = is_exact && !dag.graph.edges().iter().any(is_assumed);
+        let edges = dag.graph.edges().iter().filter(|edge| doubt == Doubt::Overcount || !is_assumed(edge));
+        let edges: Vec<(Node, Node)> = edges.map(|edge| (edge.from, edge.to)).collect();
         Self {
-            above: Grouped::by(count, dag.graph.edges(), |edge| (edge.to as usize, edge.from)),
-            below: Grouped::by(count, dag.graph.edges(), |edge| (edge.from as usize, edge.to)),
+            above: Grouped::by(count, &edges, |&(from, to)| (to as usize, from)),
+            below: Grouped::by(count, &edges, |&(from, to)| (from as usize, to)),
             spans_of: Grouped::by(count, &pins, |&(span, node)| (node as usize, span as u32)),
             pins: Grouped::new(spans.len(), &pins),
             spans,
