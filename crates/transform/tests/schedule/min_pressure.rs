@@ -86,3 +86,18 @@ fn the_bound_rests_on_no_dependence_that_was_only_assumed() {
     // The address, and one value at a time.
     assert_eq!(case.rewritten(min_pressure).1[1].message, "No order within regions gets VGPRs below 2.");
 }
+
+/// Sinking the `KILL` lowers the true peak from 16 to 13. But LLVM counts its tied early-clobber
+/// result twice, and would print 17 there.
+#[test]
+fn an_order_that_raises_llvms_figure_is_not_taken() {
+    let code = "
+        %t:vreg_256 = IMPLICIT_DEF
+        SCHED_BARRIER 0
+        early-clobber %t, %y:vreg_128 = KILL %t
+        %a:vreg_128 = IMPLICIT_DEF
+        S_NOP 0, implicit %a, implicit-def %b:vgpr_32
+        S_ENDPGM 0, implicit %t, implicit %y, implicit %b";
+    assert_eq!(*run("gfx90a", code).0.module.source, block(code));
+    assert_eq!(run("gfx90a", &code.replace("early-clobber ", "")).0.regions.peak()[Gauge::Vgpr], 13);
+}

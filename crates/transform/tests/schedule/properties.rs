@@ -183,6 +183,16 @@ fn on_regions_too_large_for_exact_search_the_bound_stays_below_every_order_found
     assert!(raised > 5, "only {raised} bounds came from a cut");
 }
 
+fn llvm_peak(case: &Case) -> Option<u32> {
+    let view = LlvmView { function: case.function(), liveness: &case.liveness, direction: Direction::Upward };
+    case.function()
+        .blocks
+        .keys()
+        .flat_map(|block| view.rows(block))
+        .map(|row| LlvmView::columns(row.at).1)
+        .max()
+}
+
 #[test]
 fn min_pressure_raises_no_vector_peak_and_is_repeatable() {
     let mut lowered = 0;
@@ -194,6 +204,7 @@ fn min_pressure_raises_no_vector_peak_and_is_repeatable() {
         for gauge in [Gauge::Vgpr, Gauge::Agpr, Gauge::Vector, Gauge::VirtualVgpr] {
             assert!(after[gauge] <= before[gauge], "seed {seed}");
         }
+        assert!(llvm_peak(&Case::new(&text)) <= llvm_peak(&case), "seed {seed}");
         assert_eq!(before == after, text == *case.module.source, "seed {seed}");
         lowered += u32::from(after[Gauge::Vector] < before[Gauge::Vector]);
     }
