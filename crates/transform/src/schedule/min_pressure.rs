@@ -38,7 +38,9 @@ pub fn min_pressure(edit: &mut Edit<'_>) -> Vec<Remark> {
     for _ in 0..ATTEMPTS {
         let plan = Plan::new(edit, &liveness, &regions, &is_frozen);
         let (remarks, orders) = (plan.remarks(), plan.orders());
-        if orders.is_empty() {
+        if orders.is_empty() && is_frozen.contains(&true) {
+            break;
+        } else if orders.is_empty() {
             return remarks;
         }
         let mut reordered = edit.clone();

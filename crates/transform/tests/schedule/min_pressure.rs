@@ -98,6 +98,8 @@ fn an_order_that_raises_llvms_figure_is_not_taken() {
         %a:vreg_128 = IMPLICIT_DEF
         S_NOP 0, implicit %a, implicit-def %b:vgpr_32
         S_ENDPGM 0, implicit %t, implicit %y, implicit %b";
-    assert_eq!(*run("gfx90a", code).0.module.source, block(code));
+    let (result, remarks) = run("gfx90a", code);
+    assert_eq!(*result.module.source, block(code));
+    assert!(remarks[0].ends_with("raises the peak as LLVM counts it."));
     assert_eq!(run("gfx90a", &code.replace("early-clobber ", "")).0.regions.peak()[Gauge::Vgpr], 13);
 }
