@@ -12,10 +12,13 @@ export default defineConfig({
   reporter: "list",
   use: {
     // The site is served under a sub-path, as many hosts will serve it.
-    baseURL: `http://localhost:${port}/dist/`,
+    baseURL: `http://localhost:${port}/${process.env.SITE_PATH ?? "dist"}/`,
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: { executablePath: chromiumPath, args: quietFlags },
   },
-  webServer: { command: `npx sirv . --dev --quiet --host localhost --port ${port}`, port },
+  webServer: {
+    command: `npx sirv "${process.env.SITE_ROOT ?? "."}" --dev --quiet --host localhost --port ${port}`,
+    port,
+  },
 });

@@ -11,6 +11,9 @@ usage: ./x COMMAND [ARGUMENTS]
   build [--debug]    write the site to dist/
   test               run every test, native and in a real browser
   lint               rustfmt, clippy, Biome and the type checker
+  dist               archives of the site and the command line, in target/archives
+  bench [SECTION…]   time everything beside llc: pressure, transforms, commands, extremes, page
+  fuzz KIND [SECS]   fuzz mir, assembly, report, log or link; ten minutes by default
   wasm COMMAND…      run a command with the wasm toolchain, such as cargo check
 TEXT
 }
@@ -27,6 +30,13 @@ build() {
   if [ "${1:-}" = --debug ]; then with_wasm trunk build; else with_wasm trunk build --release; fi
 }
 
+build_everything() {
+  need_cargo
+  need_browsers
+  cargo build --locked --release
+  build
+}
+
 command=${1:-help}
 shift || true
 case $command in
@@ -37,11 +47,28 @@ serve)
 build) build "$@" ;;
 test)
   need_cargo
-  need_browsers
   cargo test --locked
-  cargo build --locked --release
-  build
+  build_everything
   npx playwright test "$@"
+  ;;
+dist)
+  build_everything
+  tools/package
+  ;;
+bench)
+  need_bench_tools
+  build_everything >&2
+  npx tsx tools/bench/main.ts "$@"
+  ;;
+fuzz)
+  need_cargo
+  PATH=$cache/tools/bin:$PATH
+  has cargo-fuzz || cargo_install cargo-fuzz "$fuzz_version"
+  kind=${1:?which kind of input: mir, assembly, report, log or link}
+  mkdir -p "fuzz/corpus/$kind"
+  # The code has no unsafe part, so a sanitizer would only slow it, and stable Rust will do.
+  FUZZ_KIND=$kind cargo fuzz run --sanitizer none --debug-assertions inputs "fuzz/corpus/$kind" "fuzz/seeds/$kind" -- \
+    -max_total_time="${2:-600}" -max_len=6000 -timeout=20
   ;;
 lint)
   need_cargo

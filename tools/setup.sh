@@ -6,6 +6,7 @@ wasm_target=wasm32-unknown-unknown
 # conda-forge has no wasm library for the oldest Rust that the native crates support.
 conda_rust=1.96.0
 trunk_version=0.21.14
+fuzz_version=0.13
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { printf 'x: %s\n' "$*" >&2; }
@@ -80,4 +81,12 @@ need_browsers() {
   [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome || apt_install chromium ||
     npx playwright install chromium ||
     give_up "cannot install Chromium. Install it, or set CHROMIUM to its path, then run this again."
+  [ -n "${FIREFOX:-}" ] || has firefox-esr || has firefox || apt_install firefox-esr ||
+    give_up "cannot install Firefox. Install it, or set FIREFOX to its path, then run this again."
+}
+
+need_bench_tools() {
+  { has "${LLC:-llc-22}" && has "${CLANG:-clang-22}" && has hyperfine && has xz && [ -x /usr/bin/time ]; } ||
+    apt_install llvm-22 clang-22 libclc-22 hyperfine xz-utils time ||
+    give_up "cannot install the benchmark's tools: llc 22, clang 22, hyperfine, xz and GNU time."
 }

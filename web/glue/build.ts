@@ -1,7 +1,8 @@
 // Trunk's last step: bundles the glue with the wasm bindings, and links it from the page. Each
 // file's name holds a hash of its contents and of the names that it refers to, so no cache can
 // pair a new page with an old worker.
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { createHash } from "node:crypto";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 
@@ -43,3 +44,19 @@ const tags = [
 ];
 const index = join(site, "index.html");
 await writeFile(index, (await readFile(index, "utf8")).replace("</head>", `${tags.join("")}</head>`));
+
+// What one visit stores for working offline. The other examples are stored as they are opened.
+const lessons = (await readdir(join(site, "lessons"))).map((name) => `lessons/${name}`);
+const files = [...page, ...worker, ...lessons, "icon.svg", "examples/attention.txt"];
+const release = createHash("sha256");
+for (const file of ["index.html", ...files]) release.update(await readFile(join(site, file)));
+await build({
+  entryPoints: ["web/glue/service-worker.ts"],
+  outdir: site,
+  bundle: true,
+  minify: true,
+  define: {
+    RELEASE: JSON.stringify(release.digest("hex").slice(0, 16)),
+    FILES: JSON.stringify(["./", ...files]),
+  },
+});

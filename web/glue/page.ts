@@ -26,3 +26,6 @@ Object.assign(globalThis, {
 init({ module_or_path: wasm }).catch((error: unknown) => {
   document.body.textContent = `Lanescope could not start: ${error}`;
 });
+
+// Refused on a plain-HTTP host and in some private windows, where the page simply needs the network.
+addEventListener("load", () => navigator.serviceWorker?.register("service-worker.js").catch(() => {}));

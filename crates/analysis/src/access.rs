@@ -26,6 +26,12 @@ impl Access {
         (self.live_after - self.written) | self.read
     }
 
+    /// The lanes whose earlier value is gone afterwards.
+    #[inline]
+    pub fn overwritten(&self) -> LaneMask {
+        if self.resets { LaneMask::ALL } else { self.written }
+    }
+
     /// The lanes that need registers while the point reads.
     #[inline]
     pub fn held_reading(&self) -> LaneMask {

@@ -13,6 +13,9 @@ use crate::access::Accesses;
 use crate::flow::{Grouped, Predecessors};
 use crate::{LiveLanes, Points, Reg};
 
+/// The slot of a register that no block reads from outside.
+const LOCAL: u32 = u32::MAX;
+
 /// What one block does to one register.
 #[derive(Clone, Copy, Default)]
 struct Effect {
@@ -107,28 +110,46 @@ fn effects(
 ) -> Grouped<(Block, Effect)> {
     let phi_inputs =
         Grouped::by(function.blocks.len(), &accesses.phi_inputs, |(from, input)| (from.index(), *input));
-    let mut scratch = vec![Effect::default(); registers];
-    let mut crosses_edge = vec![false; registers];
-    let mut found = Vec::new();
-    // The first sweep finds which registers cross an edge, so that the second stores only those.
-    for storing in [false, true] {
-        for block in function.blocks.keys() {
-            let in_block = &accesses.all[accesses.range(points.range(block))];
-            for access in in_block {
-                let effect = &mut scratch[access.reg.index()];
-                effect.exposed |= access.read - effect.overwritten;
-                effect.overwritten |= if access.resets { LaneMask::ALL } else { access.written };
-                effect.defined = if access.resets { access.written } else { effect.defined | access.written };
+    let in_block = |block| &accesses.all[accesses.range(points.range(block))];
+
+    // Most registers are local to a block, so those that are not get a table of their own.
+    let mut slots = vec![LOCAL; registers];
+    let mut scratch = Vec::new();
+    let mut overwritten = vec![0u64; registers];
+    for block in function.blocks.keys() {
+        let exposed = in_block(block).iter().filter(|access| {
+            let earlier = LaneMask(overwritten[access.reg.index()]);
+            overwritten[access.reg.index()] |= access.overwritten().0;
+            !earlier.contains(access.read)
+        });
+        for reg in exposed
+            .map(|access| access.reg)
+            .chain(phi_inputs.get(block.index()).iter().map(|input| input.reg))
+        {
+            if slots[reg.index()] == LOCAL {
+                slots[reg.index()] = scratch.len() as u32;
+                scratch.push(Effect::default());
             }
-            let passed = phi_inputs.get(block.index());
-            passed.iter().for_each(|input| scratch[input.reg.index()].passed_to_phi |= input.lanes);
-            for reg in in_block.iter().map(|access| access.reg).chain(passed.iter().map(|input| input.reg)) {
-                let effect = std::mem::take(&mut scratch[reg.index()]);
-                let reads = effect.exposed | effect.passed_to_phi;
-                crosses_edge[reg.index()] |= !reads.is_empty();
-                if storing && crosses_edge[reg.index()] && !(reads | effect.overwritten).is_empty() {
-                    found.push((reg.index(), (block, effect)));
-                }
+        }
+        in_block(block).iter().for_each(|access| overwritten[access.reg.index()] = 0);
+    }
+
+    let mut found = Vec::new();
+    for block in function.blocks.keys() {
+        let slot = |reg: Reg| slots[reg.index()] as usize;
+        for access in in_block(block) {
+            let Some(effect) = scratch.get_mut(slot(access.reg)) else { continue };
+            effect.exposed |= access.read - effect.overwritten;
+            effect.overwritten |= access.overwritten();
+            effect.defined = (effect.defined - access.overwritten()) | access.written;
+        }
+        let passed = phi_inputs.get(block.index());
+        passed.iter().for_each(|input| scratch[slot(input.reg)].passed_to_phi |= input.lanes);
+        for reg in in_block(block).iter().map(|access| access.reg).chain(passed.iter().map(|input| input.reg))
+        {
+            let effect = scratch.get_mut(slot(reg)).map(std::mem::take).unwrap_or_default();
+            if !(effect.exposed | effect.passed_to_phi | effect.overwritten).is_empty() {
+                found.push((reg.index(), (block, effect)));
             }
         }
     }

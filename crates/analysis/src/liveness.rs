@@ -50,7 +50,7 @@ impl Liveness {
         for access in accesses.iter_mut() {
             let defined = &mut lanes[access.reg.index()];
             access.read &= *defined;
-            *defined = if access.resets { access.written } else { *defined | access.written };
+            *defined = (*defined - access.overwritten()) | access.written;
         }
         accesses.iter().for_each(|access| lanes[access.reg.index()] = LaneMask::NONE);
 

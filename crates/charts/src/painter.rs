@@ -196,6 +196,10 @@ impl<'a> Painter<'a> {
 
     /// `at` is on the text's middle line.
     pub fn text(&self, text: &str, at: (f64, f64), align: Align, font: Font, color: Color) {
+        // plotters would move it to the edge, on top of whatever is there.
+        if !(0.0..=self.height).contains(&at.1) {
+            return;
+        }
         let family = FontFamily::Name(if font == Font::Code { MONO } else { SANS });
         let weight = if font == Font::Bold { FontStyle::Bold } else { FontStyle::Normal };
         let anchor = Pos::new([HPos::Left, HPos::Center, HPos::Right][align as usize], VPos::Center);

@@ -12,7 +12,7 @@ pub struct Input {
     pub(crate) module: Module,
     pub(crate) settings: Settings,
     diagnostics: Vec<Diagnostic>,
-    tables: Vec<OnceLock<Tables>>,
+    tables: Vec<OnceLock<Box<Tables>>>,
 }
 
 struct Tables {
@@ -79,12 +79,23 @@ impl Input {
     /// Panics if there is no such function.
     pub fn analysis(&self, index: usize) -> Analysis<'_> {
         let function = &self.module.functions[index];
-        let Tables { liveness, loops, ranges } = self.tables[index].get_or_init(|| Tables {
-            liveness: Liveness::new(function),
-            loops: Loops::new(function),
-            ranges: OnceLock::new(),
-        });
-        Analysis { module: &self.module, function, liveness, loops, ranges }
+        self.tables[index].get_or_init(|| Box::new(Tables::new(function))).about(&self.module, function)
+    }
+
+    /// Asks one thing of a function and forgets its tables, so that a large module needs little memory.
+    pub fn visit<T>(&self, index: usize, ask: impl FnOnce(Analysis<'_>) -> T) -> T {
+        let function = &self.module.functions[index];
+        ask(Tables::new(function).about(&self.module, function))
+    }
+}
+
+impl Tables {
+    fn new(function: &Function) -> Self {
+        Self { liveness: Liveness::new(function), loops: Loops::new(function), ranges: OnceLock::new() }
+    }
+
+    fn about<'a>(&'a self, module: &'a Module, function: &'a Function) -> Analysis<'a> {
+        Analysis { module, function, liveness: &self.liveness, loops: &self.loops, ranges: &self.ranges }
     }
 }
 

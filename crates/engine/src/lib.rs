@@ -4,6 +4,7 @@
 pub mod compare;
 mod explore;
 mod input;
+mod learn;
 pub mod link;
 pub mod passes;
 mod pressure;

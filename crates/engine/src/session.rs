@@ -25,6 +25,7 @@ impl Session {
             Request::Passes(request) => request.dispatch(self, serializer),
             Request::Resources(request) => request.dispatch(self, serializer),
             Request::Schedule(request) => request.dispatch(self, serializer),
+            Request::Learn(request) => request.dispatch(self, serializer),
         }
     }
 

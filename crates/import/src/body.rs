@@ -216,6 +216,9 @@ impl<'a> BodyReader<'a> {
         let (vregs, uncounted) = parser.registers.finish(wave_size);
         (self.function.vregs, self.function.opcodes) = (vregs, parser.opcodes);
         self.function.operand_pool = parser.operands;
+        self.function.operand_pool.shrink_to_fit();
+        self.function.insts.shrink_to_fit();
+        self.function.vregs.shrink_to_fit();
         self.check_operands(uncounted, diagnostics);
         self.link_blocks(diagnostics);
         Some(self.function)

@@ -24,6 +24,7 @@ use lanescope_ir::Module;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use locations::{SourceLocation, SourceLocations};
+pub use property::yaml_value;
 pub use target::TargetChoice;
 
 use diagnostic::Diagnostics;

@@ -17,35 +17,48 @@ pub(crate) fn read(lines: &[Line<'_>], diagnostics: &mut Diagnostics) -> Option<
         yaml.extend(std::iter::repeat_n(' ', line.indent.saturating_sub(margin) as usize));
         yaml.extend([line.text, "\n"]);
     }
+    match parse(&yaml) {
+        Ok(Property::Map(mut entries)) => entries.pop().map(|(_, value)| value),
+        Ok(_) => None,
+        Err((number, cause)) => {
+            let line = lines[number.clamp(1, lines.len()) - 1];
+            diagnostics.about_line(Severity::Warning, line, format!("{cause}; this key is ignored"));
+            None
+        }
+    }
+}
+
+/// A whole YAML document.
+pub fn yaml_value(text: &str) -> Result<Property, String> {
+    parse(text).map_err(|(line, cause)| format!("line {line}: {cause}"))
+}
+
+/// An error comes with its line.
+fn parse(yaml: &str) -> Result<Property, (usize, String)> {
     let mut open: Vec<(bool, Vec<Property>)> = Vec::new();
-    for event in Parser::new_from_str(&yaml) {
+    for event in Parser::new_from_str(yaml) {
+        let (event, span) = event.map_err(|error| (error.marker().line(), error.info().to_string()))?;
         let value = match event {
-            Err(error) => {
-                let line = lines[error.marker().line().clamp(1, lines.len()) - 1];
-                diagnostics.about_line(
-                    Severity::Warning,
-                    line,
-                    format!("{}; this key is ignored", error.info()),
-                );
-                return None;
+            Event::Scalar { value, .. } => Property::Text(value.into_owned()),
+            Event::MappingStart { .. } | Event::SequenceStart { .. } if open.len() == DEEPEST => {
+                return Err((span.start.line(), "it is nested too deeply".into()));
             }
-            Ok((Event::Scalar { value, .. }, _)) => Property::Text(value.into_owned()),
-            Ok((start @ (Event::MappingStart { .. } | Event::SequenceStart { .. }), _))
-                if open.len() < DEEPEST =>
-            {
-                open.push((matches!(start, Event::MappingStart { .. }), Vec::new()));
+            Event::MappingStart { .. } | Event::SequenceStart { .. } => {
+                open.push((matches!(event, Event::MappingStart { .. }), Vec::new()));
                 continue;
             }
-            Ok((Event::MappingEnd { .. } | Event::SequenceEnd { .. }, _)) => match open.pop()? {
-                (true, mut items) if open.is_empty() => return items.pop(),
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => match open.pop().unwrap_or_default() {
                 (true, items) => into_map(items),
                 (false, items) => Property::List(items),
             },
-            Ok(_) => continue,
+            _ => continue,
         };
-        open.last_mut()?.1.push(value);
+        match open.last_mut() {
+            Some((_, items)) => items.push(value),
+            None => return Ok(value),
+        }
     }
-    None
+    Ok(Property::Absent)
 }
 
 fn into_map(keys_and_values: Vec<Property>) -> Property {

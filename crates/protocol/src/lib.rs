@@ -5,6 +5,7 @@ pub mod compare;
 mod diagnostic;
 pub mod explore;
 pub mod lanes;
+pub mod learn;
 pub mod link;
 pub mod passes;
 mod pressure;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::explore::FunctionId;
-use crate::{Settings, compare, explore, passes, resources, schedule};
+use crate::{Settings, compare, explore, learn, passes, resources, schedule};
 
 /// What every link's fragment, and every saved link file, begins with. The version follows.
 pub const PREFIX: &str = "lanescope/";
@@ -51,6 +51,7 @@ pub struct ViewState {
     pub passes: passes::State,
     pub resources: resources::State,
     pub schedule: schedule::State,
+    pub learn: learn::State,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{compare, explore, passes, resources, schedule};
+use crate::{compare, explore, learn, passes, resources, schedule};
 
 pub trait Query {
     type Answer: Serialize + DeserializeOwned;
@@ -23,6 +23,7 @@ pub enum Request {
     Passes(passes::Request),
     Resources(resources::Request),
     Schedule(schedule::Request),
+    Learn(learn::Request),
 }
 
 /// Pairs each query with its answer, and gathers them in a `Request` for one variant of [`Request`].
@@ -43,7 +44,6 @@ macro_rules! queries {
 
         impl Request {
             /// Serialises the handler's `Result`.
-            #[allow(unused_variables)]
             pub fn dispatch<H, S: serde::Serializer>(self, handler: &mut H, serializer: S) -> Result<S::Ok, S::Error>
             where
                 $(H: $crate::Answers<$query>),*

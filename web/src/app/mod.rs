@@ -14,7 +14,7 @@ use js_sys::JsString;
 use lanescope_charts::Viewport;
 use lanescope_protocol::explore::FunctionId;
 use lanescope_protocol::link::{View, ViewState};
-use lanescope_protocol::{Query, Settings, compare, explore, passes, resources, schedule};
+use lanescope_protocol::{Query, Settings, compare, explore, learn, passes, resources, schedule};
 use leptos::prelude::*;
 
 pub use analysis::Analysed;
@@ -92,6 +92,7 @@ pub struct App {
     pub passes: RwSignal<passes::State>,
     pub resources: RwSignal<resources::State>,
     pub schedule: RwSignal<schedule::State>,
+    pub learn: RwSignal<learn::State>,
 }
 
 impl App {
@@ -121,6 +122,7 @@ impl App {
             passes: RwSignal::default(),
             resources: RwSignal::default(),
             schedule: RwSignal::default(),
+            learn: RwSignal::default(),
         };
         app.client.set_value(Some(Client::new(move || app.restarts.update(|restarts| *restarts += 1))));
         app.editor.set_value(Some(editor::connect(app)));
@@ -167,6 +169,7 @@ impl App {
             passes: self.passes.get(),
             resources: self.resources.get(),
             schedule: self.schedule.get(),
+            learn: self.learn.get(),
         }
     }
 
@@ -183,6 +186,12 @@ impl App {
         change(self.passes, state.passes);
         change(self.resources, state.resources);
         change(self.schedule, state.schedule);
+        change(self.learn, state.learn);
+    }
+
+    /// The lesson's state, while one is shown.
+    pub fn lesson(self) -> Option<learn::State> {
+        Some(self.learn.get()).filter(|state| self.view.get() == View::Learn && state.lesson.is_some())
     }
 
     /// The analysis, if it has a function with instructions.

@@ -1,8 +1,50 @@
-//! The Learn view.
+//! The Learn view: a list of lessons beside the stepper, or one lesson.
 
+mod catalogue;
+mod lesson;
+mod panel;
+mod stepper;
+
+use lanescope_protocol::learn::{Lesson, ReadLesson};
 use leptos::prelude::*;
+
+use crate::app::{App, Shared, run_latest};
+use crate::glue;
+use crate::shell::intake::is_plain_id;
 
 #[component]
 pub fn LearnView() -> impl IntoView {
-    view! { <p class="empty">"This view is not written yet."</p> }
+    let app = App::get();
+    let id = Memo::new(move |_| app.learn.with(|state| state.lesson.clone()));
+    let loaded = RwSignal::new(None::<(String, Result<Shared<Lesson>, String>)>);
+    let fetch = async move |id: String| (id.clone(), fetch_lesson(app, &id).await.map(Shared::new));
+    run_latest(move || id.get(), fetch, move |result| loaded.set(Some(result)));
+    move || {
+        match (id.get(), loaded.get().filter(|(own, _)| Some(own) == id.get().as_ref())) {
+        (None, _) => view! { <div class="learn"><catalogue::Catalogue /><stepper::Stepper /></div> }.into_any(),
+        (Some(_), None) => ().into_any(),
+        (_, Some((_, Ok(lesson)))) => view! { <lesson::LessonView host=app lesson=lesson /> }.into_any(),
+        (_, Some((_, Err(message)))) => view! {
+            <p class="empty" role="alert">
+                {message} " " <button on:click=move |_| app.learn.set(Default::default())>"All lessons"</button>
+            </p>
+        }
+        .into_any(),
+    }
+    }
+}
+
+async fn fetch_file(name: &str) -> Result<String, String> {
+    let fetched = glue::fetch_text(&format!("lessons/{name}")).await;
+    fetched
+        .map(String::from)
+        .map_err(|error| format!("The lesson could not be loaded ({}).", glue::describe(&error)))
+}
+
+async fn fetch_lesson(app: App, id: &str) -> Result<Lesson, String> {
+    if !is_plain_id(id) {
+        return Err("There is no such lesson.".into());
+    }
+    let client = app.client();
+    client.ask(ReadLesson(fetch_file(&format!("{id}.yaml")).await?)).await
 }

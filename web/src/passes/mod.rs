@@ -144,16 +144,6 @@ fn problems(app: App) -> Option<AnyView> {
 }
 
 fn invitation(app: App) -> AnyView {
-    let open_example = move |_| {
-        spawn_local(async move {
-            match log::fetch_blob(EXAMPLE).await {
-                Ok(file) => drop(open_if_log(app, &file).await),
-                Err(error) => app
-                    .notice
-                    .set(Some(format!("The example could not be loaded ({}).", glue::describe(&error)))),
-            }
-        });
-    };
     let has_dumps = move || {
         app.analysed.get().is_some_and(|analysed| {
             analysed.functions.len() > 1 && app.editor().text().contains("# Machine code")
@@ -171,10 +161,21 @@ fn invitation(app: App) -> AnyView {
             <pre class="code">"llc -mcpu=gfx942 -print-after-all kernel.ll 2> passes.log\nhipcc -mllvm -print-after-all -c kernel.hip 2> passes.log"</pre>
             <p>"Logs from -print-before-all, -print-changed and -debug-only work too, from either pass manager."</p>
             <p>
-                <button class="primary" on:click=open_example>"Try the log of an FFT kernel"</button>
+                <button class="primary" on:click=move |_| open_example(app)>"Try the log of an FFT kernel"</button>
                 <Show when=has_dumps><button on:click=read_input>"Read the input as a log"</button></Show>
             </p>
         </div>
     }
     .into_any()
+}
+
+pub fn open_example(app: App) {
+    spawn_local(async move {
+        match log::fetch_blob(EXAMPLE).await {
+            Ok(file) => drop(open_if_log(app, &file).await),
+            Err(error) => {
+                app.notice.set(Some(format!("The example could not be loaded ({}).", glue::describe(&error))))
+            }
+        }
+    });
 }

@@ -4,7 +4,8 @@
 use std::time::Duration;
 
 use js_sys::JsString;
-use lanescope_protocol::link::{self, Document, Input, ViewState};
+use lanescope_protocol::learn;
+use lanescope_protocol::link::{self, Document, Input, View, ViewState};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -87,7 +88,7 @@ fn new_key() -> String {
 }
 
 impl History {
-    /// Another input, view or function is a new entry; any other change rewrites the current one.
+    /// Another input, view, function or lesson is a new entry; any other change rewrites the current one.
     fn record(self) {
         let (loads, example, state) = (self.app.loads.get(), self.app.example.get(), self.app.state());
         if self.arriving.get() {
@@ -98,7 +99,8 @@ impl History {
         let entry = Entry { text_key, example, state };
         let moved = entry.text_key != old.text_key
             || entry.state.view != old.state.view
-            || entry.state.function != old.state.function;
+            || entry.state.function != old.state.function
+            || entry.state.learn.lesson != old.state.learn.lesson;
         if moved {
             self.flush();
         }
@@ -120,6 +122,10 @@ impl History {
     fn write(self, address: Option<&str>, as_new_entry: bool) {
         self.write_is_due.set_value(false);
         let entry = self.current.with_value(|(_, entry)| glue::to_js(entry));
+        // Every step of a lesson has an address of its own.
+        let step = untrack(|| self.app.lesson())
+            .map(|lesson| page_address() + &lesson.fragment().unwrap_or_default());
+        let address = step.as_deref().or(address);
         // A refusal costs only this entry's latest cursor.
         let _ = window().history().and_then(|history| {
             if as_new_entry {
@@ -146,6 +152,7 @@ impl History {
             None => None,
         };
         let hash = window().location().hash().unwrap_or_default();
+        let lesson = learn::State::from_fragment(&hash);
         if text_key.is_none() && link::is_link(&hash) {
             app.notice.set(intake::open_link(app, hash).await.err());
         }
@@ -156,6 +163,10 @@ impl History {
                 app.notice.set(Some(message));
                 app.load(&"".into(), None, ViewState::default());
             }
+        }
+        if let Some(lesson) = lesson.filter(|_| text_key.is_none()) {
+            app.learn.set(lesson);
+            app.view.set(View::Learn);
         }
         let loads = app.loads.get_untracked();
         if loads == loads_before {

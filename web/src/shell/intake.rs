@@ -120,9 +120,14 @@ pub async fn open_document(app: App, document: Document) -> Result<(), String> {
 }
 
 pub async fn example_text(id: &str) -> Result<JsString, String> {
-    if !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+    if !is_plain_id(id) {
         return Err("This link names an example that does not exist.".into());
     }
     let fetched = glue::fetch_text(&format!("examples/{id}.txt")).await;
     fetched.map_err(|error| format!("The example could not be loaded ({}).", glue::describe(&error)))
+}
+
+/// Whether an id from a link can name only a file in its own folder.
+pub fn is_plain_id(id: &str) -> bool {
+    id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
 }

@@ -2,6 +2,7 @@
 
 mod examples;
 mod export;
+mod get_input;
 mod help;
 mod history;
 pub mod intake;
@@ -9,6 +10,7 @@ mod share;
 mod toolbar;
 mod verdict;
 
+use lanescope_protocol::learn::Mode;
 use lanescope_protocol::link::View;
 use leptos::prelude::*;
 
@@ -30,8 +32,14 @@ pub fn Shell() -> impl IntoView {
     provide_context(Drawn::default());
     history::follow(app);
     let dragging = intake::listen(app);
+    let mode = Memo::new(move |_| app.lesson().map(|lesson| lesson.mode));
     view! {
-        <div class="shell" class:dragging=dragging>
+        <div
+            class="shell"
+            class:dragging=dragging
+            class:present=move || mode.get() == Some(Mode::Present)
+            class:embed=move || mode.get() == Some(Mode::Embed)
+        >
             <toolbar::Toolbar />
             <main>
                 <Notice />

@@ -1,10 +1,10 @@
-use lanescope_protocol::explore::MakeLink;
-use lanescope_protocol::link::{Document, Input, LONGEST_URL, length_warning};
+use lanescope_protocol::explore::{FunctionId, MakeLink};
+use lanescope_protocol::link::{Document, Input, LONGEST_URL, View, ViewState, length_warning};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::export::save;
-use super::history;
+use super::{examples, history};
 use crate::app::App;
 use crate::glue;
 
@@ -66,21 +66,37 @@ pub fn Share() -> impl IntoView {
     }
 }
 
-async fn make(app: App, whole: bool) -> Result<Made, String> {
-    let input = app.example.get_untracked().map_or_else(|| Input::Text(app.editor().text()), Input::Example);
-    let mut state = untrack(|| app.state());
+fn document(app: App) -> Document {
+    // A lesson's link must not carry whatever the user had open beside it.
+    if let Some(learn) = app.lesson() {
+        let state = ViewState { view: View::Learn, learn, ..ViewState::default() };
+        return Document { input: Input::Example(examples::FIRST.into()), state };
+    }
+    let mut state = app.state();
     // The receiver would otherwise get whichever function peaks highest.
-    let shown = app.analysed.get_untracked().filter(|shown| shown.functions.len() > 1);
-    state.function = shown
-        .map(|shown| lanescope_protocol::explore::FunctionId::of(&shown.functions, shown.chosen))
-        .or(state.function);
-    let link = app.client().ask(MakeLink { document: Document { input, state }, whole }).await?;
-    let address = format!("{}#{}", history::page_address(), link.fragment);
+    if let Some(shown) = app.analysed.get().filter(|shown| shown.functions.len() > 1) {
+        state.function = Some(FunctionId::of(&shown.functions, shown.chosen));
+    }
+    Document {
+        input: app.example.get().map_or_else(|| Input::Text(app.editor().text()), Input::Example),
+        state,
+    }
+}
+
+async fn make(app: App, whole: bool) -> Result<Made, String> {
+    let (fragment, trimmed) = match untrack(|| app.lesson()).and_then(|lesson| lesson.fragment()) {
+        Some(fragment) => (fragment, false),
+        None => {
+            let link = app.client().ask(MakeLink { document: untrack(|| document(app)), whole }).await?;
+            (format!("#{}", link.fragment), link.trimmed)
+        }
+    };
+    let address = history::page_address() + &fragment;
     let fits = address.len() <= LONGEST_URL;
     if fits {
         history::show_address(&address)
             .map_err(|error| format!("The address bar refused the link: {}", glue::describe(&error)))?;
     }
     let copied = fits && glue::copy_text(&address).await.is_ok();
-    Ok(Made { address, trimmed: link.trimmed, whole, copied })
+    Ok(Made { address, trimmed, whole, copied })
 }

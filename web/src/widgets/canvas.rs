@@ -26,6 +26,11 @@ pub fn size_of(element: NodeRef<html::Div>) -> Signal<(f64, f64)> {
     size.into()
 }
 
+/// How much presentation mode has enlarged an element.
+pub(super) fn css_zoom(element: &web_sys::Element) -> f64 {
+    js_sys::Reflect::get(element, &"currentCSSZoom".into()).ok().and_then(|zoom| zoom.as_f64()).unwrap_or(1.0)
+}
+
 /// Sizes a canvas to `size` CSS pixels at `scale`, and draws on it.
 pub fn paint(
     canvas: &HtmlCanvasElement,
@@ -58,7 +63,13 @@ pub fn Canvas(
     let (size, theme) = (size_of(frame), Theme::get());
     Effect::new(move || {
         if let Some(canvas) = canvas.get().filter(|_| size.get().0 > 0.0) {
-            paint(&canvas, size.get(), window().device_pixel_ratio(), theme.palette(), &draw);
+            paint(
+                &canvas,
+                size.get(),
+                window().device_pixel_ratio() * css_zoom(&canvas),
+                theme.palette(),
+                &draw,
+            );
         }
     });
     view! {

@@ -6,6 +6,7 @@ use leptos::html;
 use leptos::prelude::*;
 use web_sys::{Element, MouseEvent, PointerEvent, WheelEvent};
 
+use super::canvas::css_zoom;
 use super::size_of;
 use crate::app::change;
 
@@ -34,7 +35,11 @@ struct Drag {
 
 pub fn local_position(element: &Element, event: &MouseEvent) -> (f64, f64) {
     let bounds = element.get_bounding_client_rect();
-    (f64::from(event.client_x()) - bounds.left(), f64::from(event.client_y()) - bounds.top())
+    let zoom = css_zoom(element);
+    (
+        (f64::from(event.client_x()) - bounds.left()) / zoom,
+        (f64::from(event.client_y()) - bounds.top()) / zoom,
+    )
 }
 
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use lanescope_engine::render;
+use lanescope_engine::{Analysis, render};
 use lanescope_protocol::Resource;
 
 use crate::Output;
@@ -49,10 +49,11 @@ impl Explain {
             Registers::Vector => Resource::Vector,
             Registers::Scalar => Resource::Scalar,
         });
-        let analyses = chosen.into_iter().map(|index| input.analysis(index));
-        let analyses =
-            analyses.filter(|analysis| self.line.is_none_or(|line| analysis.lines().contains(&line)));
-        let reports: Vec<_> = analyses.map(|analysis| analysis.explain_report(self.line, resource)).collect();
+        let explain = |analysis: Analysis<'_>| {
+            let wanted = self.line.is_none_or(|line| analysis.lines().contains(&line));
+            wanted.then(|| analysis.explain_report(self.line, resource))
+        };
+        let reports: Vec<_> = chosen.into_iter().filter_map(|index| input.visit(index, explain)).collect();
         ensure!(!reports.is_empty(), "line {} is in no function that was asked for", self.line.unwrap_or(0));
         if let Format::Json = self.format {
             render::json(out, &reports, input.diagnostics())?;

@@ -1,6 +1,7 @@
 mod apply;
 mod chart;
 mod check;
+mod completions;
 mod diff;
 mod explain;
 mod link;
@@ -26,6 +27,7 @@ pub enum Command {
     Diff(diff::Diff),
     Check(check::Check),
     Link(link::Link),
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -40,6 +42,7 @@ impl Command {
             Self::Link(command) => command.run(out),
             Self::Explain(command) => command.run(out),
             Self::Chart(command) => command.run(out),
+            Self::Completions(command) => command.run(out),
         }
     }
 }

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use lanescope_engine::{Analysis, render};
+use lanescope_engine::render;
 use lanescope_protocol::Tracker;
 
 use crate::Output;
@@ -54,23 +54,24 @@ impl From<TrackerArg> for Tracker {
 impl Pressure {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let (input, chosen) = self.source.open()?;
-        let analyses: Vec<Analysis> = chosen.into_iter().map(|index| input.analysis(index)).collect();
         let (tracker, in_full) = (self.tracker.into(), !self.summary);
+        let analyses = chosen.iter().map(|index| input.analysis(*index));
         match self.format {
             Format::Text => {
-                for (position, analysis) in analyses.into_iter().enumerate() {
-                    out.write_all(if position == 0 { b"" } else { b"\n" })?;
-                    render::pressure_text(out, analysis, tracker, in_full)?;
+                for &index in &chosen {
+                    out.write_all(if index == chosen[0] { b"" } else { b"\n" })?;
+                    input.visit(index, |analysis| render::pressure_text(out, analysis, tracker, in_full))?;
                 }
             }
             Format::Json => {
-                let reports: Vec<_> =
-                    analyses.iter().map(|analysis| analysis.pressure(tracker, in_full)).collect();
+                let reports: Vec<_> = analyses.map(|analysis| analysis.pressure(tracker, in_full)).collect();
                 render::json(out, &reports, input.diagnostics())?;
             }
-            Format::Csv => render::pressure_csv(out, &analyses, tracker, in_full)?,
+            Format::Csv => render::pressure_csv(out, &analyses.collect::<Vec<_>>(), tracker, in_full)?,
             Format::Llvm => {
-                analyses.into_iter().try_for_each(|analysis| render::llvm_listing(out, analysis, tracker))?
+                for &index in &chosen {
+                    input.visit(index, |analysis| render::llvm_listing(out, analysis, tracker))?;
+                }
             }
         }
         Ok(ExitCode::SUCCESS)

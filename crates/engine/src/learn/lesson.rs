@@ -1,0 +1,68 @@
+//! Reads a lesson file. A step's `state` is a link's view state, written in YAML.
+
+use lanescope_ir::Property;
+use lanescope_protocol::learn::{Lesson, LessonStep};
+use lanescope_protocol::link::{Document, Input};
+
+pub(super) fn read(text: &str) -> Result<Lesson, String> {
+    let file = lanescope_import::yaml_value(text)?;
+    let mut lesson = Lesson {
+        title: required(&file, "title")?,
+        summary: required(&file, "summary")?,
+        codes: code_of(&file).into_iter().collect(),
+        steps: Vec::new(),
+    };
+    for (number, step) in (1..).zip(file.get("steps").items()) {
+        lesson.codes.extend(code_of(step));
+        let read =
+            read_step(step, &file, lesson.codes.len()).map_err(|cause| format!("step {number}: {cause}"))?;
+        lesson.steps.push(read);
+    }
+    if lesson.steps.is_empty() { Err("it has no `steps`".into()) } else { Ok(lesson) }
+}
+
+fn required(map: &Property, key: &str) -> Result<String, String> {
+    map.get(key).text().map(String::from).ok_or_else(|| format!("`{key}` is missing"))
+}
+
+fn code_of(map: &Property) -> Option<Input> {
+    let mir = map.get("mir").text().map(|text| Input::Text(text.into()));
+    mir.or_else(|| Some(Input::Example(map.get("example").text()?.into())))
+}
+
+/// A step shows the latest code, of `codes` so far.
+fn read_step(step: &Property, file: &Property, codes: usize) -> Result<LessonStep, String> {
+    let json = format!(r#"{{"input":{{"text":""}},"state":{}}}"#, to_json(step.get("state")));
+    let document: Document =
+        serde_json::from_slice(json.as_bytes()).map_err(|error| format!("`state`: {error}"))?;
+    let mut state = document.state;
+    let processor = step.get("processor").text().or(file.get("processor").text());
+    state.settings.processor = state.settings.processor.or(processor.map(String::from));
+    Ok(LessonStep {
+        title: required(step, "title")?,
+        text: required(step, "text")?,
+        answer: step.get("answer").text().map(String::from),
+        code: codes.checked_sub(1).ok_or("there is no `mir` or `example` yet")? as u32,
+        at: step.get("at").text().map(String::from),
+        hide: step.get("hide").items().iter().filter_map(Property::text).collect::<Vec<_>>().join(" "),
+        state,
+    })
+}
+
+fn to_json(value: &Property) -> String {
+    let quoted = |text: &str| serde_json::to_string(text).unwrap_or_default();
+    match value {
+        Property::Absent => "{}".into(),
+        Property::Text(text)
+            if matches!(text.as_str(), "true" | "false" | "null") || text.parse::<f64>().is_ok() =>
+        {
+            text.clone()
+        }
+        Property::Text(text) => quoted(text),
+        Property::List(items) => format!("[{}]", items.iter().map(to_json).collect::<Vec<_>>().join(",")),
+        Property::Map(entries) => {
+            let entries = entries.iter().map(|(key, value)| format!("{}:{}", quoted(key), to_json(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(","))
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Asks everything of an input, as the page and the command line would. Errors are fine; the only
+//! failures are a panic, and answers that contradict each other. The fuzz targets share it.
+
+use std::io::sink;
+
+use lanescope_engine::passes::{Log, changes, pair_functions};
+use lanescope_engine::{Input, Session, link, render};
+use lanescope_protocol::compare::{Apply, ClauseSettings, FoldSettings, Hint, Step};
+use lanescope_protocol::explore::{Explain, Export, LlvmOverlay, Open};
+use lanescope_protocol::learn::Trace;
+use lanescope_protocol::link::{self as document, ViewState};
+use lanescope_protocol::resources::{MapRegisters, Survey};
+use lanescope_protocol::schedule::{FindFloor, Finish, List, Show};
+use lanescope_protocol::{Answers, Resource, Settings, Tracker};
+
+const PROCESSORS: [Option<&str>; 5] = [None, Some("gfx908"), Some("gfx942"), Some("gfx1100"), Some("gfx803")];
+
+/// Any importer, chosen by the content.
+pub fn text(bytes: &[u8]) {
+    let settings = Settings {
+        processor: PROCESSORS[bytes.len() % PROCESSORS.len()].map(String::from),
+        ..Settings::default()
+    };
+    let bundles = ClauseSettings { hint: Hint::Bundle, xnack: Some(true), ..ClauseSettings::default() };
+    let chains = [
+        vec![Step::FoldAgpr(FoldSettings { two_copies: true, remove_dead_copies: true })],
+        vec![Step::FormClauses(ClauseSettings::default()), Step::BundleClauses],
+        vec![Step::FormClauses(bundles)],
+        vec![Step::MinPressure],
+    ];
+    let mut state = ViewState { settings, ..ViewState::default() };
+    state.compare.steps = chains[bytes.len() / PROCESSORS.len() % chains.len()].clone();
+    let text = String::from_utf8_lossy(bytes);
+    views(&text, &state);
+
+    let input = Input::open(text.to_string(), &state.settings);
+    assert!(
+        input.function_names().len() > 0 || !input.diagnostics().is_empty(),
+        "nothing read, and no reason given"
+    );
+    changes([&input, &input], &pair_functions(&input, &input), true);
+    for index in 0..input.function_names().len() {
+        render::llvm_listing(&mut sink(), input.analysis(index), Tracker::Upward).unwrap();
+    }
+    link::trim(&text);
+}
+
+fn views(text: &str, state: &ViewState) {
+    let mut session = Session::default();
+    let open =
+        Open { text: Some(text.into()), settings: state.settings.clone(), function: state.function.clone() };
+    let opened = session.answer(open).unwrap();
+    let Some(summary) = opened.summary() else { return };
+    let point = summary.peak_vector_at.point;
+    let explanation = session.answer(Explain { point, resource: Resource::Vector }).unwrap();
+    assert!(
+        summary.has_separate_agprs() || explanation.registers == summary.peak_vector,
+        "the values do not sum to the peak"
+    );
+    let _ = session.answer(Explain { point: state.cursor.unwrap_or(0), resource: Resource::Scalar });
+    let _ = session.answer(LlvmOverlay(Tracker::Downward));
+    let _ = session.answer(Export::Markdown);
+    let _ = session.answer(Trace { point, direction: state.learn.direction });
+    let _ = session.answer(Survey);
+    let _ = session.answer(MapRegisters);
+    let _ = session.answer(Apply(state.compare.steps.clone()));
+    if let Ok(board) = session.answer(Show(state.schedule.clone(), point)) {
+        let _ = session.answer(List(board.start));
+        let _ = session.answer(FindFloor(board.start, board.figure));
+        let _ = session.answer(Finish(state.schedule.clone(), point));
+    }
+}
+
+pub fn pass_log(bytes: &[u8]) {
+    let mut log = Log::new(&Settings::default(), None, bytes.len() as u64).unwrap();
+    if bytes
+        .chunks(1 + bytes.len() % 97)
+        .try_for_each(|chunk| log.feed(chunk))
+        .and_then(|()| log.finish())
+        .is_err()
+    {
+        return;
+    }
+    for function in log.functions().take(4).collect::<Vec<_>>() {
+        let passes = log.history(function.id).map_or(0, |history| history.passes.len() as u32);
+        for pass in 0..passes.min(4) {
+            if let Ok(range) = log.locate(function.id, pass) {
+                let _ = log.extract(function.id, pass, &bytes[range.start as usize..range.end as usize]);
+            }
+        }
+    }
+}
+
+/// The bytes as a link, and as the document inside one: a checksum would stop nearly every mutation.
+pub fn link(bytes: &[u8]) {
+    let _ = link::decode(&String::from_utf8_lossy(bytes));
+    let Ok(document) = serde_json::from_slice::<document::Document>(bytes) else { return };
+    let decoded = link::decode(&link::encode(document.clone(), true).unwrap().fragment).unwrap();
+    assert_eq!(decoded.input, document.input);
+    if let document::Input::Text(text) = &decoded.input {
+        views(text, &decoded.state);
+    }
+}

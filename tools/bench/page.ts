@@ -1,0 +1,233 @@
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { gzipSync } from "node:zlib";
+import { chromium, type Page } from "@playwright/test";
+import sirv from "sirv";
+import { chromiumPath, quietFlags } from "../../web/tests/browsers";
+import { extreme, kernel, LLC, mirBefore, passLog } from "./inputs";
+import { LANESCOPE, milliseconds, percentile, ratio, shown, table } from "./measure";
+
+const RUNS = 5;
+
+/** Runs in the page: notes how long the worker takes over each input. */
+const WATCH_WORKER = `{
+  const post = Worker.prototype.postMessage;
+  const waiting = [];
+  Worker.prototype.postMessage = function (request) {
+    if (!this.watched) this.addEventListener("message", ({ data }) => {
+      const [opens, since] = data === null ? [] : waiting.shift();
+      if (opens) window.analysisTime = performance.now() - since;
+    }, true);
+    this.watched = true;
+    waiting.push([Boolean(request.Explore?.Open), performance.now()]);
+    post.call(this, request);
+  };
+}`;
+
+/** The time from the next `event` to the frame that shows the next change to match `selector`. */
+async function timeUntil(
+  page: Page,
+  event: string,
+  selector: string,
+  act: () => Promise<unknown>,
+): Promise<number> {
+  await page.evaluate(`window.timing = new Promise((resolve) => addEventListener("${event}", ({ timeStamp }) => {
+    const selector = ${JSON.stringify(selector)};
+    let absent = !document.querySelector(selector);
+    const observer = new MutationObserver(() => {
+      if (!document.querySelector(selector)) absent = true;
+      else if (absent) {
+        observer.disconnect();
+        requestAnimationFrame(() => resolve(performance.now() - timeStamp));
+      }
+    });
+    observer.observe(document.body, { subtree: true, childList: true, attributes: true });
+  }, { capture: true, once: true })); 0`);
+  await act();
+  return page.evaluate<number>("timing");
+}
+
+const open = (page: Page, file: string, until = "[data-function]") =>
+  timeUntil(page, "change", until, () => page.locator("input[type=file]").first().setInputFiles(file));
+
+async function opening(fresh: () => Promise<Page>): Promise<void> {
+  const row = table(
+    "From file chosen to charts drawn",
+    "Input",
+    "llc's printer, ms",
+    "Page, ms",
+    "Ratio",
+    "Analysis in wasm, ms",
+    "Native, ms",
+    "Times native",
+  );
+  for (const each of ["softmax", "attn_fwd_spill", "convolve", "sha256_chain"].map(kernel)) {
+    const mir = mirBefore(each, "machine-scheduler");
+    const [times, analyses]: [number[], number[]] = [[], []];
+    for (let run = 0; run < RUNS; run++) {
+      const page = await fresh();
+      times.push(await open(page, mir));
+      analyses.push(await page.evaluate<number>("analysisTime"));
+      await page.context().close();
+    }
+    const theirs = milliseconds([
+      LLC,
+      `-mcpu=${each.cpu}`,
+      "-run-pass=amdgpu-print-rp",
+      mir,
+      "-o",
+      "/dev/null",
+    ]);
+    const [time, wasm, native] = [
+      percentile(times, 0.5),
+      percentile(analyses, 0.5),
+      milliseconds([LANESCOPE, "chart", mir]),
+    ];
+    row(
+      each.name,
+      shown(theirs),
+      shown(time),
+      shown(ratio(theirs, time), "×"),
+      shown(wasm),
+      shown(native),
+      shown(ratio(wasm, native), "×"),
+    );
+  }
+}
+
+async function typing(fresh: () => Promise<Page>): Promise<void> {
+  const row = table("Keystroke to updated chart, ms", "Input", "Median", "95th percentile");
+  const page = await fresh();
+  await open(page, mirBefore(kernel("attn_fwd_spill"), "machine-scheduler"));
+  await page.locator(".cm-cursor-line").click();
+  await page.keyboard.press("Home");
+  const times = [];
+  for (let run = 0; run < 40; run++) {
+    await page.waitForTimeout(200);
+    times.push(
+      await timeUntil(page, "keydown", ".verdict-bar:not(.busy)", () => page.keyboard.press("Space")),
+    );
+  }
+  row(
+    "attn_fwd_spill.gfx942, 4,061 instructions",
+    shown(percentile(times, 0.5)),
+    shown(percentile(times, 0.95)),
+  );
+  await page.context().close();
+}
+
+/** Runs in the page: one gesture in each frame, timing the main thread from the event to the end of rendering. */
+const frameTimes = (gesture: string) => `(async () => {
+  const stage = document.querySelector(".chart-pane .stage");
+  const { left, top, width } = stage.getBoundingClientRect();
+  const times = [];
+  for (let frame = 0; frame < 240; frame++) {
+    await new Promise(requestAnimationFrame);
+    const start = performance.now();
+    const at = { bubbles: true, cancelable: true, clientX: left + width * (0.2 + frame / 400), clientY: top + 80 };
+    stage.dispatchEvent(${gesture});
+    await new Promise((resolve) => setTimeout(resolve));
+    times.push(performance.now() - start);
+  }
+  return times;
+})()`;
+
+async function gestures(fresh: () => Promise<Page>): Promise<void> {
+  const row = table(
+    "Main-thread time of a frame at 100,000 instructions, ms",
+    "Gesture",
+    "Median",
+    "95th percentile",
+  );
+  const page = await fresh();
+  await open(page, extreme("instructions in one block", 100_000));
+  await page.waitForTimeout(1500);
+  for (const [name, gesture] of [
+    ["Zoom", `new WheelEvent("wheel", { ...at, deltaY: frame % 120 < 70 ? -20 : 20 })`],
+    ["Pan", `new WheelEvent("wheel", { ...at, deltaX: frame < 120 ? 12 : -12 })`],
+    ["Hover", `new PointerEvent("pointermove", at)`],
+  ] as const) {
+    const times = await page.evaluate<number[]>(frameTimes(gesture));
+    row(name, shown(percentile(times, 0.5)), shown(percentile(times, 0.95)));
+  }
+  await page.context().close();
+}
+
+async function views(fresh: () => Promise<Page>): Promise<void> {
+  const row = table(
+    "From a click to the view's figures, ms",
+    "Input",
+    "Compare",
+    "Resources",
+    "Schedule",
+    "Learn",
+  );
+  const ready = { Compare: ".view table", Resources: ".view table", Schedule: ".view table", Learn: ".sums" };
+  for (const each of ["softmax", "attn_fwd_spill", "sha256_chain"].map(kernel)) {
+    const page = await fresh();
+    await open(page, mirBefore(each, "machine-scheduler"));
+    const cells = [];
+    for (const [name, selector] of Object.entries(ready)) {
+      await page.waitForTimeout(800);
+      cells.push(
+        shown(
+          await timeUntil(page, "click", selector, () =>
+            page.locator(".toolbar nav").getByText(name).click(),
+          ),
+        ),
+      );
+    }
+    row(each.name, ...cells);
+    await page.context().close();
+  }
+  const logRow = table(
+    "From a log chosen to its whole chart",
+    "Log",
+    "Page, ms",
+    "Command line, ms",
+    "Times as long",
+  );
+  const [page, log] = [await fresh(), passLog(kernel("attn_fwd_spill"))];
+  const [time, native] = [
+    await open(page, log, "[data-testid=passes][data-done]"),
+    milliseconds([LANESCOPE, "passes", log]),
+  ];
+  logRow("attn_fwd_spill.gfx942", shown(time), shown(native), shown(ratio(time, native), "×"));
+  await page.context().close();
+}
+
+export async function page(): Promise<void> {
+  const [serve, requested] = [sirv("dist", { dev: true }), new Set<string>()];
+  const server = createServer((request, response) => {
+    requested.add(request.url === "/" ? "/index.html" : (request.url ?? ""));
+    serve(request, response);
+  });
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const browser = await chromium.launch({ executablePath: chromiumPath, args: quietFlags });
+  const fresh = async () => {
+    const opened = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    await opened.addInitScript(WATCH_WORKER);
+    await opened.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+    await opened.waitForSelector("[data-function]");
+    await opened.evaluate("navigator.serviceWorker.ready.then(() => 0)");
+    await opened.waitForTimeout(700);
+    return opened;
+  };
+  try {
+    await (await fresh()).context().close();
+    const row = table("First visit, with all that is stored for working offline", "Files", "KB, gzipped");
+    const size = (paths: string[]) =>
+      shown(
+        paths.reduce((sum, path) => sum + gzipSync(readFileSync(`dist${path}`), { level: 9 }).length, 0) /
+          1000,
+      );
+    for (const part of ["lanescope-web", "lanescope-worker", ".js", "examples", "lessons"])
+      row(part, size([...requested].filter((path) => path.includes(part))));
+    row("all", size([...requested]));
+    for (const section of [opening, typing, gestures, views]) await section(fresh);
+  } finally {
+    await browser.close();
+    server.close();
+  }
+}
