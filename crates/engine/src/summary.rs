@@ -126,6 +126,8 @@ fn limit_set_by(demand: &Demand) -> String {
     let (least_waves, largest_group) = (budget.waves_per_eu.0, budget.work_group_size.1);
     if demand.limit.vector < budget.vector_limit() {
         "amdgpu-agpr-alloc".into()
+    } else if demand.limit.vector < budget.vector_for_waves(least_waves) {
+        "amdgpu-num-vgpr".into()
     } else if demand.limit.vector == budget.addressable_vector() {
         "what one wave can address".into()
     } else if budget.honours_waves_per_eu {

@@ -104,6 +104,8 @@ fn launch(function: &Function) -> Launch {
         // Triton writes zero for "no request".
         waves_per_eu: range("amdgpu-waves-per-eu").filter(|(least, _)| *least > 0),
         agpr_alloc: range("amdgpu-agpr-alloc"),
+        most_vgprs: range("amdgpu-num-vgpr").map(|(vgprs, _)| vgprs).filter(|vgprs| *vgprs > 0),
+        most_sgprs: range("amdgpu-num-sgpr").map(|(sgprs, _)| sgprs),
         lds_bytes: lds_bytes.or(range("amdgpu-lds-size").map(|(least, _)| least)).unwrap_or(0),
         dynamic_vgpr_block: dynamic_block.or(range("amdgpu-dynamic-vgpr-block-size").map(|(size, _)| size)),
     }

@@ -142,7 +142,11 @@ impl Budget {
 
     /// The vector registers that the allocator may use before it spills.
     pub fn vector_limit(&self) -> u32 {
-        self.vector_for_waves(self.waves_per_eu.0)
+        let most = self.vector_for_waves(self.waves_per_eu.0);
+        // The attribute counts one bank of a unified file.
+        let banks = if self.target.processor.agprs() == AgprFile::Unified { 2 } else { 1 };
+        let asked = self.launch.most_vgprs.map(|vgprs| vgprs.saturating_mul(banks));
+        asked.map_or(most, |asked| asked.max(self.vector_padding()).min(most))
     }
 
     /// How the allocator divides [`Self::vector_limit`] into VGPRs and AGPRs.
@@ -164,13 +168,15 @@ impl Budget {
     /// The numbered SGPRs that the allocator may use before it spills, `extras` set aside.
     pub fn sgpr_limit(&self, extras: u32) -> u32 {
         let family = self.target.processor.family;
+        let asked = self.launch.most_sgprs.filter(|&sgprs| sgprs > extras && sgprs >= self.sgpr_padding());
+        let within_request = |limit: u32| asked.map_or(limit, |asked| limit.min(asked - extras));
         if family.generation >= 10 {
-            return family.addressable_sgprs;
+            return within_request(family.addressable_sgprs);
         }
         let includes_extras = family.generation < 8 || family.fixed_sgprs;
         let total = family.addressable_sgprs + if includes_extras { 0 } else { extras };
         let share = if family.fixed_sgprs { total } else { self.sgpr_share(self.waves_per_eu.0).min(total) };
-        share.saturating_sub(extras)
+        within_request(share.saturating_sub(extras))
     }
 
     /// Vector registers are handed out in multiples of this.

@@ -42,6 +42,9 @@ pub struct Launch {
     pub waves_per_eu: Option<(u32, Option<u32>)>,
     /// `amdgpu-agpr-alloc`: least and, optionally, most.
     pub agpr_alloc: Option<(u32, Option<u32>)>,
+    /// `amdgpu-num-vgpr` and `amdgpu-num-sgpr`.
+    pub most_vgprs: Option<u32>,
+    pub most_sgprs: Option<u32>,
     pub lds_bytes: u32,
     /// `amdgpu-dynamic-vgpr-block-size`.
     pub dynamic_vgpr_block: Option<u32>,

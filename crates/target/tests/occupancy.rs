@@ -81,3 +81,10 @@ fn a_tie_names_the_bound_that_registers_cannot_lift() {
     let occupancy = budget("gfx90a", launch).occupancy(RegisterCounts { sgprs: 10, vector: 400 });
     assert_eq!((occupancy.waves, occupancy.limiter), (1, Limiter::Lds));
 }
+
+#[test]
+fn num_vgpr_and_num_sgpr_lower_the_limits() {
+    let asking = |cpu| budget(cpu, Launch { most_vgprs: Some(20), most_sgprs: Some(30), ..kernel() });
+    assert_eq!((asking("gfx900").vector_limit(), asking("gfx900").sgpr_limit(6)), (20, 24));
+    assert_eq!(asking("gfx90a").bank_limits(), (20, 20));
+}
