@@ -22,8 +22,8 @@ steps:
     state: { explore: { stacking: origin } }
   - title: Loaded long before use
     text: |
-      Each bar is one LDS read, from its load to its use. All start before the first ends, so they
-      pile up.
+      Each bar is one LDS read that is live at the peak. The long ones were made before the loop.
+      The short ones under them all start before the first of them ends, so they pile up.
 
       Loading early hides latency, and a compiler does it on purpose. But the algorithm needs only a
       few of these at a time: this pressure comes from the order.

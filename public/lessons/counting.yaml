@@ -18,6 +18,7 @@ steps:
 
       So the **count** is the highest register named, plus one, and gaps are paid for. This code has
       at most {{vgpr = 2}} registers live, and a count of {{count vgpr = 10}}.
+    hide: [functions, occupancy]
     state: { view: resources }
   - title: Skipping AGPRs
     text: |
@@ -26,6 +27,7 @@ steps:
 
       But "has no AGPRs" is three questions. The processor has them; this code names none; and an
       allocator could still add some, as spill space. Only a look at the operands answers the second.
+    hide: [functions, occupancy]
     state: { view: resources }
   - title: Predict
     mir: |
@@ -45,6 +47,7 @@ steps:
       Defs alone give {{defs-only vgpr = 3}}, and LLVM gives {{count vgpr = 6}}. The hardware reads
       the whole tuple, so the smaller count would let it reach past the wave's registers. That is
       why uses count too.
+    hide: [functions, occupancy]
     state: { view: resources, resources: { defs_only: true } }
   - title: Hardware inputs
     mir: |
@@ -64,6 +67,7 @@ steps:
       wants them. They need room too.
 
       This one names only two registers, and its count is {{count vgpr = 12}}.
+    hide: [functions, occupancy]
     state: { view: resources }
   - title: Calls
     mir: |
@@ -90,4 +94,5 @@ steps:
       ones. So a kernel's count is the largest among itself and all that it may call.
 
       `main` uses {{vgpr = 1}} VGPR itself. Because of `helper`, its count is {{count vgpr = 24}}.
+    hide: [functions, occupancy]
     state: { view: resources, function: { name: main } }

@@ -27,7 +27,7 @@ steps:
 
       The load writes all of `%quad`, and needs {{vgpr @load = 4}} registers for that instant.
       But nothing reads `sub1`. It is dead on arrival, and the mask that stays live is
-      {{lanes %quad @load = 0xF3}}: {{vgpr after @load = 3}} registers.
+      {{lanes %quad @load = 0xF3}}, which is {{vgpr after @load = 3}} registers.
     at: load
     state: { view: learn, learn: { direction: downward } }
   - title: Partial definitions and undef

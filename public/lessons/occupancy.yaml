@@ -58,4 +58,5 @@ steps:
     text: |
       Registers are only one bound. Scalar registers, shared memory (LDS) and the size of a
       work-group each set another, and the lowest wins. Move the controls to see which takes over.
+    hide: [functions]
     state: { view: resources }

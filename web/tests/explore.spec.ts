@@ -180,7 +180,7 @@ test("everything works by keyboard", async ({ page }) => {
   await press("ArrowDown", "Enter", "n");
   await expect(page.getByTestId("selection")).toHaveText(/%2469, .*use.*def, lanes shown/);
   await expect(page.getByTestId("charts").locator("[aria-live]")).toHaveText(
-    /Line 1400, V_MFMA\w+: \d+ VGPRs/,
+    /Line 1400, V_PK_MUL_F32: \d+ VGPRs/,
   );
 
   await press("?");

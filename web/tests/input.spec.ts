@@ -64,7 +64,7 @@ test("typing re-analyses, and a bad line is marked in place", async ({ page }) =
   await page.getByRole("button", { name: "Problems (1)" }).click();
   await expect(page.getByTestId("problems")).toContainText("2:22");
 
-  await page.keyboard.type("1");
+  await page.getByRole("textbox", editor).press("1");
   await expect(verdict(page)).toHaveAttribute("data-agpr", "3");
   await expect(verdict(page)).not.toContainText("approximate");
   await expect(page.locator(".pressure").last()).toHaveAttribute("title", "3 vector, 0 scalar");

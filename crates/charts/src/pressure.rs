@@ -110,12 +110,19 @@ impl PressureChart<'_> {
         let columns: Vec<Column> = horizontal.columns(self.profile.points.len()).collect();
         let ribbon_top = painter.height - ribbon_height(self.profile);
         let room = ribbon_top - RULER_HEIGHT - 6.0;
-        let scalar_share = if self.summary.focus() == Resource::Scalar { 0.62 } else { 0.27 };
+        let scalar_share = match self.summary.focus() {
+            Resource::Scalar => 0.62,
+            Resource::Vector if self.summary.peak.sgpr == 0 => 0.0,
+            Resource::Vector => 0.27,
+        };
         let divide = RULER_HEIGHT + room * (1.0 - scalar_share);
         draw_ruler(painter, horizontal, self.profile);
         for (resource, top, bottom) in
             [(Resource::Vector, RULER_HEIGHT, divide), (Resource::Scalar, divide, ribbon_top - 6.0)]
         {
+            if bottom - top < 1.0 {
+                continue;
+            }
             let area = Rect::new(
                 horizontal.left,
                 top + HEADROOM,

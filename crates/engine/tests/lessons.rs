@@ -30,7 +30,8 @@ fn states_a_number(text: &str) -> bool {
 /// What is wrong with the step, and how many figures it has.
 fn check(step: &LessonStep, code: &str) -> (Vec<String>, usize) {
     let texts = [step.text.clone()].into_iter().chain(step.answer.clone()).collect();
-    let prose = opened(code, &step.state).answer(Narrate { texts, state: step.state.clone() }).unwrap();
+    let prose =
+        opened(code, &step.state).answer(Narrate { texts, state: Box::new(step.state.clone()) }).unwrap();
     let spans: Vec<Span> = prose.into_iter().flatten().flatten().collect();
     let faults = spans.iter().filter_map(|span| match span {
         Span::Figure { measured, claimed } if measured.as_ref() != Some(claimed) => {
@@ -98,8 +99,9 @@ fn the_stepper_explains_the_same_instruction_from_either_side() {
     assert_eq!(up.sums, [(Bank::Vgpr, "2 − 1 + 1 = 2".into())]);
     assert_eq!(
         down.sentence,
-        "It defines %b.sub0. Nothing reads %b.sub1, which needs registers only for this instant. This is the last read of \
-         %a.sub0, which is freed. It reads %a.sub1, which a later instruction needs too. Pressure at the instruction: 4 VGPRs."
+        "It defines %b.sub0. Nothing reads %b.sub1: those lanes are dead on arrival. This is the last read of \
+         %a.sub0, so those lanes are freed. It reads %a.sub1, which a later instruction needs too. Before \
+         anything is freed, this tracker counts 4 VGPRs."
     );
     assert!(up.sentence.ends_with("Pressure at the instruction: 3 VGPRs."));
     assert_eq!(

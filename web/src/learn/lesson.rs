@@ -19,6 +19,8 @@ pub(super) struct Class {
     /// From 0, and within the lesson.
     pub position: Memo<usize>,
     pub revealed: RwSignal<bool>,
+    /// Whether the editor is shown above a view that has none of its own.
+    pub editing: RwSignal<bool>,
     /// Counts presses of "Reset the code".
     resets: RwSignal<u32>,
 }
@@ -31,6 +33,10 @@ impl Class {
     /// Whether the step's question is still open, so that nothing may give it away.
     pub fn is_asking(self) -> bool {
         self.step().answer.is_some() && !self.revealed.get()
+    }
+
+    pub fn lacks_editor(self) -> bool {
+        matches!(self.app.view.get(), View::Compare | View::Schedule) && !self.is_asking()
     }
 
     pub fn is_edited(self) -> bool {
@@ -99,6 +105,7 @@ pub(super) fn LessonView(host: App, lesson: Shared<Lesson>) -> impl IntoView {
         lesson: StoredValue::new(lesson),
         position: Memo::new(move |_| host.learn.with(|state| (state.step as usize).min(last))),
         revealed: RwSignal::new(false),
+        editing: RwSignal::new(false),
         resets: RwSignal::new(0),
     };
     provide_context(Drawn::default());
@@ -108,7 +115,14 @@ pub(super) fn LessonView(host: App, lesson: Shared<Lesson>) -> impl IntoView {
     let shown = move || match (asking.get(), steps_through.get()) {
         (true, _) => view! { <EditorHost /> }.into_any(),
         (false, true) => view! { <Stepper /> }.into_any(),
-        (false, false) => view! { <Verdict /><CurrentView /> }.into_any(),
+        (false, false) => view! {
+            <Verdict />
+            <Show when=move || class.editing.get() && class.lacks_editor()>
+                <div class="column lesson-code"><EditorHost /></div>
+            </Show>
+            <CurrentView />
+        }
+        .into_any(),
     };
     view! {
         <div class="learn">

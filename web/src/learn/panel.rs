@@ -62,7 +62,10 @@ pub(super) fn Panel(class: Class) -> impl IntoView {
     // The figures are the lesson's, whatever the student then does in the view.
     let narrated = class.app.query(move || {
         let step = class.step();
-        Some(Narrate { texts: [step.text].into_iter().chain(step.answer).collect(), state: step.state })
+        Some(Narrate {
+            texts: [step.text].into_iter().chain(step.answer).collect(),
+            state: Box::new(step.state),
+        })
     });
     let prose = move |index: usize| Some(paragraphs(narrated.get()?.ok()?.get(index)?));
     let dot = move |step: usize| {
@@ -98,6 +101,13 @@ pub(super) fn Panel(class: Class) -> impl IntoView {
                 <h2>{move || class.step().title}</h2>
                 {move || prose(0)}
                 {question}
+                <Show when=move || class.lacks_editor()>
+                    <p class="edited">
+                        <button class="link" on:click=move |_| class.editing.update(|editing| *editing = !*editing)>
+                            {move || if class.editing.get() { "Hide the code" } else { "Edit the code" }}
+                        </button>
+                    </p>
+                </Show>
                 <Show when=move || class.is_edited()>
                     <p class="muted edited">
                         "The figures follow your edit; the words may not. "

@@ -29,6 +29,13 @@ const COMPARE_KEYS: [(&str, &str); 5] = [
     ("W S A D", "Zoom and pan as in Explore, and so do F and 0"),
 ];
 
+const SCHEDULE_KEYS: [(&str, &str); 4] = [
+    ("← →", "Take back a pick; let the estimate pick"),
+    ("↑ ↓", "Select an instruction; with Alt, move it"),
+    ("Enter", "Pick the selected instruction"),
+    ("Ctrl Z", "Undo; redo with Shift"),
+];
+
 const POINTER: [(&str, &str); 4] = [
     ("Click", "Move the cursor; on a row, select it; on its name, open its lanes"),
     ("Drag", "Pan; on the line ruler or with Shift, select a range"),
@@ -54,6 +61,7 @@ pub fn Help() -> impl IntoView {
                 <section>{table("Keys in Explore", &KEYS)}</section>
                 <section>
                     {table("Keys in Compare", &COMPARE_KEYS)}
+                    {table("Keys in Schedule", &SCHEDULE_KEYS)}
                     {table("Pointer", &POINTER)}
                     {table("Timeline", &MARKS)}
                     <p class="muted">"A bar is as thick as the share of its value's registers that are live."</p>

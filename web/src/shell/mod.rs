@@ -37,6 +37,7 @@ pub fn Shell() -> impl IntoView {
         <div
             class="shell"
             class:dragging=dragging
+            class:in-lesson=move || mode.get().is_some()
             class:present=move || mode.get() == Some(Mode::Present)
             class:embed=move || mode.get() == Some(Mode::Embed)
         >

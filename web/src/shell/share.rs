@@ -87,7 +87,8 @@ async fn make(app: App, whole: bool) -> Result<Made, String> {
     let (fragment, trimmed) = match untrack(|| app.lesson()).and_then(|lesson| lesson.fragment()) {
         Some(fragment) => (fragment, false),
         None => {
-            let link = app.client().ask(MakeLink { document: untrack(|| document(app)), whole }).await?;
+            let link =
+                app.client().ask(MakeLink { document: Box::new(untrack(|| document(app))), whole }).await?;
             (format!("#{}", link.fragment), link.trimmed)
         }
     };

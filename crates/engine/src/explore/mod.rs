@@ -117,7 +117,7 @@ impl Answers<Export> for Session {
 
 impl Answers<MakeLink> for Session {
     fn answer(&mut self, query: MakeLink) -> Result<Link, String> {
-        link::encode(query.document, query.whole)
+        link::encode(*query.document, query.whole)
     }
 }
 

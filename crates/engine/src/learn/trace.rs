@@ -100,17 +100,17 @@ impl Analysis<'_> {
         let clauses = match tracker {
             Tracker::Downward => [
                 used.map(|used| format!("It defines {used}.")),
-                dead.map(|dead| format!("Nothing reads {dead}, which needs registers only for this instant.")),
-                last_read.map(|read| format!("This is the last read of {read}, which is freed.")),
+                dead.map(|dead| format!("Nothing reads {dead}: those lanes are dead on arrival.")),
+                last_read.map(|read| format!("This is the last read of {read}, so those lanes are freed.")),
                 read_again.map(|read| format!("It reads {read}, which a later instruction needs too.")),
-                replaced.map(|read| format!("It reads {read} and overwrites it.")),
+                replaced.map(|read| format!("It reads and overwrites {read}.")),
             ],
             Tracker::Upward => [
-                used.map(|used| format!("It defines {used}, so that is not live above.")),
+                used.map(|used| format!("It defines {used}, so those lanes are not live above.")),
                 dead.map(|dead| format!("It defines {dead}, which nothing below reads.")),
-                last_read.map(|read| format!("It reads {read}: the first read met from below is the last use, so that becomes live.")),
-                read_again.map(|read| format!("It reads {read}, which is live already.")),
-                replaced.map(|read| format!("It also reads the old {read}, which stays live above.")),
+                last_read.map(|read| format!("It reads {read}: the first read met from below is the last use, so those lanes become live.")),
+                read_again.map(|read| format!("It reads {read}, live already.")),
+                replaced.map(|read| format!("It also reads the old {read}, so those lanes stay live above.")),
             ],
         };
         let mut sentences: Vec<String> = clauses.into_iter().flatten().collect();
@@ -129,8 +129,11 @@ impl Analysis<'_> {
                     .into(),
             );
         }
-        sentences
-            .push(format!("Pressure at the instruction: {}.", in_words(banks(step.at(direction(tracker))))));
+        let held = in_words(banks(step.at(direction(tracker))));
+        sentences.push(match tracker {
+            Tracker::Downward => format!("Before anything is freed, this tracker counts {held}."),
+            Tracker::Upward => format!("Pressure at the instruction: {held}."),
+        });
         self.block_opening(step.point, tracker).into_iter().chain(sentences).collect()
     }
 

@@ -92,7 +92,7 @@ pub enum Export {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct MakeLink {
-    pub document: Document,
+    pub document: Box<Document>,
     /// Keep even the text that no analysis reads.
     pub whole: bool,
 }

@@ -23,7 +23,7 @@ pub struct ReadLesson(pub String);
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Narrate {
     pub texts: Vec<String>,
-    pub state: ViewState,
+    pub state: Box<ViewState>,
 }
 
 /// One move of a tracker, over the instruction at `point`.
