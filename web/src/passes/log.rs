@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_channel::oneshot;
 use js_sys::{Date, Uint8Array};
 use lanescope_protocol::compare::Build;
 use lanescope_protocol::link::{View, ViewState};
@@ -11,6 +12,7 @@ use lanescope_protocol::passes::{
 };
 use lanescope_protocol::{Column, Settings};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
@@ -22,8 +24,9 @@ use crate::shell::intake::fresh_state;
 
 const HEAD_BYTES: f64 = (1 << 20) as f64;
 const CHUNK_BYTES: f64 = (4 << 20) as f64;
-/// How often the results so far are shown while reading.
-const REFRESH_MS: f64 = 250.0;
+/// When the first results are shown, and how often after that: drawing them slows the reading.
+const FIRST_REFRESH_MS: f64 = 250.0;
+const REFRESH_MS: f64 = 1000.0;
 
 #[wasm_bindgen(js_namespace = lanescopeGlue)]
 extern "C" {
@@ -141,24 +144,26 @@ async fn read(app: App, reading: &Reading) -> Result<(), String> {
     let is_stopped = || matches!(log.progress.get_untracked(), Progress::Stopped(_));
     log.progress.set(Progress::Reading(0));
     client.ask(BeginLog { settings: reading.1.clone(), size: file.size() }).await?;
-    let (mut offset, mut refreshed) = (0.0, Date::now());
+    let (mut offset, mut refresh_at, mut feeding) = (0.0, Date::now() + FIRST_REFRESH_MS, None);
     let mut next = slice(&file, 0.0, CHUNK_BYTES);
     while offset < file.size() && !is_stopped() {
         offset += CHUNK_BYTES;
-        // The browser reads the next chunk while the worker has this one.
+        // The browser reads one chunk ahead, and the worker has one waiting, so neither is idle.
         let chunk = bytes(std::mem::replace(&mut next, slice(&file, offset, offset + CHUNK_BYTES))).await?;
-        client.ask(FeedLog(chunk)).await?;
+        finished(feeding.replace(feed(app, chunk))).await?;
         if is_superseded() {
             return Ok(());
         }
         if !is_stopped() {
             change(log.progress, Progress::Reading((100.0 * offset / file.size()).min(99.0) as u32));
         }
-        if Date::now() - refreshed > REFRESH_MS {
+        if Date::now() > refresh_at && offset < file.size() {
             refresh(app, &is_superseded).await?;
-            refreshed = Date::now();
+            let has_results = log.contents.with_untracked(Option::is_some);
+            refresh_at = Date::now() + if has_results { REFRESH_MS } else { FIRST_REFRESH_MS };
         }
     }
+    finished(feeding).await?;
     if !is_stopped() {
         client.ask(EndLog).await?;
     }
@@ -172,6 +177,20 @@ async fn read(app: App, reading: &Reading) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+type Feeding = oneshot::Receiver<Result<(), String>>;
+
+/// Sends a chunk without waiting for the worker to take it.
+fn feed(app: App, chunk: Column<u8>) -> Feeding {
+    let (client, (done, feeding)) = (app.client(), oneshot::channel());
+    spawn_local(async move { drop(done.send(client.ask(FeedLog(chunk)).await)) });
+    feeding
+}
+
+async fn finished(feeding: Option<Feeding>) -> Result<(), String> {
+    let Some(feeding) = feeding else { return Ok(()) };
+    feeding.await.map_err(|_| "the page was closed")?
 }
 
 /// Shows what has been read. Until the reader chooses, that is the function with the highest peak.
