@@ -25,8 +25,8 @@ steps:
       A compiler keeps tables with a slot for each register. If the AGPRs are numbered last, a
       function without any can stop short: here that saves {{slots-saved = 256}} slots in each.
 
-      But "has no AGPRs" is three questions. The processor has them; this code names none; and an
-      allocator could still add some, as spill space. Only a look at the operands answers the second.
+      But "has no AGPRs" is three questions. The processor has them; this code names none; and
+      until allocation is done, some may still be added as spill space. Only a look at the operands answers the second.
     hide: [functions, occupancy]
     state: { view: resources }
   - title: Predict

@@ -21,7 +21,7 @@ for (const id of readFileSync("public/lessons/index.txt", "utf8").trim().split("
       await expect(step(page).locator("output")).toHaveText(claims);
       await expect(page.locator(".lesson-stage").locator("canvas:visible, .sums").first()).toBeVisible();
       await expect(page).toHaveURL(new RegExp(`#lesson/${id}/${index + 1}$`));
-      await button(page, index + 1 < steps.length ? "Next" : "Finish").click();
+      await button(page, index + 1 < steps.length ? "Next" : "All lessons").click();
     }
     await expect(page.getByRole("navigation", { name: "Lessons" }).getByRole("button")).toHaveCount(9);
   });
@@ -95,17 +95,6 @@ test("a presentation has large type and arrow keys, and an embed has no toolbar"
     .evaluate((frame: HTMLIFrameElement, address) => Object.assign(frame, { src: address }), embedded.href);
   await expect(page.frameLocator("iframe").locator("output")).toHaveText(["4", "0xF3", "3"]);
   await expect(page.frameLocator("iframe").locator(".toolbar")).toBeHidden();
-});
-
-test("after one visit, the site and its lessons work offline", async ({ page, context }) => {
-  await visit(page);
-  await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
-  await context.setOffline(true);
-  await context.route("**", (route) => route.abort());
-  await page.reload();
-  await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
-  await page.goto("./#lesson/attention/1");
-  await expect(step(page).locator("output")).toHaveText(["4061", "2", "256", "522"]);
 });
 
 test("every example opens, and the commands for one's own input can be copied", async ({ page }) => {

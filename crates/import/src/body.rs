@@ -176,7 +176,7 @@ impl<'a> BodyReader<'a> {
         let opcode = &self.parser.opcodes[parsed.data.opcode];
         if self.parser.opcodes.len() > known_opcodes && !opcode.facts.listed {
             let at = text.matches(&*opcode.name).next().unwrap_or(text);
-            let message = format!("LLVM 22 has no opcode {}; its operands are read as written", quoted(at));
+            let message = format!("{} is not a known opcode; its operands are read as written", quoted(at));
             diagnostics.at(Severity::Note, line, at, message);
         }
         let block = self.current_block(line);

@@ -95,6 +95,8 @@ impl OpcodeFacts {
     pub fn of(name: &str) -> Self {
         let listed = find_row(TABLE, table_name(name)).and_then(parse_row);
         let mut facts = listed.unwrap_or_else(|| Self { flags: family_flags(name), ..Self::default() });
+        // A row for each pairing of two halves would double the table, and say only that they are VALU.
+        facts.listed |= name.starts_with("V_DUAL_");
         facts.flags |= match name {
             "PHI" | "G_PHI" => OpcodeFlags::PHI,
             "COPY" => OpcodeFlags::COPY,

@@ -122,7 +122,7 @@ pub(super) fn Panel(class: Class) -> impl IntoView {
                     disabled=move || is_last() && mode.get() != Mode::Normal
                     on:click=move |_| if untrack(is_last) { class.leave() } else { class.go_to(position.get_untracked() + 1) }
                 >
-                    {move || if is_last() { "Finish" } else { "Next" }}
+                    {move || if is_last() { "All lessons" } else { "Next" }}
                 </button>
             </footer>
         </section>
