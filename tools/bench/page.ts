@@ -10,18 +10,13 @@ import { LANESCOPE, milliseconds, percentile, ratio, shown, table } from "./meas
 
 const RUNS = 5;
 
-/** Runs in the page: notes how long the worker takes over each input. */
+/** Runs in the worker: notes how long it takes over each input. */
 const WATCH_WORKER = `{
-  const post = Worker.prototype.postMessage;
-  const waiting = [];
-  Worker.prototype.postMessage = function (request) {
-    if (!this.watched) this.addEventListener("message", ({ data }) => {
-      const [opens, since] = data === null ? [] : waiting.shift();
-      if (opens) window.analysisTime = performance.now() - since;
-    }, true);
-    this.watched = true;
-    waiting.push([Boolean(request.Explore?.Open), performance.now()]);
-    post.call(this, request);
+  const answer = onmessage;
+  onmessage = (event) => {
+    const start = performance.now();
+    answer(event);
+    if (event.data.Explore?.Open) self.analysisTime = performance.now() - start;
   };
 }`;
 
@@ -42,6 +37,7 @@ async function timeUntil(
         requestAnimationFrame(() => resolve(performance.now() - timeStamp));
       }
     });
+    setTimeout(() => resolve(Number.NaN), 20000);
     observer.observe(document.body, { subtree: true, childList: true, attributes: true });
   }, { capture: true, once: true })); 0`);
   await act();
@@ -67,8 +63,9 @@ async function opening(fresh: () => Promise<Page>): Promise<void> {
     const [times, analyses]: [number[], number[]] = [[], []];
     for (let run = 0; run < RUNS; run++) {
       const page = await fresh();
+      await page.workers()[0]?.evaluate(WATCH_WORKER);
       times.push(await open(page, mir));
-      analyses.push(await page.evaluate<number>("analysisTime"));
+      analyses.push((await page.workers()[0]?.evaluate<number>("analysisTime")) ?? Number.NaN);
       await page.context().close();
     }
     const theirs = milliseconds([
@@ -163,7 +160,12 @@ async function views(fresh: () => Promise<Page>): Promise<void> {
     "Schedule",
     "Learn",
   );
-  const ready = { Compare: ".view table", Resources: ".view table", Schedule: ".view table", Learn: ".sums" };
+  const ready = {
+    Compare: ".compare-diff",
+    Resources: "[data-testid=resources-counts]",
+    Schedule: "[aria-label='Ready list']",
+    Learn: ".sums",
+  };
   for (const each of ["softmax", "attn_fwd_spill", "sha256_chain"].map(kernel)) {
     const page = await fresh();
     await open(page, mirBefore(each, "machine-scheduler"));
@@ -181,6 +183,9 @@ async function views(fresh: () => Promise<Page>): Promise<void> {
     row(each.name, ...cells);
     await page.context().close();
   }
+}
+
+async function log(fresh: () => Promise<Page>): Promise<void> {
   const logRow = table(
     "From a log chosen to its whole chart",
     "Log",
@@ -188,10 +193,10 @@ async function views(fresh: () => Promise<Page>): Promise<void> {
     "Command line, ms",
     "Times as long",
   );
-  const [page, log] = [await fresh(), passLog(kernel("attn_fwd_spill"))];
+  const [page, file] = [await fresh(), passLog(kernel("attn_fwd_spill"))];
   const [time, native] = [
-    await open(page, log, "[data-testid=passes][data-done]"),
-    milliseconds([LANESCOPE, "passes", log]),
+    await open(page, file, "[data-testid=passes][data-done]"),
+    milliseconds([LANESCOPE, "passes", file]),
   ];
   logRow("attn_fwd_spill.gfx942", shown(time), shown(native), shown(ratio(time, native), "×"));
   await page.context().close();
@@ -207,7 +212,6 @@ export async function page(): Promise<void> {
   const browser = await chromium.launch({ executablePath: chromiumPath, args: quietFlags });
   const fresh = async () => {
     const opened = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    await opened.addInitScript(WATCH_WORKER);
     await opened.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
     await opened.waitForSelector("[data-function]");
     await opened.evaluate("navigator.serviceWorker.ready.then(() => 0)");
@@ -225,7 +229,7 @@ export async function page(): Promise<void> {
     for (const part of ["lanescope-web", "lanescope-worker", ".js", "examples", "lessons"])
       row(part, size([...requested].filter((path) => path.includes(part))));
     row("all", size([...requested]));
-    for (const section of [opening, typing, gestures, views]) await section(fresh);
+    for (const section of [opening, typing, gestures, views, log]) await section(fresh);
   } finally {
     await browser.close();
     server.close();

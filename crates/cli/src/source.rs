@@ -80,6 +80,9 @@ pub fn open(path: &Path, settings: &Settings) -> Result<Input> {
 
 pub fn open_text(path: &Path, text: String, settings: &Settings) -> Result<Input> {
     let input = Input::open(text, settings);
+    if let ([cause @ Diagnostic { line: 0, .. }], 0) = (input.diagnostics(), input.function_names().len()) {
+        bail!("{}: {}", display_name(path), cause.message);
+    }
     print_diagnostics(path, input.diagnostics());
     if input.function_names().len() == 0 {
         bail!("{} has no function to analyse", display_name(path));

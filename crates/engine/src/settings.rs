@@ -13,7 +13,10 @@ pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, String>
         Processor::named(name)
             .ok_or_else(|| format!("`{name}` is not an amdgcn processor; try one such as gfx942 or gfx1100"))
     };
-    let processor = settings.processor.as_deref().map(named).transpose()?;
+    // A target id, as hipcc takes it, has features after the name: `gfx942:sramecc+:xnack-`.
+    let mut id = settings.processor.iter().flat_map(|id| id.split(':'));
+    let processor = id.next().map(named).transpose()?;
+    let xnack = id.find_map(|feature| feature.strip_prefix("xnack")).map(|sign| sign == "+");
     let sizes = processor.map_or(&[32, 64][..], Processor::wave_sizes);
     if let Some(size) = settings.wave_size.filter(|size| !sizes.contains(size)) {
         return Err(format!("{} has no wave size {size}", processor.map_or("amdgcn", Processor::name)));
@@ -26,6 +29,7 @@ pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, String>
     Ok(TargetChoice {
         processor,
         wave_size: settings.wave_size,
+        xnack,
         work_group_size,
         waves_per_eu: settings.waves_per_eu.map(range),
         agpr_alloc: settings.agpr_alloc.map(range),

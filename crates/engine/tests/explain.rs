@@ -212,3 +212,9 @@ fn pressure_over_the_allocators_limit_spills_and_names_the_attribute() {
     );
     assert!(budget.limit_set_by.contains("amdgpu-waves-per-eu"));
 }
+
+#[test]
+fn a_label_stands_for_the_first_instruction_of_its_block() {
+    let at = open(LOOP, Some("gfx90a:xnack-")).analysis(0).explain_report(Some(11), None).explanation.at;
+    assert_eq!((at.line, at.loop_depth), (12, 1));
+}

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostics, Severity, quoted};
 use crate::instruction::InstructionParser;
 use crate::lines::Line;
 use crate::registers::Uncounted;
-use crate::{foreign, shape};
+use crate::{foreign, paste, shape};
 
 pub(crate) struct BodyReader<'a> {
     source: &'a str,
@@ -65,6 +65,13 @@ impl<'a> BodyReader<'a> {
                     diagnostics.about_line(Severity::Warning, line, "this `}` closes no bundle");
                 }
             }
+            Some(b'@') if text.starts_with(paste::HUNK) => {
+                self.doubt(
+                    line,
+                    "the patch leaves out lines here, so what they read is not counted",
+                    diagnostics,
+                );
+            }
             Some(b'I') if text.starts_with("Irreducible loop header") => {}
             Some(_) => self.instruction(line, text, diagnostics),
         }
@@ -77,6 +84,22 @@ impl<'a> BodyReader<'a> {
         }
         self.function.approximate = true;
         diagnostics.at(Severity::Error, line, at, cause);
+    }
+
+    /// Reports that code may be missing. The function's figures are approximate from then on.
+    pub fn doubt(&mut self, line: Line<'a>, message: &str, diagnostics: &mut Diagnostics) {
+        self.function.approximate = true;
+        diagnostics.about_line(Severity::Warning, line, message);
+    }
+
+    pub fn ends_in_terminator(&self) -> bool {
+        let last = self.function.blocks.values().last().and_then(|block| block.insts.last());
+        last.is_some_and(|inst| {
+            self.parser.opcodes[self.function.insts[*inst].opcode]
+                .facts
+                .flags
+                .contains(OpcodeFlags::TERMINATOR)
+        })
     }
 
     fn without_leading_comment(&mut self, text: &'a str) -> &'a str {

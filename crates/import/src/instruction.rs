@@ -52,6 +52,15 @@ pub(crate) fn register_flag(word: &str) -> Option<OperandFlags> {
     })
 }
 
+/// `vgpr0` or `v0`, as assembly would have it.
+fn is_bare_register(word: &str) -> bool {
+    let number = word
+        .strip_prefix(['v', 'a'])
+        .or(word.strip_prefix("sgpr"))
+        .map(|rest| rest.trim_start_matches("gpr"));
+    number.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()))
+}
+
 static IS_WORD_BYTE: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0;
@@ -214,6 +223,12 @@ impl<'a> InstructionParser<'a> {
             match register_flag(word) {
                 Some(flag) => flags |= flag,
                 None if blank_follows && self.flagged_register_follows() => self.unknown_flags.push(word),
+                None if Span::locate(self.text, word).start as usize > start || is_bare_register(word) => {
+                    return Err(Fault {
+                        at: word,
+                        cause: format!("{} is no register: it needs `%` or `$`", quoted(word)),
+                    });
+                }
                 None => {
                     self.at = start;
                     return Ok(false);

@@ -2,6 +2,8 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
+pub(crate) const HUNK: &str = "@@ -";
+
 /// How many characters were removed from the start of each line.
 #[derive(Default)]
 pub(crate) struct Margins(Vec<u16>);
@@ -23,8 +25,15 @@ pub(crate) fn undecorate(mut text: String) -> (String, Margins) {
     let lines: Vec<&str> = text.split('\n').collect();
     let mut kept: Vec<&str> = lines.iter().map(|line| unquoted(line)).collect();
     for run in kept.chunk_by_mut(|a, b| could_be_in_hunk(a) && could_be_in_hunk(b)) {
-        if run.iter().any(|line| line.starts_with('+') || line.starts_with("@@ -")) {
-            run.iter_mut().for_each(|line| *line = after_patch(line));
+        if run.iter().any(|line| line.starts_with('+') || line.starts_with(HUNK)) {
+            let mut hunks = 0;
+            for line in run {
+                // A later hunk keeps its header, which tells the reader that lines are missing.
+                hunks += usize::from(line.starts_with(HUNK));
+                if hunks < 2 || !line.starts_with(HUNK) {
+                    *line = after_patch(line);
+                }
+            }
         }
     }
     let removed =

@@ -166,8 +166,8 @@ impl<'a> Registers<'a> {
                 data.lanes = LaneMask::dword_range(0, bits.div_ceil(32));
             }
             match self.generic[reg] {
-                Generic::No if bits == 0 => uncounted[reg] = Some(Uncounted::Classless),
-                Generic::No | Generic::Unassigned => uncounted[reg] = Some(Uncounted::Bankless),
+                Generic::No => uncounted[reg] = Some(Uncounted::Classless),
+                Generic::Unassigned => uncounted[reg] = Some(Uncounted::Bankless),
                 _ if !sized => uncounted[reg] = Some(Uncounted::Unsized),
                 Generic::In(bank) => data.bank = Some(bank),
                 Generic::Vcc => data.bank = Some(Bank::Sgpr),

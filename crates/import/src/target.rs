@@ -10,6 +10,7 @@ use crate::lines::Line;
 pub struct TargetChoice {
     pub processor: Option<Processor>,
     pub wave_size: Option<u32>,
+    pub xnack: Option<bool>,
     pub work_group_size: Option<(u32, u32)>,
     pub waves_per_eu: Option<(u32, Option<u32>)>,
     pub agpr_alloc: Option<(u32, Option<u32>)>,
@@ -19,7 +20,8 @@ pub struct TargetChoice {
 impl TargetChoice {
     /// `target` at the chosen wave size.
     pub fn adjust(&self, target: Target) -> Target {
-        target.with_wave_size(self.wave_size.unwrap_or(target.wave_size))
+        let xnack = self.xnack.map_or(target.xnack, |on| on && target.processor.supports_xnack());
+        Target { xnack, ..target }.with_wave_size(self.wave_size.unwrap_or(target.wave_size))
     }
 
     /// What the input states, with each choice in its place.

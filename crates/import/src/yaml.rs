@@ -5,7 +5,7 @@ use lanescope_ir::Property;
 use crate::body::BodyReader;
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::lines::{Line, Lines};
-use crate::{property, shape};
+use crate::{paste, property, shape};
 
 /// Keys that a hand-cut function may begin with.
 const OPENING_KEYS: [&str; 10] = [
@@ -68,7 +68,20 @@ pub(crate) fn read<'a>(
         match key {
             "body" => {
                 has_body = true;
-                read_body(line, lines, reader, diagnostics);
+                let last = read_body(line, lines, reader, diagnostics);
+                // People leave out both the marker and the terminator, but llc never does.
+                let from_llc =
+                    properties.iter().any(|(_, value)| value.get("isFrameAddressTaken").text().is_some());
+                if from_llc
+                    && lines.peek().is_none_or(|next| next.text != "...")
+                    && !reader.ends_in_terminator()
+                {
+                    reader.doubt(
+                        last,
+                        "the function stops here without its `...`, so it may be cut short",
+                        diagnostics,
+                    );
+                }
             }
             "registers" => read_registers(line, lines, reader, diagnostics),
             _ => {
@@ -100,19 +113,22 @@ fn is_nested(line: &Line<'_>, key: Line<'_>) -> bool {
     line.text.starts_with("- ") || line.text.starts_with('#')
 }
 
+/// Returns the body's last line.
 fn read_body<'a>(
     key: Line<'a>,
     lines: &mut Lines<'a>,
     reader: &mut BodyReader<'a>,
     diagnostics: &mut Diagnostics,
-) {
+) -> Line<'a> {
     let mut previous = key;
     while let Some(line) = lines.peek() {
         if line.indent <= key.indent {
             let comment = line.text.starts_with([';', '#']) && !line.text.starts_with(shape::DUMP_START);
             let block_header = line.text == "}" || line.text == "successors:" || line.text == "liveins:";
-            let code =
-                comment || shape::is_code(line.text) || (block_header && previous.indent <= key.indent);
+            let code = comment
+                || shape::is_code(line.text)
+                || line.text.starts_with(paste::HUNK)
+                || (block_header && previous.indent <= key.indent);
             // Prose is set off by a blank line; without one, this is a wrapped or damaged line.
             let damaged =
                 line.number == previous.number + 1 && !line.is_marker() && key_of(line.text).is_none();
@@ -126,6 +142,7 @@ fn read_body<'a>(
         reader.line(line, diagnostics);
         previous = line;
     }
+    previous
 }
 
 /// Reads `- { id: 0, class: vgpr_32, … }` entries, in flow or block style.

@@ -234,6 +234,8 @@ fn a_bad_line_costs_one_located_error_and_marks_the_function() {
         ("S_NOP 0, implicit $vgpr1_vgpr3", 23, "not an AMDGPU register"),
         ("S_BRANCH %bb.7", 14, "no block bb.7"),
         ("INLINEASM &\"é, 1", 16, "never closed"),
+        ("S_NOP 0, implicit acc", 23, "needs `%` or `$`"),
+        ("%1:vgpr_32 = COPY vgpr0", 23, "needs `%` or `$`"),
         ("this is the slow part", 5, "expected an opcode"),
     ] {
         let text = format!(
@@ -256,6 +258,8 @@ fn what_might_change_a_figure_is_never_silent() {
     for text in [
         "%0:vgpr_32 = COPY %1",
         "%0:_(s32) = G_IMPLICIT_DEF",
+        "@@ -1,1 +1,2 @@\n+%0:vgpr_32 = IMPLICIT_DEF\n@@ -90,1 +91,1 @@\n S_ENDPGM 0",
+        "name: k\nframeInfo: { isFrameAddressTaken: false }\nbody: |\n  %0:vgpr_32 = IMPLICIT_DEF",
         "S_NOP 0, implict-def %0:vgpr_32",
         "%0:vgpr_32 = V_ADD_U32_e32 1,",
         "%0:vgpr_32 = IMPLICIT_DEF\n...\nS_NOP 0, implicit %0",

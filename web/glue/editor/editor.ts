@@ -1,7 +1,7 @@
 import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, Transaction } from "@codemirror/state";
+import { Annotation, EditorState, type Extension } from "@codemirror/state";
 import { drawSelection, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { folds, setFolds } from "./folds";
 import { cursorLine, pressureGutter, setCursorLine, setPressure } from "./gutter";
@@ -20,7 +20,11 @@ const fromPage = Annotation.define<true>();
 
 /** CodeMirror, as the Rust side sees it. Lines count from 1. */
 export class Editor {
-  #view: EditorView;
+  #editor: EditorView;
+  /** Set while `#text` has yet to be shown. */
+  #pending = false;
+  #extensions: Extension;
+  #register: string | undefined;
   /** The document as one string, kept until the next edit. */
   #text: string | undefined;
 
@@ -35,7 +39,7 @@ export class Editor {
       const line = state.doc.lineAt(head);
       if (selectionSet) onCaret(line.number, registerAt(line.text, head - line.from));
     });
-    const extensions = [
+    this.#extensions = [
       lineNumbers(),
       pressureGutter,
       cursorLine,
@@ -50,11 +54,11 @@ export class Editor {
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
       report,
     ];
-    this.#view = new EditorView({ state: EditorState.create({ extensions }) });
+    this.#editor = new EditorView({ state: EditorState.create({ extensions: this.#extensions }) });
   }
 
   element(): HTMLElement {
-    return this.#view.dom;
+    return this.#editor.dom;
   }
 
   text(): string {
@@ -62,20 +66,21 @@ export class Editor {
     return this.#text;
   }
 
+  /** A new text has a new undo history: undoing into another input would overwrite this one. */
   setText(text: string): void {
-    const { length } = this.#view.state.doc;
-    this.#view.dispatch({
-      changes: { from: 0, to: length, insert: text },
-      selection: { anchor: 0 },
-      effects: [
-        setFolds.of([]),
-        setPressure.of(undefined),
-        setCursorLine.of(0),
-        EditorView.scrollIntoView(0),
-      ],
-      annotations: [fromPage.of(true), Transaction.addToHistory.of(length > 0)],
-    });
     this.#text = text;
+    this.#pending = true;
+    // By then the worker has the text, and analyses it while the editor splits it into lines.
+    setTimeout(() => this.#view);
+  }
+
+  get #view(): EditorView {
+    if (this.#pending) {
+      this.#pending = false;
+      this.#editor.setState(EditorState.create({ doc: this.#text, extensions: this.#extensions }));
+      this.lightRegister(this.#register);
+    }
+    return this.#editor;
   }
 
   /** `figures` has a line, then vector and scalar pressure, for each instruction. */
@@ -122,11 +127,12 @@ export class Editor {
   }
 
   lightRegister(name: string | undefined): void {
+    this.#register = name;
     this.#view.dispatch({ effects: setRegister.of(name) });
   }
 
   hasFocus(): boolean {
-    return this.#view.hasFocus;
+    return this.#editor.hasFocus;
   }
 
   isAllSelected(): boolean {

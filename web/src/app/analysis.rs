@@ -1,6 +1,6 @@
 //! Keeps the analysis in step with the text, the settings and the chosen function.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 
 use lanescope_charts::pressure::Curves;
@@ -52,7 +52,8 @@ struct Told {
 
 pub(super) fn keep_current(app: App) {
     let told = RefCell::new(Told::default());
-    let failures = RefCell::new((0, 0));
+    // The latest revision, and how many workers had died before it.
+    let fresh_start = Cell::new((0, 0));
     let request = move || {
         let wanted =
             Told { revision: app.revision.get(), settings: app.settings.get(), restarts: app.restarts.get() };
@@ -64,9 +65,10 @@ pub(super) fn keep_current(app: App) {
         })
     };
     let open = async move |(wanted, function): (Told, Option<FunctionId>)| {
-        let (failed_revision, attempts) = *failures.borrow();
-        let attempts = if failed_revision == wanted.revision { attempts } else { 0 };
-        if attempts >= MOST_ATTEMPTS {
+        if fresh_start.get().0 != wanted.revision {
+            fresh_start.set((wanted.revision, wanted.restarts));
+        }
+        if wanted.restarts - fresh_start.get().1 >= MOST_ATTEMPTS {
             return Err(
                 "The analysis failed on this input. Your text is kept; editing it tries again.".to_owned()
             );
@@ -75,9 +77,7 @@ pub(super) fn keep_current(app: App) {
         let shown = app.analysed.get_untracked().filter(|shown| shown.summary().is_some());
         let function = function.or_else(|| shown.map(|shown| FunctionId::of(&shown.functions, shown.chosen)));
         let text = (told.replace(wanted.clone()) != wanted).then(|| app.editor().text());
-        let opened = app.client().ask(Open { text, settings: wanted.settings, function }).await;
-        failures.replace((wanted.revision, if opened.is_ok() { 0 } else { attempts + 1 }));
-        opened
+        app.client().ask(Open { text, settings: wanted.settings, function }).await
     };
     run_latest(request, open, move |result| {
         let opened = result.unwrap_or_else(|message| Opened {

@@ -10,10 +10,16 @@ use crate::glue::{self, Editor};
 pub(super) fn connect(app: App) -> Editor {
     let on_edit = Closure::<dyn Fn()>::new(move || {
         change(app.example, None);
+        change(app.busy, true);
         app.revision.update(|revision| *revision += 1);
     });
     let on_caret = Closure::<dyn Fn(u32, Option<String>)>::new(move |line, register: Option<String>| {
-        app.go_to_line(line);
+        // After an edit, the last analysis no longer knows which function a line is in.
+        if app.busy.get_untracked() {
+            change(app.cursor, Some(line))
+        } else {
+            app.go_to_line(line)
+        }
         if register.is_some() {
             change(app.selection, register);
         }

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use js_sys::JsString;
+use lanescope_protocol::explore::ReadLink;
 use lanescope_protocol::learn;
 use lanescope_protocol::link::{self, Document, Input, View, ViewState};
 use leptos::ev;
@@ -33,7 +34,10 @@ struct History {
     current: StoredValue<(u32, Entry)>,
     /// Set while the browser, not the user, is choosing what the app shows.
     arriving: RwSignal<bool>,
+    arrivals: StoredValue<u32>,
     write_is_due: StoredValue<bool>,
+    /// The revision at which the text came from the store, until it is edited.
+    borrowed_at: StoredValue<Option<u32>>,
 }
 
 pub fn follow(app: App) {
@@ -41,6 +45,8 @@ pub fn follow(app: App) {
         app,
         current: StoredValue::default(),
         arriving: RwSignal::new(true),
+        arrivals: StoredValue::new(0),
+        borrowed_at: StoredValue::new(None),
         write_is_due: StoredValue::new(false),
     };
     Effect::new(move || history.record());
@@ -48,7 +54,7 @@ pub fn follow(app: App) {
         app.revision.track();
         (!history.arriving.get() && app.example.with(Option::is_none)).then_some(())
     };
-    let save = async move |()| glue::save_text(&history.current.get_value().1.text_key, &app.editor()).await;
+    let save = async move |()| history.save().await;
     run_latest(saved_key, save, move |saved| {
         if let Err(error) = saved {
             app.notice.set(Some(format!(
@@ -95,6 +101,9 @@ impl History {
             return;
         }
         let (recorded_load, old) = self.current.get_value();
+        if loads != recorded_load {
+            self.borrowed_at.set_value(None);
+        }
         let text_key = if loads == recorded_load { old.text_key.clone() } else { new_key() };
         let entry = Entry { text_key, example, state };
         let moved = entry.text_key != old.text_key
@@ -136,70 +145,119 @@ impl History {
         });
     }
 
+    /// Stores the text. One that came from the store may be open in another tab too, so its first
+    /// edit takes a new key.
+    async fn save(self) -> Result<(), JsValue> {
+        match self.borrowed_at.get_value() {
+            Some(revision) if revision == self.app.revision.get_untracked() => return Ok(()),
+            Some(_) => {
+                self.borrowed_at.set_value(None);
+                self.current.update_value(|(_, entry)| entry.text_key = new_key());
+                self.write(None, false);
+            }
+            None => {}
+        }
+        glue::save_text(&self.current.get_value().1.text_key, &self.app.editor()).await
+    }
+
     /// Shows what the browser's current entry stands for: a state that was left, a link, or nothing yet.
     async fn arrive(self) {
         let app = self.app;
         self.write_is_due.set_value(false);
         self.arriving.set(true);
-        let left = window()
-            .history()
-            .and_then(|history| history.state())
-            .ok()
-            .and_then(|state| serde_wasm_bindgen::from_value(state).ok());
-        let loads_before = app.loads.get_untracked();
-        let mut text_key = match left {
-            Some(entry) => self.resume(entry).await,
-            None => None,
-        };
-        let hash = window().location().hash().unwrap_or_default();
-        let lesson = learn::State::from_fragment(&hash);
-        if text_key.is_none() && link::is_link(&hash) {
-            app.notice.set(intake::open_link(app, hash).await.err());
+        self.arrivals.update_value(|arrivals| *arrivals += 1);
+        let (arrival, loads) = (self.arrivals.get_value(), app.loads.get_untracked());
+        let destination = self.destination().await;
+        // While that was fetched, the browser may have moved on, or the user may have opened something.
+        if arrival != self.arrivals.get_value() {
+            return;
         }
-        if app.loads.get_untracked() == 0 {
-            let first =
-                Document { input: Input::Example(examples::FIRST.into()), state: ViewState::default() };
-            if let Err(message) = intake::open_document(app, first).await {
-                app.notice.set(Some(message));
-                app.load(&"".into(), None, ViewState::default());
-            }
+        if loads == app.loads.get_untracked() {
+            self.show(destination);
         }
-        if let Some(lesson) = lesson.filter(|_| text_key.is_none()) {
-            app.learn.set(lesson);
-            app.view.set(View::Learn);
-        }
-        let loads = app.loads.get_untracked();
-        if loads == loads_before {
-            text_key.get_or_insert(self.current.get_value().1.text_key);
-        }
-        let entry = Entry {
-            text_key: text_key.unwrap_or_else(new_key),
-            example: app.example.get_untracked(),
-            state: untrack(|| app.state()),
-        };
-        self.current.set_value((loads, entry));
-        self.write(None, false);
         self.arriving.set(false);
     }
 
-    /// The entry's key, if its text is still to be had.
-    async fn resume(self, entry: Entry) -> Option<String> {
+    fn show(self, Destination { text, entry }: Destination) {
+        let app = self.app;
+        match &text {
+            Some(text) => app.load(text, entry.example.clone(), entry.state.clone()),
+            None => app.restore(entry.state.clone()),
+        }
+        if text.is_some() {
+            self.borrowed_at.set_value((!entry.text_key.is_empty()).then(|| app.revision.get_untracked()));
+        }
+        let text_key = if entry.text_key.is_empty() { new_key() } else { entry.text_key };
+        let entry = Entry { text_key, example: app.example.get_untracked(), ..entry };
+        self.current.set_value((app.loads.get_untracked(), entry));
+        self.write(None, false);
+    }
+
+    /// Changes nothing but the notice. Whatever cannot be had leaves the page as it is.
+    async fn destination(self) -> Destination {
+        let app = self.app;
+        let left = window().history().and_then(|history| history.state()).ok();
+        let hash = window().location().hash().unwrap_or_default();
+        let asked = match left.and_then(|state| serde_wasm_bindgen::from_value(state).ok()) {
+            Some(entry) => Some(self.resumed(entry).await),
+            None => None,
+        };
+        let asked = match asked {
+            None | Some(Err(_)) if link::is_link(&hash) => Some(self.linked(hash.clone()).await),
+            other => other,
+        };
+        match asked {
+            Some(Ok(destination)) => return destination,
+            Some(Err(message)) => app.notice.set(Some(message)),
+            None => {}
+        }
+        let mut fallback = Destination { text: None, entry: self.current.get_value().1 };
+        if app.loads.get_untracked() == 0 {
+            let first =
+                Document { input: Input::Example(examples::FIRST.into()), state: ViewState::default() };
+            fallback = Destination::of(first).await.unwrap_or_else(|message| {
+                app.notice.set(Some(message));
+                Destination { text: Some("".into()), entry: Entry::default() }
+            });
+        }
+        if let Some(lesson) = learn::State::from_fragment(&hash) {
+            (fallback.entry.state.learn, fallback.entry.state.view) = (lesson, View::Learn);
+        }
+        fallback
+    }
+
+    async fn linked(self, link: String) -> Result<Destination, String> {
+        Destination::of(self.app.client().ask(ReadLink(link)).await?).await
+    }
+
+    async fn resumed(self, entry: Entry) -> Result<Destination, String> {
         if self.current.with_value(|(_, current)| current.text_key == entry.text_key) {
-            self.app.restore(entry.state);
-            return Some(entry.text_key);
+            return Ok(Destination { text: None, entry });
         }
         let stored =
             glue::load_text(&entry.text_key).await.ok().and_then(|text| text.dyn_into::<JsString>().ok());
-        match (stored, entry.example) {
-            (Some(text), _) => self.app.load(&text, None, entry.state),
-            (None, Some(id)) => self.app.load(&intake::example_text(&id).await.ok()?, Some(id), entry.state),
-            (None, None) => {
-                self.app
-                    .notice
-                    .set(Some("The text that was open here is no longer stored in this browser.".into()));
-                return None;
-            }
+        match (stored, &entry.example) {
+            (Some(text), _) => Ok(Destination { text: Some(text), entry: Entry { example: None, ..entry } }),
+            (None, Some(id)) => Ok(Destination { text: Some(intake::example_text(id).await?), entry }),
+            (None, None) => Err("The text that was open here is no longer stored in this browser.".into()),
         }
-        Some(entry.text_key)
+    }
+}
+
+/// What to show on arriving.
+struct Destination {
+    /// `None` keeps the text that is open.
+    text: Option<JsString>,
+    /// Its key is empty for a text that has none yet.
+    entry: Entry,
+}
+
+impl Destination {
+    async fn of(Document { input, state }: Document) -> Result<Self, String> {
+        let (text, example) = match input {
+            Input::Text(text) => (text.into(), None),
+            Input::Example(id) => (intake::example_text(&id).await?, Some(id)),
+        };
+        Ok(Self { text: Some(text), entry: Entry { text_key: String::new(), example, state } })
     }
 }

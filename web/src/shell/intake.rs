@@ -11,7 +11,7 @@ use web_sys::{Blob, ClipboardEvent, DragEvent};
 
 use crate::app::App;
 use crate::glue;
-use crate::widgets::is_typing;
+use crate::widgets::is_in_text_field;
 
 /// Enough of a text's start to tell that it is a link.
 const LINK_HEAD: u32 = 512;
@@ -52,7 +52,7 @@ fn paste(app: App, event: ClipboardEvent) {
     let editor = app.editor();
     let over_example = app.example.with_untracked(Option::is_some) && text.trim().contains('\n');
     let replaces =
-        if editor.has_focus() { over_example || editor.is_all_selected() } else { !is_typing(&event) };
+        if editor.has_focus() { over_example || editor.is_all_selected() } else { !is_in_text_field(&event) };
     let file = data.files().and_then(|files| files.get(0)).map(Blob::from);
     let pasted = if text.trim().is_empty() {
         file
@@ -100,7 +100,7 @@ pub fn fresh_state(app: App) -> ViewState {
     }
 }
 
-pub async fn open_link(app: App, link: String) -> Result<(), String> {
+async fn open_link(app: App, link: String) -> Result<(), String> {
     open_document(app, app.client().ask(ReadLink(link)).await?).await
 }
 

@@ -31,7 +31,7 @@ pub fn Share() -> impl IntoView {
     };
     Effect::new(move || {
         app.revision.track();
-        app.view.track();
+        app.state();
         made.set(None);
     });
     let card = move |link: Made| {

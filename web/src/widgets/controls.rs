@@ -8,11 +8,20 @@ use web_sys::{Element, Event, HtmlSelectElement};
 
 use crate::app::{App, change};
 
+const TEXT_FIELDS: &str = "input:not([type=file],[type=checkbox],[type=range]),textarea,dialog,.cm-editor";
+
+fn comes_from(event: &Event, selector: &str) -> bool {
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
+}
+
+pub fn is_in_text_field(event: &Event) -> bool {
+    comes_from(event, TEXT_FIELDS)
+}
+
 /// Whether an event comes from somewhere that takes text or arrow keys for itself.
 pub fn is_typing(event: &Event) -> bool {
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    let takers = "input:not([type=file],[type=checkbox]),textarea,select,dialog,.cm-editor,[role=separator]";
-    target.is_some_and(|target| matches!(target.closest(takers), Ok(Some(_))))
+    is_in_text_field(event) || comes_from(event, "select,[type=range],[role=separator]")
 }
 
 /// A drop-down list of values.

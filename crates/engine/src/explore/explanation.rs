@@ -19,15 +19,7 @@ impl Analysis<'_> {
     pub fn explain_report(&self, line: Option<u32>, resource: Option<Resource>) -> ExplainReport {
         let summary = self.summary(Tracker::Upward);
         let resource = resource.unwrap_or(summary.focus());
-        let at_line = |line| {
-            self.liveness
-                .points
-                .all()
-                .take_while(|point| self.line(*point) <= line)
-                .last()
-                .unwrap_or_default()
-        };
-        let point = line.map_or(summary.peak_of(resource).1.point, |line| at_line(line).as_u32());
+        let point = line.map_or(summary.peak_of(resource).1.point, |line| self.profile().point_at_line(line));
         ExplainReport { explanation: self.explain_with(&summary, point, resource), summary }
     }
 

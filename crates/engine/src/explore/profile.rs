@@ -38,6 +38,7 @@ impl Analysis<'_> {
         let loops = self.loops;
         BlockSpan {
             name: self.function.block_name(block).into(),
+            line: self.function.blocks[block].line,
             points,
             loop_depth: loops.depth(block),
             is_loop_header: loops.innermost(block).is_some_and(|innermost| loops.header(innermost) == block),

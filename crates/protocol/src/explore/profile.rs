@@ -74,6 +74,7 @@ impl PointPressure {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BlockSpan {
     pub name: String,
+    pub line: u32,
     pub points: Range<u32>,
     pub loop_depth: u32,
     pub is_loop_header: bool,
@@ -189,9 +190,13 @@ impl Profile {
         &self.opcodes[self.points[point as usize].opcode as usize]
     }
 
-    /// The last point at or before `line`, or else the first.
+    /// The last point at or before `line`; but on a block's opening lines, that block's first.
     pub fn point_at_line(&self, line: u32) -> u32 {
-        self.points.partition_point(|point| point.line <= line).saturating_sub(1) as u32
+        let reached = self.points.partition_point(|point| point.line <= line).saturating_sub(1) as u32;
+        let block = self.blocks[..self.blocks.partition_point(|block| block.line <= line)].last();
+        block
+            .filter(|block| !block.points.is_empty())
+            .map_or(reached, |block| reached.max(block.points.start))
     }
 
     pub fn block_of(&self, point: u32) -> Option<&BlockSpan> {
