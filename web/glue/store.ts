@@ -8,9 +8,12 @@ const store = createStore("lanescope", "texts");
 let swept = false;
 
 export async function saveText(key: string, editor: Editor): Promise<void> {
+  const text = editor.text();
+  // The worker gets the text first.
+  await new Promise((resolve) => setTimeout(resolve));
   await setMany(
     [
-      [key, editor.text()],
+      [key, text],
       [key + USED, Date.now()],
     ],
     store,

@@ -1,7 +1,16 @@
+type Message = [request: unknown, transferred: Transferable[]];
+
+/** The request with `bytes` in place of its column. */
+function filled(request: unknown, bytes: Uint8Array): unknown {
+  if (request instanceof Uint8Array) return bytes;
+  if (!request || typeof request !== "object" || Array.isArray(request)) return request;
+  return Object.fromEntries(Object.entries(request).map(([key, field]) => [key, filled(field, bytes)]));
+}
+
 /** One worker's life: it queues requests until the worker is ready, and reports its death once. */
 export class WorkerHandle {
   #worker: Worker;
-  #waiting: unknown[] | undefined = [];
+  #waiting: Message[] | undefined = [];
   #onDeath: ((cause: string) => void) | undefined;
 
   constructor(onReply: (reply: unknown) => void, onDeath: (cause: string) => void) {
@@ -14,14 +23,15 @@ export class WorkerHandle {
       if (typeof data === "string") return this.end(data);
       if (data !== null) return onReply(data);
       navigator.locks?.request(name, () => this.end("the browser stopped it"));
-      for (const request of this.#waiting ?? []) worker.postMessage(request);
+      for (const message of this.#waiting ?? []) worker.postMessage(...message);
       this.#waiting = undefined;
     };
   }
 
-  post(request: unknown): void {
-    if (this.#waiting) this.#waiting.push(request);
-    else this.#worker.postMessage(request);
+  post(request: unknown, bytes: Uint8Array | undefined): void {
+    const message: Message = bytes ? [filled(request, bytes), [bytes.buffer]] : [request, []];
+    if (this.#waiting) this.#waiting.push(message);
+    else this.#worker.postMessage(...message);
   }
 
   /** Stops the worker and reports why. */

@@ -1,6 +1,6 @@
 //! What `web/glue` provides.
 
-use js_sys::{Function, JsString};
+use js_sys::{Function, JsString, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, HtmlElement};
 
@@ -14,6 +14,8 @@ extern "C" {
     pub fn element(this: &Editor) -> HtmlElement;
     #[wasm_bindgen(method)]
     pub fn text(this: &Editor) -> String;
+    #[wasm_bindgen(method)]
+    pub fn utf8(this: &Editor) -> Uint8Array;
     #[wasm_bindgen(method, js_name = setText)]
     pub fn set_text(this: &Editor, text: &JsString);
     #[wasm_bindgen(method, js_name = setPressure)]
@@ -38,7 +40,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(on_reply: &Function, on_death: &Function) -> WorkerHandle;
     #[wasm_bindgen(method)]
-    pub fn post(this: &WorkerHandle, request: JsValue);
+    pub fn post(this: &WorkerHandle, request: JsValue, bytes: Option<Uint8Array>);
     #[wasm_bindgen(method)]
     pub fn end(this: &WorkerHandle, cause: &str);
     #[wasm_bindgen(method)]

@@ -125,9 +125,13 @@ test("a killed worker is replaced, and the text is kept", async ({ page }) => {
   await page.addInitScript(() => {
     const post = Worker.prototype.postMessage;
     let killed = false;
-    Worker.prototype.postMessage = function (this: Worker, message: unknown) {
+    Worker.prototype.postMessage = function (
+      this: Worker,
+      message: { Explore?: { Open?: { text?: Uint8Array } } },
+    ) {
+      const text = new TextDecoder().decode(message.Explore?.Open?.text);
       post.call(this, message);
-      if (killed || !JSON.stringify(message).includes("name: lanes")) return;
+      if (killed || !text.includes("name: lanes")) return;
       killed = true;
       this.terminate();
     };

@@ -27,6 +27,12 @@ impl<T> FromIterator<T> for Column<T> {
     }
 }
 
+impl From<&str> for Column<u8> {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
 impl<T: Pod> Serialize for Column<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(bytemuck::cast_slice(&self.0))
@@ -35,6 +41,9 @@ impl<T: Pod> Serialize for Column<T> {
 
 impl<'de, T: Pod> Deserialize<'de> for Column<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(bytemuck::pod_collect_to_vec(&serde_bytes::ByteBuf::deserialize(deserializer)?)))
+        let bytes = serde_bytes::ByteBuf::deserialize(deserializer)?.into_vec();
+        Ok(Self(
+            bytemuck::try_cast_vec(bytes).unwrap_or_else(|(_, bytes)| bytemuck::pod_collect_to_vec(&bytes)),
+        ))
     }
 }

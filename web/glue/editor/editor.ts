@@ -66,6 +66,10 @@ export class Editor {
     return this.#text;
   }
 
+  utf8(): Uint8Array {
+    return new TextEncoder().encode(this.text());
+  }
+
   /** A new text has a new undo history: undoing into another input would overwrite this one. */
   setText(text: string): void {
     this.#text = text;

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use futures_channel::oneshot;
+use js_sys::Uint8Array;
 use lanescope_protocol::{Query, Request};
 use wasm_bindgen::prelude::*;
 
@@ -36,14 +37,24 @@ impl Client {
     }
 
     pub async fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer, String> {
-        let reply = self.send(query.into_request()).await.map_err(|_| "The page was closed.")??;
+        self.ask_carrying(query, None).await
+    }
+
+    /// `bytes` take the place of the query's empty column, and are moved to the worker without
+    /// passing through this module's memory.
+    pub async fn ask_carrying<Q: Query>(
+        &self,
+        query: Q,
+        bytes: Option<Uint8Array>,
+    ) -> Result<Q::Answer, String> {
+        let reply = self.send(query.into_request(), bytes).await.map_err(|_| "The page was closed.")??;
         serde_wasm_bindgen::from_value(reply).map_err(|error| error.to_string())?
     }
 
-    fn send(&self, request: Request) -> oneshot::Receiver<Reply> {
+    fn send(&self, request: Request, bytes: Option<Uint8Array>) -> oneshot::Receiver<Reply> {
         let (sender, receiver) = oneshot::channel();
         self.0.waiting.borrow_mut().push_back((js_sys::Date::now(), sender));
-        self.worker().post(glue::to_js(&request));
+        self.worker().post(glue::to_js(&request), bytes);
         receiver
     }
 

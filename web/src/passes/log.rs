@@ -83,7 +83,8 @@ impl Default for Log {
 pub async fn open_if_log(app: App, file: &Blob) -> bool {
     let Ok(file) = plain_blob(file).await else { return false };
     let Ok(head) = bytes(slice(&file, 0.0, HEAD_BYTES)).await else { return false };
-    let is_log = app.client().ask(IsLog { head, size: file.size() }).await == Ok(true);
+    let query = IsLog { head: Column::default(), size: file.size() };
+    let is_log = app.client().ask_carrying(query, Some(head)).await == Ok(true);
     if is_log {
         open(app, file);
     }
@@ -182,9 +183,11 @@ async fn read(app: App, reading: &Reading) -> Result<(), String> {
 type Feeding = oneshot::Receiver<Result<(), String>>;
 
 /// Sends a chunk without waiting for the worker to take it.
-fn feed(app: App, chunk: Column<u8>) -> Feeding {
+fn feed(app: App, chunk: Uint8Array) -> Feeding {
     let (client, (done, feeding)) = (app.client(), oneshot::channel());
-    spawn_local(async move { drop(done.send(client.ask(FeedLog(chunk)).await)) });
+    spawn_local(async move {
+        drop(done.send(client.ask_carrying(FeedLog(Column::default()), Some(chunk)).await))
+    });
     feeding
 }
 
@@ -216,7 +219,7 @@ pub(super) async fn dump(app: App, function: u32, pass: u32) -> Result<String, S
     let (client, file) = (app.client(), app.log.file.get_value().ok_or("the log is no longer open")?);
     let (start, end) = client.ask(LocateDump { function, pass }).await?;
     let bytes = bytes(slice(&file, start.into(), end.into())).await?;
-    client.ask(ExtractDump { function, pass, bytes }).await
+    client.ask_carrying(ExtractDump { function, pass, bytes: Column::default() }, Some(bytes)).await
 }
 
 /// Starts reading at once.
@@ -224,7 +227,7 @@ fn slice(file: &Blob, start: f64, end: f64) -> Result<JsFuture, JsValue> {
     Ok(file.slice_with_f64_and_f64(start, end)?.array_buffer().into())
 }
 
-async fn bytes(slice: Result<JsFuture, JsValue>) -> Result<Column<u8>, String> {
+async fn bytes(slice: Result<JsFuture, JsValue>) -> Result<Uint8Array, String> {
     let buffer = async { slice?.await }.await.map_err(|error| glue::describe(&error))?;
-    Ok(Column(Uint8Array::new(&buffer).to_vec()))
+    Ok(Uint8Array::new(&buffer))
 }

@@ -32,11 +32,7 @@ pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(
     #[prop(into)] value: Signal<T>,
     on_change: impl Fn(T) + Send + Sync + 'static,
 ) -> impl IntoView {
-    let choose = move |index: usize| {
-        options.with_untracked(|options| options.get(index).map(|option| option.0.clone())).map(&on_change)
-    };
-    let (labels, chosen) = by_position(options, value);
-    select(label, labels, chosen, Callback::new(move |index| choose(index).unwrap_or_default()))
+    by_position(label, options, value, on_change, select)
 }
 
 /// A row of buttons, of which one is pressed.
@@ -47,26 +43,26 @@ pub fn Segmented<T: Clone + PartialEq + Send + Sync + 'static>(
     #[prop(into)] value: Signal<T>,
     on_change: impl Fn(T) + Send + Sync + 'static,
 ) -> impl IntoView {
-    let choose = move |index: usize| {
-        options.with_untracked(|options| options.get(index).map(|option| option.0.clone())).map(&on_change)
-    };
-    let (labels, chosen) = by_position(options, value);
-    segmented(label, labels, chosen, Callback::new(move |index| choose(index).unwrap_or_default()))
+    by_position(label, options, value, on_change, segmented)
 }
 
+type Control = fn(&'static str, Memo<Vec<String>>, Memo<Option<usize>>, Callback<usize>) -> AnyView;
+
 /// Keeps the generic part of a control small: the rest works on positions.
-fn by_position<T: PartialEq + Send + Sync + 'static>(
+fn by_position<T: Clone + PartialEq + Send + Sync + 'static>(
+    label: &'static str,
     options: Signal<Vec<(T, String)>>,
     value: Signal<T>,
-) -> (Memo<Vec<String>>, Memo<Option<usize>>) {
-    let labels =
-        Memo::new(move |_| options.with(|options| options.iter().map(|option| option.1.clone()).collect()));
-    (
-        labels,
-        Memo::new(move |_| {
-            value.with(|value| options.with(|options| options.iter().position(|option| option.0 == *value)))
-        }),
-    )
+    on_change: impl Fn(T) + Send + Sync + 'static,
+    control: Control,
+) -> AnyView {
+    let labels = Memo::new(move |_| options.read().iter().map(|option| option.1.clone()).collect());
+    let chosen = Memo::new(move |_| options.read().iter().position(|option| option.0 == *value.read()));
+    let choose = move |index: usize| {
+        let picked = options.read_untracked().get(index).map(|option| option.0.clone());
+        picked.into_iter().for_each(&on_change);
+    };
+    control(label, labels, chosen, Callback::new(choose))
 }
 
 fn select(

@@ -66,7 +66,7 @@ impl Answers<Open> for Session {
         let input = match (query.text, self.input.take()) {
             (Some(text), earlier) => {
                 drop(earlier);
-                Input::open(text, &query.settings)
+                Input::open(String::from_utf8(text.0).map_err(|error| error.to_string())?, &query.settings)
             }
             (None, Some(input)) if input.settings == query.settings => input,
             (None, _) => return Err("The text must be sent again when the settings change.".into()),

@@ -49,8 +49,8 @@ pub struct CheckSize(pub f64);
 /// Makes an input, and one of its functions, the subject of later queries.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Open {
-    /// `None` keeps the text that is open.
-    pub text: Option<String>,
+    /// In UTF-8. `None` keeps the text that is open.
+    pub text: Option<Column<u8>>,
     pub settings: Settings,
     /// Without a match, the function with the highest peak is chosen.
     pub function: Option<FunctionId>,
