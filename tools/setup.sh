@@ -35,8 +35,8 @@ apt_install() {
 }
 
 use_conda_rust() {
-  [ -x "$cache/conda/bin/trunk" ] ||
-    conda_install "$cache/conda" "rust=$conda_rust" "rust-std-$wasm_target=$conda_rust" trunk binaryen ||
+  [ -x "$cache/conda/bin/cargo" ] ||
+    conda_install "$cache/conda" "rust=$conda_rust" "rust-std-$wasm_target=$conda_rust" ||
     give_up "cannot get Rust for $wasm_target. Install rustup (https://rustup.rs) or micromamba, then run this again."
   PATH=$cache/conda/bin:$PATH
 }
@@ -51,22 +51,22 @@ cargo_install() {
 }
 
 has_rustup_target() {
-  has rustup || return 1
-  rustup target list --installed | grep -qx "$wasm_target" && return
-  # Once conda-forge has stood in, rustup is not asked to download again.
-  [ ! -x "$cache/conda/bin/trunk" ] && rustup target add "$wasm_target" >/dev/null 2>&1
+  # Once conda-forge has stood in, it stays: changing compiler would rebuild everything.
+  [ ! -x "$cache/conda/bin/cargo" ] && has rustup || return 1
+  rustup target list --installed | grep -qx "$wasm_target" || rustup target add "$wasm_target" >/dev/null 2>&1
 }
 
 use_wasm_tools() {
-  PATH=$cache/tools/bin:$PATH
+  PATH=$cache/tools/bin:$PATH:$cache/web/bin
   has_rustup_target || use_conda_rust
+  # conda-forge has both ready built; elsewhere Trunk is compiled, and binaryen comes from npm.
+  { has trunk && has wasm-opt; } || conda_install "$cache/web" trunk binaryen || true
   has trunk || cargo_install trunk "$trunk_version"
+  has wasm-opt || npm install --silent --global --prefix "$cache/web" binaryen ||
+    give_up "cannot install wasm-opt. Install your system's binaryen package, then run this again."
   local bindgen
   bindgen=$(sed -n 's/^wasm-bindgen = "=\(.*\)"$/\1/p' Cargo.toml)
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $bindgen" ] || cargo_install wasm-bindgen-cli "$bindgen"
-  PATH=$PATH:$cache/binaryen/bin
-  has wasm-opt || conda_install "$cache/binaryen" binaryen || npm install --silent --global --prefix "$cache/binaryen" binaryen ||
-    give_up "cannot install wasm-opt. Install your system's binaryen package, then run this again."
 }
 
 need_node_packages() {

@@ -56,7 +56,7 @@ export function transforms(): void {
     "Input",
     ...jobs.map(([words]) => `\`${words.replace("apply ", "")}\``),
   );
-  for (const each of ["softmax", "gemm", "attn_fwd_spill", "fft", "sha256_chain", "sort"].map(kernel)) {
+  for (const each of ["softmax", "gemm", "attn_fwd_spill", "fft", "sha256_chain"].map(kernel)) {
     const cells = jobs.map(([words, option, pass]) => {
       const mir = mirBefore(each, pass);
       const theirs = milliseconds([LLC, `-mcpu=${each.cpu}`, `${option}=${pass}`, mir, "-o", "/dev/null"], 2);
@@ -78,7 +78,7 @@ export function commands(): void {
     "`check`",
     "`pressure` on assembly",
   );
-  for (const each of ["softmax", "attn_fwd_spill", "sha256_chain", "sort"].map(kernel)) {
+  for (const each of ["softmax", "attn_fwd_spill", "sha256_chain"].map(kernel)) {
     const [mir, scheduled] = [mirBefore(each, UNSCHEDULED), mirBefore(each, "si-form-memory-clauses")];
     const all = [
       ...["explain", "chart", "link"].map((words) => ours(words, mir)),

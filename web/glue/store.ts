@@ -6,9 +6,14 @@ const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 const USED = ":used";
 const store = createStore("lanescope", "texts");
 let swept = false;
+let unsaved: { key: string; text: string } | undefined;
+
+// Leaving aborts a write that is under way. Session storage is small, but takes its text at once.
+addEventListener("pagehide", () => unsaved && sessionStorage.setItem(unsaved.key, unsaved.text));
 
 export async function saveText(key: string, editor: Editor): Promise<void> {
   const text = editor.text();
+  unsaved = { key, text };
   // The worker gets the text first.
   await new Promise((resolve) => setTimeout(resolve));
   await setMany(
@@ -18,10 +23,14 @@ export async function saveText(key: string, editor: Editor): Promise<void> {
     ],
     store,
   );
+  unsaved = undefined;
   if (!swept) await sweep();
 }
 
 export async function loadText(key: string): Promise<string | undefined> {
+  const rescued = sessionStorage.getItem(key);
+  if (rescued !== null) await set(key, rescued, store);
+  sessionStorage.removeItem(key);
   const text = await get<string>(key, store);
   if (text !== undefined) await set(key + USED, Date.now(), store);
   return text;

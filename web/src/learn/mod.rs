@@ -21,7 +21,11 @@ pub fn LearnView() -> impl IntoView {
     run_latest(move || id.get(), fetch, move |result| loaded.set(Some(result)));
     move || {
         match (id.get(), loaded.get().filter(|(own, _)| Some(own) == id.get().as_ref())) {
-        (None, _) => view! { <div class="learn"><catalogue::Catalogue /><stepper::Stepper /></div> }.into_any(),
+        (None, _) => {
+            // A lesson that was here has left its own app in the context.
+            provide_context(app);
+            view! { <div class="learn"><catalogue::Catalogue /><stepper::Stepper /></div> }.into_any()
+        }
         (Some(_), None) => ().into_any(),
         (_, Some((_, Ok(lesson)))) => view! { <lesson::LessonView host=app lesson=lesson /> }.into_any(),
         (_, Some((_, Err(message)))) => view! {
