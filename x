@@ -63,7 +63,7 @@ bench)
 fuzz)
   need_cargo
   PATH=$cache/tools/bin:$PATH
-  has cargo-fuzz || cargo_install cargo-fuzz "$fuzz_version"
+  has cargo-fuzz || cargo_install cargo-fuzz 0.13.2
   kind=${1:?which kind of input: mir, assembly, report, log or link}
   mkdir -p "fuzz/corpus/$kind"
   # The code has no unsafe part, so a sanitizer would only slow it, and stable Rust will do.

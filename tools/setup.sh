@@ -6,7 +6,6 @@ wasm_target=wasm32-unknown-unknown
 # conda-forge has no wasm library for the oldest Rust that the native crates support.
 conda_rust=1.96.0
 trunk_version=0.21.14
-fuzz_version=0.13
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { printf 'x: %s\n' "$*" >&2; }
