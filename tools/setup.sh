@@ -86,6 +86,6 @@ need_browsers() {
 
 need_bench_tools() {
   { has "${LLC:-llc-22}" && has "${CLANG:-clang-22}" && has hyperfine && has xz && [ -x /usr/bin/time ]; } ||
-    apt_install llvm-22 clang-22 libclc-22 hyperfine xz-utils time ||
+    apt_install llvm-22 clang-22 hyperfine xz-utils time ||
     give_up "cannot install the benchmark's tools: llc 22, clang 22, hyperfine, xz and GNU time."
 }

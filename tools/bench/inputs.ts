@@ -13,7 +13,8 @@ import {
 
 export const LLC = process.env.LLC ?? "llc-22";
 const CLANG = process.env.CLANG ?? "clang-22";
-const LIBCLC = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
+// Only on request: llc needs many minutes to compile the whole library.
+const LIBCLC = process.env.LIBCLC;
 const KERNELS = "tools/bench/kernels";
 const FOLDER = "target/bench";
 
@@ -59,7 +60,7 @@ export function kernels(): Kernel[] {
     const [stem = "", cpu = ""] = file.split(".");
     return { name: `${stem}.${cpu}`, cpu, ir: irOf(file, `${stem}.${cpu}`, cpu) };
   });
-  return existsSync(LIBCLC) ? [...own, { name: "libclc.gfx906", cpu: "gfx906", ir: LIBCLC }] : own;
+  return LIBCLC ? [...own, { name: "libclc.gfx906", cpu: "gfx906", ir: LIBCLC }] : own;
 }
 
 export function kernel(name: string): Kernel {
