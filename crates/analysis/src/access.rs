@@ -4,7 +4,8 @@ use cranelift_entity::EntityRef;
 use lanescope_ir::{Block, Function, Inst, Operand, OperandFlags, OperandKind};
 use lanescope_target::{LaneMask, OpcodeFlags, PhysReg, RegFile, Special};
 
-use crate::{LiveLanes, Point, Points, Reg, Registers};
+use crate::packed::PackedAccesses;
+use crate::{LiveLanes, Points, Reg, Registers};
 
 /// All that one point does to one register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +48,7 @@ impl Access {
 
 /// The accesses of every point in one flat table.
 pub(crate) struct Accesses {
-    pub all: Vec<Access>,
+    pub all: PackedAccesses,
     starts: Vec<u32>,
     /// A PHI reads each input at the end of the block that it comes from, not at its own point.
     pub phi_inputs: Vec<(Block, LiveLanes)>,
@@ -56,7 +57,7 @@ pub(crate) struct Accesses {
 impl Accesses {
     pub fn collect(function: &Function, points: &Points, registers: &Registers) -> Self {
         let mut accesses = Self {
-            all: Vec::with_capacity(3 * points.len()),
+            all: PackedAccesses::with_capacity(3 * points.len()),
             starts: Vec::with_capacity(points.len() + 1),
             phi_inputs: Vec::new(),
         };
@@ -84,9 +85,9 @@ impl Accesses {
                         let slot = &mut latest[reg.index()];
                         if !(start..accesses.all.len()).contains(&(*slot as usize)) {
                             *slot = accesses.all.len() as u32;
-                            accesses.all.push(Access { reg, ..Access::default() });
+                            accesses.all.push(reg);
                         }
-                        merge(&mut accesses.all[*slot as usize], operand, lanes);
+                        accesses.all.update(*slot as usize, |access| merge(access, operand, lanes));
                     };
                     match operand.kind {
                         OperandKind::Virtual { reg, sub } => touch(reg.into(), function.lanes(reg, sub)),
@@ -104,8 +105,8 @@ impl Accesses {
     }
 
     #[inline]
-    pub fn at(&self, point: Point) -> &[Access] {
-        &self.all[self.range(point.as_u32()..point.as_u32() + 1)]
+    pub fn within(&self, points: Range<u32>) -> impl DoubleEndedIterator<Item = Access> + Clone {
+        self.all.iter(self.range(points))
     }
 
     #[inline]

@@ -10,8 +10,8 @@ use lanescope_ir::{Block, Function};
 use lanescope_target::LaneMask;
 
 use crate::access::Accesses;
-use crate::flow::{Grouped, Predecessors};
-use crate::{LiveLanes, Points, Reg};
+use crate::live_sets::{LiveSets, Side};
+use crate::{Grouped, LiveLanes, Points, Predecessors, Reg};
 
 /// The slot of a register that no block reads from outside.
 const LOCAL: u32 = u32::MAX;
@@ -44,19 +44,13 @@ impl BlockState {
     }
 }
 
-/// The live-in and live-out list of every block, each in register order.
-pub(crate) struct Edges {
-    pub live_in: Vec<Vec<LiveLanes>>,
-    pub live_out: Vec<Vec<LiveLanes>>,
-}
-
 /// `at_entry` gives the lanes of each register that hold a value when the function starts.
 pub(crate) fn solve(
     function: &Function,
     points: &Points,
     accesses: &Accesses,
     at_entry: &[LaneMask],
-) -> Edges {
+) -> LiveSets {
     let blocks = function.blocks.len();
     let effects = effects(function, points, accesses, at_entry.len());
     let mut solver = Solver {
@@ -67,7 +61,7 @@ pub(crate) fn solve(
         reached: Vec::new(),
         work: Vec::new(),
     };
-    let mut edges = Edges { live_in: vec![Vec::new(); blocks], live_out: vec![Vec::new(); blocks] };
+    let mut sets = LiveSets::new(blocks);
     for (index, &at_entry) in at_entry.iter().enumerate() {
         let effects = effects.get(index);
         if effects.iter().all(|(_, effect)| (effect.exposed | effect.passed_to_phi).is_empty()) {
@@ -78,15 +72,15 @@ pub(crate) fn solve(
         for block in solver.reached.drain(..) {
             let state = std::mem::take(&mut solver.states[block.index()]);
             let sides = [
-                (&mut edges.live_in, state.needed_in & state.defined_in),
-                (&mut edges.live_out, state.needed_out & state.defined_out()),
+                (Side::In, state.needed_in & state.defined_in),
+                (Side::Out, state.needed_out & state.defined_out()),
             ];
-            for (lists, lanes) in sides.into_iter().filter(|(_, lanes)| !lanes.is_empty()) {
-                lists[block.index()].push(LiveLanes { reg: Reg::new(index), lanes });
+            for (side, lanes) in sides.into_iter().filter(|(_, lanes)| !lanes.is_empty()) {
+                sets.add(block, side, LiveLanes { reg: Reg::new(index), lanes });
             }
         }
     }
-    edges
+    sets
 }
 
 fn entry_and_unreachable(function: &Function) -> Vec<bool> {
@@ -110,14 +104,14 @@ fn effects(
 ) -> Grouped<(Block, Effect)> {
     let phi_inputs =
         Grouped::by(function.blocks.len(), &accesses.phi_inputs, |(from, input)| (from.index(), *input));
-    let in_block = |block| &accesses.all[accesses.range(points.range(block))];
+    let in_block = |block| accesses.within(points.range(block));
 
     // Most registers are local to a block, so those that are not get a table of their own.
     let mut slots = vec![LOCAL; registers];
     let mut scratch = Vec::new();
     let mut overwritten = vec![0u64; registers];
     for block in function.blocks.keys() {
-        let exposed = in_block(block).iter().filter(|access| {
+        let exposed = in_block(block).filter(|access| {
             let earlier = LaneMask(overwritten[access.reg.index()]);
             overwritten[access.reg.index()] |= access.overwritten().0;
             !earlier.contains(access.read)
@@ -131,7 +125,7 @@ fn effects(
                 scratch.push(Effect::default());
             }
         }
-        in_block(block).iter().for_each(|access| overwritten[access.reg.index()] = 0);
+        in_block(block).for_each(|access| overwritten[access.reg.index()] = 0);
     }
 
     let mut found = Vec::new();
@@ -145,15 +139,14 @@ fn effects(
         }
         let passed = phi_inputs.get(block.index());
         passed.iter().for_each(|input| scratch[slot(input.reg)].passed_to_phi |= input.lanes);
-        for reg in in_block(block).iter().map(|access| access.reg).chain(passed.iter().map(|input| input.reg))
-        {
+        for reg in in_block(block).map(|access| access.reg).chain(passed.iter().map(|input| input.reg)) {
             let effect = scratch.get_mut(slot(reg)).map(std::mem::take).unwrap_or_default();
             if !(effect.exposed | effect.passed_to_phi | effect.overwritten).is_empty() {
-                found.push((reg.index(), (block, effect)));
+                found.push((reg, block, effect));
             }
         }
     }
-    Grouped::new(registers, &found)
+    Grouped::by(registers, &found, |&(reg, block, effect)| (reg.index(), (block, effect)))
 }
 
 struct Solver<'a> {

@@ -1,6 +1,6 @@
 //! From peak pressure to the occupancy that it allows, and the nearest improvement.
 
-use lanescope_ir::{Function, OperandKind};
+use lanescope_ir::{Arrange, Function, OperandKind};
 use lanescope_target::{AgprFile, Bank, Budget, Occupancy, PhysReg, RegisterCounts, Special};
 
 use crate::Peaks;
@@ -106,7 +106,7 @@ impl Demand {
             aim_for(next, Outcome::Waves(budget.occupancy(reached).waves));
         }
         // Spilt SGPRs go to VGPR lanes, which is cheap beside scratch memory or a lost wave.
-        goals.sort_by_key(|goal| goal.resource == Resource::Scalar);
+        goals.arrange_by_key(|goal| goal.resource == Resource::Scalar);
         Some(Self { budget, limit_is_assumed, needed, extra_sgprs, limit, occupancy, goals })
     }
 }

@@ -3,14 +3,8 @@ use lanescope_ir::{Block, Form, Function, OperandKind};
 use lanescope_target::{LaneMask, PhysReg, RegFile};
 
 use crate::access::Accesses;
-use crate::dataflow::{self, Edges};
-use crate::{Access, AgprSkipping, Point, Points, Pressure, Reg, Registers};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct LiveLanes {
-    pub reg: Reg,
-    pub lanes: LaneMask,
-}
+use crate::live_sets::{LiveSets, Side};
+use crate::{Access, AgprSkipping, LiveLanes, LiveSet, Point, Points, Pressure, Reg, Registers, dataflow};
 
 /// Which lanes of which registers are live everywhere in a function.
 ///
@@ -19,8 +13,8 @@ pub struct LiveLanes {
 pub struct Liveness {
     pub points: Points,
     pub registers: Registers,
-    accesses: Accesses,
-    edges: Edges,
+    pub(crate) accesses: Accesses,
+    edges: LiveSets,
 }
 
 impl Liveness {
@@ -43,30 +37,33 @@ impl Liveness {
     /// Narrows each read to the lanes that may be defined, then finds the lanes live after each access.
     fn fill_block(&mut self, block: Block, lanes: &mut [LaneMask]) {
         let range = self.accesses.range(self.points.range(block));
-        let accesses = &mut self.accesses.all[range];
-        let (live_in, live_out) = (&self.edges.live_in[block.index()], &self.edges.live_out[block.index()]);
+        let accesses = &mut self.accesses.all;
 
-        live_in.iter().for_each(|live| lanes[live.reg.index()] = live.lanes);
-        for access in accesses.iter_mut() {
-            let defined = &mut lanes[access.reg.index()];
-            access.read &= *defined;
-            *defined = (*defined - access.overwritten()) | access.written;
+        self.edges.get(block, Side::In).for_each(|live| lanes[live.reg.index()] = live.lanes);
+        for position in range.clone() {
+            accesses.update(position, |access| {
+                let defined = &mut lanes[access.reg.index()];
+                access.read &= *defined;
+                *defined = (*defined - access.overwritten()) | access.written;
+            });
         }
-        accesses.iter().for_each(|access| lanes[access.reg.index()] = LaneMask::NONE);
+        accesses.iter(range.clone()).for_each(|access| lanes[access.reg.index()] = LaneMask::NONE);
 
-        live_out.iter().for_each(|live| lanes[live.reg.index()] = live.lanes);
-        for access in accesses.iter_mut().rev() {
-            let live = &mut lanes[access.reg.index()];
-            access.live_after = *live;
-            *live = access.live_before();
+        self.edges.get(block, Side::Out).for_each(|live| lanes[live.reg.index()] = live.lanes);
+        for position in range.rev() {
+            accesses.update(position, |access| {
+                let live = &mut lanes[access.reg.index()];
+                access.live_after = *live;
+                *live = access.live_before();
+            });
         }
-        live_in.iter().for_each(|live| lanes[live.reg.index()] = LaneMask::NONE);
+        self.edges.get(block, Side::In).for_each(|live| lanes[live.reg.index()] = LaneMask::NONE);
     }
 
     /// One entry for each register that the point touches.
     #[inline]
-    pub fn accesses(&self, point: Point) -> &[Access] {
-        self.accesses.at(point)
+    pub fn accesses(&self, point: Point) -> impl Iterator<Item = Access> + Clone {
+        self.accesses.within(point.as_u32()..point.as_u32() + 1)
     }
 
     /// What PHIs read, each with the block at whose end it is read.
@@ -74,24 +71,24 @@ impl Liveness {
         &self.accesses.phi_inputs
     }
 
-    /// In register order, as are the other two lists.
-    pub fn live_in(&self, block: Block) -> &[LiveLanes] {
-        &self.edges.live_in[block.index()]
+    pub fn live_in(&self, block: Block) -> LiveSet<'_> {
+        self.edges.get(block, Side::In)
     }
 
-    pub fn live_out(&self, block: Block) -> &[LiveLanes] {
-        &self.edges.live_out[block.index()]
+    pub fn live_out(&self, block: Block) -> LiveSet<'_> {
+        self.edges.get(block, Side::Out)
     }
 
-    /// The lanes that are live in, live out, and not written in between.
+    /// The lanes that are live in, live out, and not written in between, in register order.
     pub fn live_through(&self, block: Block) -> Vec<LiveLanes> {
-        let lanes_out = |reg| lanes_of(self.live_out(block), reg);
-        let mut through: Vec<LiveLanes> = self
-            .live_in(block)
-            .iter()
-            .map(|live| LiveLanes { lanes: live.lanes & lanes_out(live.reg), ..*live })
-            .collect();
-        for access in &self.accesses.all[self.accesses.range(self.points.range(block))] {
+        let mut leaving = self.live_out(block).peekable();
+        let in_both = |live: LiveLanes| {
+            while leaving.next_if(|out| out.reg < live.reg).is_some() {}
+            let out = leaving.next_if(|out| out.reg == live.reg)?;
+            Some(LiveLanes { lanes: live.lanes & out.lanes, ..live })
+        };
+        let mut through: Vec<LiveLanes> = self.live_in(block).filter_map(in_both).collect();
+        for access in self.accesses.within(self.points.range(block)) {
             if !access.written.is_empty()
                 && let Ok(index) = through.binary_search_by_key(&access.reg, |live| live.reg)
             {
@@ -102,16 +99,11 @@ impl Liveness {
         through
     }
 
-    pub fn cost<'a>(&self, set: impl IntoIterator<Item = &'a LiveLanes>) -> Pressure {
+    pub fn cost(&self, set: impl IntoIterator<Item = LiveLanes>) -> Pressure {
         let mut pressure = Pressure::default();
         set.into_iter().for_each(|live| pressure.charge(self.registers.bank(live.reg), live.lanes.dwords()));
         pressure
     }
-}
-
-/// The lanes of `reg` in a list that is in register order.
-pub(crate) fn lanes_of(set: &[LiveLanes], reg: Reg) -> LaneMask {
-    set.binary_search_by_key(&reg, |live| live.reg).map_or(LaneMask::NONE, |index| set[index].lanes)
 }
 
 /// The lanes that hold a value before the first instruction.
@@ -121,7 +113,7 @@ fn defined_at_entry(function: &Function, registers: &Registers, accesses: &Acces
     }
     let mut written = vec![LaneMask::NONE; registers.count()];
     let mut has_undef_def = vec![false; registers.count()];
-    for access in &accesses.all {
+    for access in accesses.all.iter(0..accesses.all.len()) {
         written[access.reg.index()] |= access.written;
         has_undef_def[access.reg.index()] |= access.resets;
     }

@@ -56,8 +56,8 @@ impl LlvmView<'_> {
         (pressure.sgpr(), pressure.vgpr().max(pressure.agpr()))
     }
 
-    pub fn cost(&self, set: &[LiveLanes]) -> Pressure {
-        self.liveness.cost(set.iter().filter(|live| self.liveness.registers.is_virtual(live.reg)))
+    pub fn cost(&self, set: impl IntoIterator<Item = LiveLanes>) -> Pressure {
+        self.liveness.cost(set.into_iter().filter(|live| self.liveness.registers.is_virtual(live.reg)))
     }
 
     pub fn rows(&self, block: Block) -> impl Iterator<Item = LlvmRow> {
@@ -76,7 +76,7 @@ impl LlvmView<'_> {
     /// LLVM prices each def operand on its own, on top of whatever else is live.
     fn upward(&self, step: &Step) -> Pressure {
         let mut through = step.after;
-        for access in self.liveness.accesses(step.point).iter().filter(|access| !access.written.is_empty()) {
+        for access in self.liveness.accesses(step.point).filter(|access| !access.written.is_empty()) {
             through.replace(
                 self.bank(access.reg),
                 access.live_after.dwords(),

@@ -114,14 +114,13 @@ impl Step {
     pub(crate) fn new(
         point: Point,
         before: Pressure,
-        accesses: &[Access],
+        accesses: impl Iterator<Item = Access>,
         bank: impl Fn(Reg) -> Option<Bank>,
     ) -> Self {
         let mut step =
             Self { point, before, reading: before, writing: before, united: before, after: before };
-        for access in accesses
-            .iter()
-            .filter(|access| !access.written.is_empty() || !access.live_after.contains(access.read))
+        for access in
+            accesses.filter(|access| !access.written.is_empty() || !access.live_after.contains(access.read))
         {
             let bank = bank(access.reg);
             let old = access.live_before().dwords();

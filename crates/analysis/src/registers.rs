@@ -1,5 +1,8 @@
+use std::fmt::Write;
+use std::ops::Range;
+
 use cranelift_entity::{EntityRef, entity_impl};
-use lanescope_ir::{Function, OperandKind, VReg};
+use lanescope_ir::{Function, Operand, OperandKind, VReg};
 use lanescope_target::{Bank, LaneMask, PhysReg, RegFile};
 
 /// Anything whose liveness is tracked: the virtual registers, then the 32-bit physical ones.
@@ -75,15 +78,38 @@ impl Registers {
     /// The tracked registers that make up a physical one. None for a special register.
     #[inline]
     pub fn of_physical(&self, physical: PhysReg) -> impl Iterator<Item = Reg> + Clone + use<> {
-        let base = self.virtual_count;
-        physical.units().filter_map(move |unit| Some(Reg(base + u32::from(unit.checked_sub(FIRST_UNIT)?))))
+        self.numbers_of(physical).map(Reg)
+    }
+
+    /// The tracked registers that an operand names.
+    #[inline]
+    pub fn of_operand(&self, operand: &Operand) -> impl Iterator<Item = Reg> + use<> {
+        let numbers = match operand.kind {
+            OperandKind::Virtual { reg, .. } => reg.as_u32()..reg.as_u32() + 1,
+            OperandKind::Physical(reg) => self.numbers_of(reg),
+            OperandKind::Block(_) | OperandKind::Other => 0..0,
+        };
+        numbers.map(Reg)
+    }
+
+    #[inline]
+    fn numbers_of(&self, physical: PhysReg) -> Range<u32> {
+        let number = |unit: u16| self.virtual_count + u32::from(unit.saturating_sub(FIRST_UNIT));
+        number(physical.units().start)..number(physical.units().end)
     }
 
     pub fn name(&self, function: &Function, reg: Reg) -> String {
-        match self.get(reg) {
-            Register::Virtual(reg) => function.vregs[reg].name.to_string(),
-            Register::Physical(reg) => reg.to_string(),
-        }
+        let mut name = String::new();
+        self.push_name(function, reg, &mut name);
+        name
+    }
+
+    pub fn push_name(&self, function: &Function, reg: Reg, out: &mut String) {
+        // Writing to a string cannot fail.
+        let _ = match self.get(reg) {
+            Register::Virtual(reg) => write!(out, "{}", function.vregs[reg].name),
+            Register::Physical(reg) => write!(out, "{reg}"),
+        };
     }
 
     /// Every lane that the register has.

@@ -2,14 +2,11 @@ use cranelift_entity::EntityRef;
 use lanescope_ir::Function;
 use lanescope_target::LaneMask;
 
-use crate::flow::Grouped;
-use crate::liveness::lanes_of;
-use crate::{Instant, LiveLanes, Liveness, Reg};
+use crate::{Grouped, Instant, LiveSet, Liveness, Reg};
 
 /// A run of instants, in layout order, over which a register holds the same lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Segment {
-    pub reg: Reg,
     pub lanes: LaneMask,
     pub start: Instant,
     /// The first instant after it.
@@ -23,13 +20,13 @@ impl Segments {
     pub fn new(function: &Function, liveness: &Liveness) -> Self {
         let mut builder =
             Builder { open: vec![Default::default(); liveness.registers.count()], closed: Vec::new() };
-        let mut carried: &[LiveLanes] = &[];
+        let mut carried = LiveSet::default();
         for block in function.blocks.keys().filter(|block| !liveness.points.range(*block).is_empty()) {
             let start = Instant(2 * liveness.points.range(block).start);
             let live_in = liveness.live_in(block);
-            if carried != live_in {
-                carried.iter().for_each(|live| builder.hold(live.reg, lanes_of(live_in, live.reg), start));
-                live_in.iter().for_each(|live| builder.hold(live.reg, live.lanes, start));
+            if !carried.clone().eq(live_in.clone()) {
+                carried.for_each(|live| builder.hold(live.reg, live_in.lanes_of(live.reg), start));
+                live_in.for_each(|live| builder.hold(live.reg, live.lanes, start));
             }
             for point in liveness.points.of_block(block) {
                 for access in liveness.accesses(point) {
@@ -44,8 +41,11 @@ impl Segments {
             carried = liveness.live_out(block);
         }
         let end = Instant(2 * liveness.points.len() as u32);
-        carried.iter().for_each(|live| builder.hold(live.reg, LaneMask::NONE, end));
-        Self(Grouped::by(builder.open.len(), &builder.closed, |segment| (segment.reg.index(), *segment)))
+        carried.for_each(|live| builder.hold(live.reg, LaneMask::NONE, end));
+        drop(builder.open);
+        Self(Grouped::by(liveness.registers.count(), &builder.closed, |(reg, segment)| {
+            (reg.index(), *segment)
+        }))
     }
 
     /// In order, without overlap.
@@ -75,7 +75,7 @@ impl Segments {
 
 struct Builder {
     open: Vec<(LaneMask, Instant)>,
-    closed: Vec<Segment>,
+    closed: Vec<(Reg, Segment)>,
 }
 
 impl Builder {
@@ -86,7 +86,7 @@ impl Builder {
             return;
         }
         if !held.is_empty() && start < from {
-            self.closed.push(Segment { reg, lanes: held, start, end: from });
+            self.closed.push((reg, Segment { lanes: held, start, end: from }));
         }
         self.open[reg.index()] = (lanes, from);
     }

@@ -2,7 +2,7 @@ use cranelift_entity::EntityRef;
 use lanescope_ir::Block;
 use lanescope_target::LaneMask;
 
-use crate::{Instant, LiveLanes, Liveness, Point, Pressure, Reg};
+use crate::{Instant, LiveLanes, LiveSet, Liveness, Point, Pressure, Reg};
 
 /// The whole live set at one place in a block, moved an instruction at a time.
 #[derive(Clone)]
@@ -47,15 +47,15 @@ impl<'a> Tracker<'a> {
         tracker
     }
 
-    fn holding(liveness: &'a Liveness, set: &[LiveLanes]) -> Self {
+    fn holding(liveness: &'a Liveness, set: LiveSet<'_>) -> Self {
         let mut lanes = vec![LaneMask::NONE; liveness.registers.count()];
-        set.iter().for_each(|live| lanes[live.reg.index()] = live.lanes);
+        set.clone().for_each(|live| lanes[live.reg.index()] = live.lanes);
         Self { liveness, lanes, pressure: liveness.cost(set) }
     }
 
     /// Moves from just before `point` to just after it.
     pub fn advance(&mut self, point: Point) {
-        self.liveness.accesses(point).iter().for_each(|access| self.set(access.reg, access.live_after));
+        self.liveness.accesses(point).for_each(|access| self.set(access.reg, access.live_after));
     }
 
     /// Moves from just after `point` to just before it: its results end, and its operands begin.

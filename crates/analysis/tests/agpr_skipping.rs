@@ -28,8 +28,11 @@ fn generate(random: &mut fastrand::Rng, with_agprs: bool) -> String {
 
 fn results(function: &Function, skipping: AgprSkipping) -> (usize, String) {
     let liveness = Liveness::with_skipping(function, skipping);
-    let edges: Vec<_> =
-        function.blocks.keys().map(|block| (liveness.live_in(block), liveness.live_out(block))).collect();
+    let edges: Vec<_> = function
+        .blocks
+        .keys()
+        .map(|block| [liveness.live_in(block), liveness.live_out(block)].map(Vec::from_iter))
+        .collect();
     let steps: Vec<_> = liveness.all_steps(function).collect();
     (
         liveness.registers.count(),

@@ -291,7 +291,7 @@ fn check(model: &Model, function: &Function, liveness: &Liveness) {
                 .fold(model.live((index, 0), reg), |lanes, inst| lanes & !Model::writes(inst, reg))
         };
         let through = cost(|reg| kept(reg) & model.live((index, model.blocks[index].len()), reg));
-        assert_eq!(figures(liveness.cost(&liveness.live_through(block))), through);
+        assert_eq!(figures(liveness.cost(liveness.live_through(block))), through);
     }
 }
 

@@ -1,12 +1,15 @@
 //! The `lanescope` command. Each subcommand is a thin shell round the engine.
 
 mod commands;
+mod output;
 mod source;
 
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use output::Output;
 
 /// Register pressure in AMDGPU machine code: where it peaks, why, and what would lower it.
 ///
@@ -19,12 +22,11 @@ pub struct Cli {
     command: commands::Command,
 }
 
-pub type Output = BufWriter<io::StdoutLock<'static>>;
-
 const UNUSABLE: u8 = 2;
 
 fn main() -> ExitCode {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut stdout = io::stdout().lock();
+    let mut out = Output::with_capacity(1 << 16, &mut stdout);
     let result = Cli::parse().command.run(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?));
     result.unwrap_or_else(|error| {
         // Errors of reading carry their file's name as context, so a bare one is from writing.

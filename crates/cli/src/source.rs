@@ -57,10 +57,9 @@ impl TargetArgs {
 }
 
 impl Source {
-    /// The input and the indexes of the chosen functions that have code. The input is never freed:
-    /// that would only delay the exit.
+    /// The input and the indexes of the chosen functions that have code.
     pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
-        let input = Box::leak(Box::new(open(&self.file, &self.target.settings())?));
+        let input = open(&self.file, &self.target.settings())?;
         let mut chosen = input.select(self.function.as_deref()).map_err(|message| anyhow!(message))?;
         chosen.retain(|index| input.has_code(*index));
         if chosen.is_empty() {
@@ -73,9 +72,10 @@ impl Source {
     }
 }
 
-/// Imports a file and prints its diagnostics. Fails if it holds no function.
-pub fn open(path: &Path, settings: &Settings) -> Result<Input> {
-    open_text(path, read_text(path)?, settings)
+/// Imports a file and prints its diagnostics. Fails if it holds no function. The input is never
+/// freed: that would only delay the exit.
+pub fn open(path: &Path, settings: &Settings) -> Result<&'static Input> {
+    Ok(Box::leak(Box::new(open_text(path, read_text(path)?, settings)?)))
 }
 
 pub fn open_text(path: &Path, text: String, settings: &Settings) -> Result<Input> {

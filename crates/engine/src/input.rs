@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 
 use lanescope_analysis::explain::Ranges;
 use lanescope_analysis::{Liveness, Loops, Point};
+use lanescope_import::SourceLocations;
 use lanescope_ir::{Function, Module};
 use lanescope_protocol::{Diagnostic, Place, Settings, Severity};
 
@@ -13,6 +14,7 @@ pub struct Input {
     pub(crate) settings: Settings,
     diagnostics: Vec<Diagnostic>,
     tables: Vec<OnceLock<Box<Tables>>>,
+    locations: OnceLock<SourceLocations>,
 }
 
 struct Tables {
@@ -24,7 +26,7 @@ struct Tables {
 /// One function of an input, with the tables that every question needs.
 #[derive(Clone, Copy)]
 pub struct Analysis<'a> {
-    pub(crate) module: &'a Module,
+    pub(crate) input: &'a Input,
     pub(crate) function: &'a Function,
     pub(crate) liveness: &'a Liveness,
     pub(crate) loops: &'a Loops,
@@ -45,7 +47,7 @@ impl Input {
             ),
         };
         let tables = module.functions.iter().map(|_| OnceLock::new()).collect();
-        Self { module, settings: settings.clone(), diagnostics, tables }
+        Self { module, settings: settings.clone(), diagnostics, tables, locations: OnceLock::new() }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -76,16 +78,24 @@ impl Input {
         }
     }
 
+    /// A function's lines in the input.
+    pub fn lines(&self, index: usize) -> std::ops::Range<u32> {
+        self.module.functions[index].lines.clone()
+    }
+
     /// Panics if there is no such function.
     pub fn analysis(&self, index: usize) -> Analysis<'_> {
         let function = &self.module.functions[index];
-        self.tables[index].get_or_init(|| Box::new(Tables::new(function))).about(&self.module, function)
+        self.tables[index].get_or_init(|| Box::new(Tables::new(function))).about(self, function)
     }
 
-    /// Asks one thing of a function and forgets its tables, so that a large module needs little memory.
+    /// Asks one thing of a function and keeps no new tables, so that a large module needs little memory.
     pub fn visit<T>(&self, index: usize, ask: impl FnOnce(Analysis<'_>) -> T) -> T {
         let function = &self.module.functions[index];
-        ask(Tables::new(function).about(&self.module, function))
+        match self.tables[index].get() {
+            Some(kept) => ask(kept.about(self, function)),
+            None => ask(Tables::new(function).about(self, function)),
+        }
     }
 }
 
@@ -94,15 +104,14 @@ impl Tables {
         Self { liveness: Liveness::new(function), loops: Loops::new(function), ranges: OnceLock::new() }
     }
 
-    fn about<'a>(&'a self, module: &'a Module, function: &'a Function) -> Analysis<'a> {
-        Analysis { module, function, liveness: &self.liveness, loops: &self.loops, ranges: &self.ranges }
+    fn about<'a>(&'a self, input: &'a Input, function: &'a Function) -> Analysis<'a> {
+        Analysis { input, function, liveness: &self.liveness, loops: &self.loops, ranges: &self.ranges }
     }
 }
 
 impl<'a> Analysis<'a> {
-    /// The function's lines in the input.
-    pub fn lines(&self) -> std::ops::Range<u32> {
-        self.function.lines.clone()
+    pub(crate) fn locations(&self) -> &'a SourceLocations {
+        self.input.locations.get_or_init(|| SourceLocations::new(&self.input.module))
     }
 
     /// Live ranges, defs and uses, and origins; built on first use.

@@ -1,5 +1,5 @@
 use lanescope_analysis::{self as analysis, Demand, Peaks};
-use lanescope_ir::{self as ir, Function};
+use lanescope_ir::{self as ir, Arrange, Function};
 use lanescope_protocol::{
     Banks, BudgetReport, Goal, Limiter, Outcome, Resource, Summary, TargetReport, TargetSource, Tracker,
 };
@@ -111,7 +111,7 @@ fn steps(budget: &Budget, limit: u32, counts: impl Fn(u32) -> RegisterCounts) ->
         .chain([limit])
         .filter(|edge| *edge <= limit)
         .collect();
-    edges.sort_unstable();
+    edges.arrange();
     edges.dedup();
     let waves = |count| budget.occupancy(counts(count)).waves;
     edges

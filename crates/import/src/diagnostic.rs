@@ -1,3 +1,5 @@
+use lanescope_ir::Arrange;
+
 use crate::lines::Line;
 use crate::paste::Margins;
 
@@ -70,7 +72,7 @@ impl Diagnostics {
         for diagnostic in &mut self.reported {
             diagnostic.column += margins.removed_from(diagnostic.line);
         }
-        self.reported.sort_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
+        self.reported.arrange_by_key(|diagnostic| (diagnostic.line, diagnostic.column));
         if self.left_out > 0 {
             self.about_input(Severity::Note, format!("{} more diagnostics are not shown", self.left_out));
         }

@@ -78,7 +78,7 @@ pub(crate) struct InstructionParser<'a> {
     text: &'a str,
     at: usize,
     opcode_ids: FxHashMap<&'a str, Opcode>,
-    physical: FxHashMap<&'a str, PhysReg>,
+    has_seen_physical: bool,
     pub registers: Registers<'a>,
     pub opcodes: PrimaryMap<Opcode, OpcodeData>,
     /// Block operands hold the number as written until the body resolves them.
@@ -93,7 +93,7 @@ impl<'a> InstructionParser<'a> {
     }
 
     pub fn has_seen_amdgpu_register(&self) -> bool {
-        !self.physical.is_empty() || self.registers.has_amdgpu_class()
+        self.has_seen_physical || self.registers.has_amdgpu_class()
     }
 
     pub fn parse(&mut self, text: &'a str, line: u32) -> Result<Parsed, Fault<'a>> {
@@ -324,13 +324,8 @@ impl<'a> InstructionParser<'a> {
         Ok(Some(OperandKind::Physical(self.physical_named(name).ok_or_else(unknown)?)))
     }
 
-    pub fn physical_named(&mut self, name: &'a str) -> Option<PhysReg> {
-        if let Some(reg) = self.physical.get(name) {
-            return Some(*reg);
-        }
-        let reg = PhysReg::named(name)?;
-        self.physical.insert(name, reg);
-        Some(reg)
+    pub fn physical_named(&mut self, name: &str) -> Option<PhysReg> {
+        PhysReg::named(name).inspect(|_| self.has_seen_physical = true)
     }
 
     /// Reads up to the next comma outside brackets and quotes.

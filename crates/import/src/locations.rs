@@ -1,6 +1,8 @@
 //! Source lines of instructions, from the embedded IR's debug metadata, a dump's comments, or
 //! assembly's `.loc` directives.
 
+use std::sync::Arc;
+
 use lanescope_ir::{Form, Function, Inst, Module, Span};
 use rustc_hash::FxHashMap;
 
@@ -16,37 +18,40 @@ pub struct SourceLocation<'a> {
 }
 
 /// The numbered debug metadata of a module. Building it reads the embedded IR once.
-pub struct SourceLocations<'a> {
-    nodes: FxHashMap<u32, &'a str>,
-    /// In assembly: the location in force from each offset in the source onwards.
-    directives: Vec<(u32, SourceLocation<'a>)>,
+pub struct SourceLocations {
+    source: Arc<String>,
+    nodes: FxHashMap<u32, Span>,
+    /// In assembly: the file and line in force from each offset in the source onwards.
+    directives: Vec<(u32, Span, u32)>,
 }
 
-impl<'a> SourceLocations<'a> {
-    pub fn new(module: &'a Module) -> Self {
-        let ir = &module.source[module.embedded_ir.unwrap_or_default().range()];
+impl SourceLocations {
+    pub fn new(module: &Module) -> Self {
+        let source = &module.source;
+        let ir = &source[module.embedded_ir.unwrap_or_default().range()];
         let nodes = ir.lines().filter_map(|line| leading_number(line.trim_ascii_start().strip_prefix('!')?));
         let is_assembly = module.functions.iter().any(|function| function.form == Form::Assembly);
         Self {
-            nodes: nodes.collect(),
-            directives: if is_assembly { directives(&module.source) } else { Vec::new() },
+            source: source.clone(),
+            nodes: nodes.map(|(number, node)| (number, Span::locate(source, node))).collect(),
+            directives: if is_assembly { directives(source) } else { Vec::new() },
         }
     }
 
-    pub fn of(&self, function: &'a Function, inst: Inst) -> Option<SourceLocation<'a>> {
+    pub fn of<'a>(&'a self, function: &'a Function, inst: Inst) -> Option<SourceLocation<'a>> {
         let data = &function.insts[inst];
         if function.form == Form::Assembly {
             let before =
-                &self.directives[..self.directives.partition_point(|(offset, _)| *offset < data.text.start)];
-            let (_, location) = before.last().filter(|(offset, _)| *offset >= function.body.start)?;
-            return Some(*location).filter(|location| location.line > 0);
+                &self.directives[..self.directives.partition_point(|(offset, ..)| *offset < data.text.start)];
+            let &(_, file, line) = before.last().filter(|(offset, ..)| *offset >= function.body.start)?;
+            return (line > 0).then(|| SourceLocation { file: function.text(file), line });
         }
         let (_, written) = function.text(data.trailer).split_once("debug-location ")?;
         let rest_of_line = function.source[data.text.end as usize..].lines().next().unwrap_or_default();
         from_comment(rest_of_line).or_else(|| self.in_metadata(written)).filter(|location| location.line > 0)
     }
 
-    fn in_metadata(&self, written: &'a str) -> Option<SourceLocation<'a>> {
+    fn in_metadata<'a>(&'a self, written: &'a str) -> Option<SourceLocation<'a>> {
         let location = if written.starts_with("!DILocation") { written } else { self.node(written)? };
         let (line, _) = leading_number(field(location, "line: ")?)?;
         let scopes = std::iter::successors(Some(location), |node| self.node(field(node, "scope: ")?));
@@ -55,13 +60,15 @@ impl<'a> SourceLocations<'a> {
         Some(SourceLocation { file: name.unwrap_or_default(), line })
     }
 
-    fn node(&self, reference: &str) -> Option<&'a str> {
-        self.nodes.get(&leading_number(reference.strip_prefix('!')?)?.0).copied()
+    fn node(&self, reference: &str) -> Option<&str> {
+        self.nodes
+            .get(&leading_number(reference.strip_prefix('!')?)?.0)
+            .map(|node| &self.source[node.range()])
     }
 }
 
 /// Reads each `.loc FILE LINE`, and the `; path:line` comments of `llvm-objdump -l`.
-fn directives(source: &str) -> Vec<(u32, SourceLocation<'_>)> {
+fn directives(source: &str) -> Vec<(u32, Span, u32)> {
     let mut files: FxHashMap<u32, &str> = FxHashMap::default();
     let mut found = Vec::new();
     for text in source.lines().map(str::trim_ascii).filter(|text| text.starts_with(['.', ';'])) {
@@ -74,14 +81,16 @@ fn directives(source: &str) -> Vec<(u32, SourceLocation<'_>)> {
                 None
             }
             Some(".loc") => number().zip(number()).map(|(file, line)| SourceLocation {
-                file: files.get(&file).copied().unwrap_or_default(),
+                file: files.get(&file).copied().unwrap_or(&text[..0]),
                 line,
             }),
             Some(";") => from_comment(text)
                 .filter(|location| location.file.contains('.') && !location.file.contains(' ')),
             _ => None,
         };
-        found.extend(location.map(|location| (Span::locate(source, text).start, location)));
+        found.extend(location.map(|SourceLocation { file, line }| {
+            (Span::locate(source, text).start, Span::locate(source, file), line)
+        }));
     }
     found
 }

@@ -45,7 +45,7 @@ pub struct BlockData {
 }
 
 /// A virtual register as the user wrote it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RegisterName {
     Number(u32),
     Word(Box<str>),

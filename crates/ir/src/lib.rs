@@ -6,6 +6,7 @@ pub mod edit;
 mod function;
 mod header;
 mod instruction;
+mod order;
 mod span;
 mod stated;
 
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use function::{Block, BlockData, Form, Function, RegisterName, VReg, VRegData};
 pub use header::{Attributes, Header, Property, TargetSource};
 pub use instruction::{Inst, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind};
+pub use order::Arrange;
 pub use span::Span;
 pub use stated::{Figure, Stated};
 

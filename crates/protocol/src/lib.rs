@@ -21,7 +21,7 @@ pub use column::Column;
 pub use diagnostic::{Diagnostic, Severity};
 pub use pressure::{BlockPressure, InstructionPressure, LiveRegister, PressureReport, Tracker};
 pub use query::{Answers, Query, Request};
-pub use report::{ExplainReport, Report};
+pub use report::ExplainReport;
 pub use settings::{Bounds, Settings};
 pub use summary::{
     Banks, BudgetReport, Goal, Limiter, Outcome, Place, Resource, Summary, TargetReport, TargetSource,

@@ -10,25 +10,26 @@ pub enum Tracker {
     Downward,
 }
 
-/// One function of `lanescope pressure`. It borrows instruction text from the input.
+/// One function of `lanescope pressure`. Its lists are type parameters, so that they can be worked
+/// out as they are written.
 #[derive(Clone, Debug, Serialize)]
-pub struct PressureReport<'a> {
+pub struct PressureReport<Blocks> {
     #[serde(flatten)]
     pub summary: Summary,
     pub tracker: Tracker,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub blocks: Option<Vec<BlockPressure<'a>>>,
+    pub blocks: Option<Blocks>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct BlockPressure<'a> {
+pub struct BlockPressure<'a, Instructions> {
     pub name: &'a str,
     pub line: u32,
     pub loop_depth: u32,
     pub live_in: Vec<LiveRegister>,
     pub live_out: Vec<LiveRegister>,
     pub live_through: Vec<LiveRegister>,
-    pub instructions: Vec<InstructionPressure<'a>>,
+    pub instructions: Instructions,
 }
 
 #[derive(Clone, Debug, Serialize)]

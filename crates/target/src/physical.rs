@@ -167,31 +167,35 @@ impl PhysReg {
             "scc" => return Some(Special::SCC),
             _ => {}
         }
-        for (suffix, half) in [("_lo16", LaneMask::LO16), ("_hi16", LaneMask::HI16)] {
-            if let Some(whole) = name.strip_suffix(suffix) {
-                return Self::named_whole(whole).filter(|reg| reg.count == 1).map(|reg| reg.half(half));
-            }
+        let half =
+            |whole, half| Self::named_whole(whole).filter(|reg| reg.count == 1).map(|reg| reg.half(half));
+        if let Some(whole) = name.strip_suffix("_lo16") {
+            half(whole, LaneMask::LO16)
+        } else if let Some(whole) = name.strip_suffix("_hi16") {
+            half(whole, LaneMask::HI16)
+        } else {
+            Self::named_whole(name)
         }
-        Self::named_whole(name)
     }
 
     fn named_whole(name: &str) -> Option<Self> {
-        Self::numbered(name).or_else(|| Special::named(name))
+        Self::numbered(name.as_bytes()).or_else(|| Special::named(name))
     }
 
-    fn numbered(name: &str) -> Option<Self> {
-        let file = *RegFile::ALL[1..].iter().find(|file| name.starts_with(file.prefix()))?;
-        let index_of = |part: &str| part.strip_prefix(file.prefix())?.parse::<u32>().ok();
-        let mut parts = name.split('_');
-        let first = index_of(parts.next()?)?;
-        let mut count = 1;
-        for part in parts {
-            if index_of(part)? != first.checked_add(count)? {
-                return None;
+    /// Most operands of allocated code come through here, so it reads each byte once.
+    fn numbered(name: &[u8]) -> Option<Self> {
+        let prefix: &[u8; 4] = name.first_chunk()?;
+        let file = *RegFile::ALL[1..].iter().find(|file| file.prefix().as_bytes() == prefix)?;
+        let index_of = |part: &[u8]| match part.strip_prefix(prefix)? {
+            digits @ [_, ..] if digits.len() <= 4 => {
+                digits.iter().try_fold(0, |index, digit| Some(10 * index + char::from(*digit).to_digit(10)?))
             }
-            count += 1;
-        }
-        Self::new(file, first, count)
+            _ => None,
+        };
+        let mut parts = name.split(|byte| *byte == b'_');
+        let first = index_of(parts.next()?)?;
+        let end = parts.try_fold(first + 1, |next, part| (index_of(part)? == next).then_some(next + 1))?;
+        Self::new(file, first, end - first)
     }
 
     #[inline]

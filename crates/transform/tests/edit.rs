@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use expect_test::{Expect, expect};
 use lanescope_import::{TargetChoice, import};
-use lanescope_ir::edit::{Edit, print};
+use lanescope_ir::edit::{Edit, Printer};
 use lanescope_ir::{Block, Inst, Operand, OperandFlags, VReg};
 use lanescope_target::RegClass;
 
@@ -39,7 +39,9 @@ fn edited(text: &str, change: impl Fn(&mut Edit<'_>)) -> String {
     let module = import(text.into(), TargetChoice::default()).module;
     let mut edit = Edit::new(&module.functions[0]);
     change(&mut edit);
-    print(&module, [&edit])
+    let mut printer = Printer::new(&module);
+    printer.add(&edit);
+    printer.text()
 }
 
 /// Expects the lines from the first to the last that differ.

@@ -5,7 +5,7 @@ use lanescope_ir::{Function, Inst, Operand, OperandFlags, OperandKind};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags};
 
 use super::{Crossing, bank, only_moves};
-use crate::explain::{Touch, Touches};
+use crate::explain::{Touch, TouchIndex};
 use crate::{Liveness, Point, Reg};
 
 /// Bounds on one search, so that many crossings of one register cost no quadratic time.
@@ -29,14 +29,14 @@ pub enum Cause {
 pub struct Tracer<'a> {
     function: &'a Function,
     liveness: &'a Liveness,
-    touches: &'a Touches,
+    touches: &'a TouchIndex,
     points: SecondaryMap<Inst, Option<Point>>,
     /// A VGPR PHI that reads the register.
     phis: SecondaryMap<Reg, Option<Inst>>,
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(function: &'a Function, liveness: &'a Liveness, touches: &'a Touches) -> Self {
+    pub fn new(function: &'a Function, liveness: &'a Liveness, touches: &'a TouchIndex) -> Self {
         let mut phis = SecondaryMap::<Reg, Option<Inst>>::new();
         for phi in function.insts.keys().filter(|inst| function.is(*inst, OpcodeFlags::PHI)) {
             let operands = function.operands(phi);
@@ -64,11 +64,11 @@ impl<'a> Tracer<'a> {
             operand.is_def() == forwards && !is_index && !operand.flags.contains(OperandFlags::IMPLICIT)
         };
         let continues = |reg: Reg| {
-            let touches = self.touches.of(reg);
+            let touches = self.touches.of(self.liveness, reg);
             let mut others = touches.iter().filter(|touch| touch.written.is_empty() == forwards);
-            let next = |touch: &Touch| self.liveness.points.head(touch.point);
-            touches.len() <= MOST_TOUCHES
-                && self.touches.only_def(reg).is_some()
+            let next = |touch: Touch| self.liveness.points.head(touch.point);
+            touches.iter().len() <= MOST_TOUCHES
+                && touches.only_def().is_some()
                 && others.all(|touch| !touch.by_phi && self.ends_in_agprs(next(touch), forwards, copies - 1))
         };
         only_moves(function, copy)
@@ -133,14 +133,13 @@ impl<'a> Tracer<'a> {
         lanes: LaneMask,
         forwards: bool,
     ) -> Option<((Inst, usize), bool)> {
-        let touches = self.touches.of(reg);
-        let (earlier, later) = touches.split_at(
-            touches.partition_point(|touch| touch.point < point || (forwards && touch.point == point)),
-        );
-        let reads = |touch: &&Touch| touch.read.overlaps(lanes) && !touch.by_phi;
-        let writes = |touch: &&Touch| touch.written.overlaps(lanes);
+        let touches = self.touches.of(self.liveness, reg);
+        let (earlier, later) =
+            touches.split(|touch| touch.point < point || (forwards && touch.point == point));
+        let reads = |touch: &Touch| touch.read.overlaps(lanes) && !touch.by_phi;
+        let writes = |touch: &Touch| touch.written.overlaps(lanes);
         let block = self.liveness.points.block(point);
-        let in_block = |touch: &&Touch| self.liveness.points.block(touch.point) == block;
+        let in_block = |touch: &Touch| self.liveness.points.block(touch.point) == block;
         // Within a block, a touch on the wrong side can only be reached round the loop.
         let (near, round) = if forwards {
             let round = earlier.iter().rev().take(MOST_TOUCHES).take_while(in_block).filter(reads).last();

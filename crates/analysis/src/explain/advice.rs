@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use lanescope_ir::Arrange;
 use lanescope_target::{LaneMask, OpcodeFlags as Is};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -70,7 +71,8 @@ impl Explainer<'_> {
                 Advice { remedy, frees: total(&savings) - total(&costs), savings, peak_after }
             })
             .collect();
-        advice.sort_by_key(|advice| (advice.remedy == Remedy::SplitTuple, std::cmp::Reverse(advice.frees)));
+        advice
+            .arrange_by_key(|advice| (advice.remedy == Remedy::SplitTuple, std::cmp::Reverse(advice.frees)));
         advice
     }
 
@@ -82,7 +84,7 @@ impl Explainer<'_> {
             let amount = sign * i64::from(saving.registers);
             changes.extend([(saving.free.start, saving.reg, amount), (saving.free.end, saving.reg, -amount)]);
         }
-        changes.sort_unstable();
+        changes.arrange();
         let mut changes = changes.into_iter().peekable();
         let target = self.function.header.target.map(|(target, _)| target);
         let mut offsets = [0i64; 4];
@@ -134,12 +136,13 @@ impl Planner<'_> {
     /// The unbroken stretch round the instant in which the value is live but untouched.
     fn gap(&self, value: &LiveValue) -> Option<Range<Instant>> {
         let ranges = self.explainer.ranges;
-        let (earlier, later) = ranges.touches.around(value.reg, self.instant);
+        let (earlier, later) = self.explainer.touches(value.reg).around(self.instant);
         let segment = ranges.segments.all()[ranges.segments.index_at(value.reg, self.instant)?];
         let start = earlier
-            .last()
+            .iter()
+            .next_back()
             .map_or(segment.start, |touch| Instant(touch.point.writing().0 + 1).max(segment.start));
-        let end = later.first().map_or(segment.end, |touch| touch.point.reading().min(segment.end));
+        let end = later.iter().next().map_or(segment.end, |touch| touch.point.reading().min(segment.end));
         (start..end).contains(&self.instant).then_some(start..end)
     }
 
@@ -149,8 +152,12 @@ impl Planner<'_> {
     }
 
     fn recompute(&mut self, value: &LiveValue) -> Option<Saving> {
-        let Explainer { function, liveness, ranges, .. } = *self.explainer;
-        let def = ranges.touches.only_def(value.reg).filter(|_| liveness.registers.is_virtual(value.reg))?;
+        let Explainer { function, liveness, .. } = *self.explainer;
+        let def = self
+            .explainer
+            .touches(value.reg)
+            .only_def()
+            .filter(|_| liveness.registers.is_virtual(value.reg))?;
         let &[inst] = liveness.points.insts(def) else { return None };
         let flags = function.opcode(inst).facts.flags;
         let costly = Is::LOADS
@@ -170,10 +177,10 @@ impl Planner<'_> {
         }
         let free = self.gap(value)?;
         let needed_at = value.next_use?.reading();
-        let inputs = || liveness.accesses(def).iter().filter(|access| !access.read.is_empty());
+        let inputs = || liveness.accesses(def).filter(|access| !access.read.is_empty());
         let available = inputs().all(|input| {
             liveness.registers.is_virtual(input.reg)
-                && ranges.touches.only_def(input.reg).is_some()
+                && self.explainer.touches(input.reg).only_def().is_some()
                 && !self.taken.contains(&input.reg)
                 && [self.instant, needed_at]
                     .iter()
@@ -192,10 +199,8 @@ impl Planner<'_> {
         let mut kept: FxHashMap<Reg, (LaneMask, Saving)> = FxHashMap::default();
         for saving in &savings {
             let counted = |reg| liveness.registers.bank(reg).is_some_and(|bank| resource.holds(bank));
-            for address in liveness
-                .accesses(saving.at)
-                .iter()
-                .filter(|access| !access.read.is_empty() && counted(access.reg))
+            for address in
+                liveness.accesses(saving.at).filter(|access| !access.read.is_empty() && counted(access.reg))
             {
                 let (lanes, cost) = kept
                     .entry(address.reg)
@@ -211,9 +216,9 @@ impl Planner<'_> {
     }
 
     fn early_load(&mut self, value: &LiveValue) -> Option<Saving> {
-        let Explainer { function, liveness, ranges, .. } = *self.explainer;
+        let Explainer { function, liveness, .. } = *self.explainer;
         let free = self.gap(value).filter(|gap| gap.end.0 - gap.start.0 >= 2 * EARLY_LOAD_DISTANCE)?;
-        let load = ranges.touches.around(value.reg, self.instant).0.last()?;
+        let load = self.explainer.touches(value.reg).around(self.instant).0.iter().next_back()?;
         let is_load = |inst: &lanescope_ir::Inst| {
             function.is(*inst, Is::LOADS) && !function.is(*inst, Is::STORES | Is::CALL)
         };
@@ -252,7 +257,7 @@ impl Planner<'_> {
     }
 
     fn last_def(&self, value: &LiveValue) -> Point {
-        let defs = || self.explainer.ranges.touches.defs(value.reg).map(|def| def.point);
+        let defs = || self.explainer.touches(value.reg).defs().map(|def| def.point);
         defs().rfind(|def| def.writing() <= self.instant).or_else(|| defs().next()).unwrap_or_default()
     }
 }

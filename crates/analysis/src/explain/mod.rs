@@ -14,21 +14,21 @@ use lanescope_target::LaneMask;
 pub use advice::{Advice, Remedy, Saving};
 pub use origin::{Origin, Origins};
 pub use role::Role;
-pub use touches::{Touch, Touches};
+pub use touches::{Touch, TouchIndex, Touches};
 
-use crate::{Instant, Liveness, Loops, Point, Reg, Resource, Segments};
+use crate::{Direction, Instant, Liveness, Loops, Point, Reg, Resource, Segments};
 
 /// Tables for a whole function that make any one instant quick to explain.
 pub struct Ranges {
     pub segments: Segments,
-    pub touches: Touches,
+    pub touches: TouchIndex,
     pub origins: Origins,
 }
 
 impl Ranges {
     pub fn new(function: &Function, liveness: &Liveness) -> Self {
         let segments = Segments::new(function, liveness);
-        let touches = Touches::new(liveness);
+        let touches = TouchIndex::new(liveness);
         let origins = Origins::new(function, liveness, &segments, &touches);
         Self { segments, touches, origins }
     }
@@ -60,7 +60,11 @@ pub struct Explainer<'a> {
     pub ranges: &'a Ranges,
 }
 
-impl Explainer<'_> {
+impl<'a> Explainer<'a> {
+    pub fn touches(&self, reg: Reg) -> Touches<'a> {
+        self.ranges.touches.of(self.liveness, reg)
+    }
+
     /// The half of `point` that presses harder on `resource`.
     pub fn fuller_instant(&self, point: Point, resource: Resource) -> Instant {
         let mut steps = self.liveness.steps(self.liveness.points.block(point));
@@ -86,10 +90,10 @@ impl Explainer<'_> {
             let (origin, made_at) = origins.of_segment(index);
             let role =
                 enclosing.as_ref().map_or(Role::OutsideLoops, |enclosing| enclosing.role(reg, instant));
-            let reads = |touch: &&Touch| touch.read.overlaps(lanes);
-            let (earlier, later) = self.ranges.touches.around(reg, instant);
+            let reads = |touch: &Touch| touch.read.overlaps(lanes);
+            let (earlier, later) = self.touches(reg).around(instant);
             let in_loop =
-                |touch: &&Touch| enclosing.as_ref().is_some_and(|enclosing| enclosing.holds(touch.point));
+                |touch: &Touch| enclosing.as_ref().is_some_and(|enclosing| enclosing.holds(touch.point));
             let next = later.iter().filter(reads).find(in_loop);
             let next = next.or_else(|| earlier.iter().filter(reads).find(in_loop));
             let next = next.or_else(|| later.iter().find(reads)).or_else(|| earlier.iter().find(reads));
@@ -97,7 +101,6 @@ impl Explainer<'_> {
                 && self
                     .liveness
                     .accesses(instant.point())
-                    .iter()
                     .any(|access| access.reg == reg && access.live_after.is_empty());
             LiveValue {
                 reg,
@@ -111,24 +114,16 @@ impl Explainer<'_> {
         .collect()
     }
 
-    /// The pressure on `resource` at every instant.
-    pub fn curve(&self, resource: Resource) -> Vec<u32> {
-        let target = self.function.header.target.map(|(target, _)| target);
-        let steps = self.liveness.all_steps(self.function);
-        steps
-            .flat_map(|step| [step.reading, step.writing])
-            .map(|pressure| pressure.of(resource, target))
-            .collect()
-    }
-
     /// The runs of points whose pressure is above `ceiling`, each with its highest point.
     pub fn stretches_over(&self, resource: Resource, ceiling: u32) -> Vec<(Range<u32>, Point, u32)> {
         /// A dip this short does not divide a stretch.
         const BRIDGED: u32 = 8;
         let mut stretches: Vec<(Range<u32>, Point, u32)> = Vec::new();
-        for (instant, pressure) in
-            (0..).map(Instant).zip(self.curve(resource)).filter(|(_, pressure)| *pressure > ceiling)
-        {
+        let target = self.function.header.target.map(|(target, _)| target);
+        let instants =
+            self.liveness.all_steps(self.function).flat_map(|step| step.instants(Direction::Upward));
+        let curve = instants.map(|(instant, pressure)| (instant, pressure.of(resource, target)));
+        for (instant, pressure) in curve.filter(|(_, pressure)| *pressure > ceiling) {
             let (point, index) = (instant.point(), instant.point().as_u32());
             match stretches.last_mut().filter(|(points, ..)| index <= points.end + BRIDGED) {
                 Some((points, highest, most)) => {

@@ -4,12 +4,14 @@
 //! write. Being an address spreads backwards through it and through integer arithmetic; origins
 //! then spread forwards, and where several meet, the most telling one wins.
 
+use cranelift_entity::packed_option::PackedOption;
 use lanescope_ir::{Function, Inst, OperandFlags, OperandKind};
 use lanescope_target::{Bank, OpcodeFlags as Is, Special};
 
-use super::Touches;
-use crate::flow::Grouped;
-use crate::{Instant, Liveness, Point, Predecessors, Reg, Segments};
+use super::TouchIndex;
+use crate::{Grouped, Instant, Liveness, Point, Predecessors, Reg, Segments};
+
+const ADDRESSED: Is = Is::VECTOR_MEMORY.union(Is::LDS).union(Is::SCALAR_MEMORY);
 
 /// From the least telling to the most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,12 +30,13 @@ pub enum Origin {
     Accumulator,
 }
 
-type Source = (Origin, Option<Point>);
+/// An origin, and the instruction that made the value.
+type Source = (Origin, PackedOption<Point>);
 
 pub struct Origins(Vec<Source>);
 
 impl Origins {
-    pub fn new(function: &Function, liveness: &Liveness, segments: &Segments, touches: &Touches) -> Self {
+    pub fn new(function: &Function, liveness: &Liveness, segments: &Segments, touches: &TouchIndex) -> Self {
         let mut graph = Graph {
             function,
             liveness,
@@ -45,10 +48,10 @@ impl Origins {
                 .collect(),
             sources: vec![Source::default(); segments.all().len()],
             inherits: Vec::new(),
-            computed_from: Vec::new(),
             addresses: Vec::new(),
         };
-        liveness.points.all().for_each(|point| graph.add_point(point));
+        let mut inputs = Vec::new();
+        liveness.points.all().for_each(|point| graph.add_point(point, &mut inputs));
         graph.join_segments(touches);
         graph.mark_addresses();
         Self(graph.spread())
@@ -56,7 +59,7 @@ impl Origins {
 
     /// For an index into [`Segments::all`]: its origin, and the instruction that made the value.
     pub fn of_segment(&self, index: usize) -> (Origin, Option<Point>) {
-        self.0[index]
+        (self.0[index].0, self.0[index].1.expand())
     }
 }
 
@@ -118,51 +121,74 @@ struct Graph<'a> {
     kinds: Vec<Kind>,
     sources: Vec<Source>,
     /// Pairs of a segment and one that takes its value.
-    inherits: Vec<(usize, u32)>,
-    /// Pairs of an integer result and one of its inputs.
-    computed_from: Vec<(usize, u32)>,
+    inherits: Vec<(usize, usize)>,
     /// Segments that a memory instruction reads as an address.
-    addresses: Vec<u32>,
+    addresses: Vec<usize>,
 }
 
-impl Graph<'_> {
-    fn add_point(&mut self, point: Point) {
+/// The segment that an operand names.
+#[derive(Clone, Copy)]
+struct Named {
+    position: usize,
+    reg: Reg,
+    segment: usize,
+}
+
+impl<'a> Graph<'a> {
+    /// The instructions of a point, without a bundle's header.
+    fn members(&self, point: Point) -> &'a [Inst] {
         let insts = self.liveness.points.insts(point);
         let has_header = insts.len() > 1 && &*self.function.opcode(insts[0]).name == "BUNDLE";
-        for &inst in &insts[usize::from(has_header)..] {
-            let kind = self.kinds[self.function.insts[inst].opcode.as_u32() as usize];
-            let inputs = if kind == Kind::Phi { self.phi_inputs(inst) } else { self.inputs(inst, point) };
-            let origin = self.origin_of(inst, kind, &inputs);
-            for (position, result) in self.segments_of(inst, point.writing(), true) {
+        &insts[usize::from(has_header)..]
+    }
+
+    fn kind(&self, inst: Inst) -> Kind {
+        self.kinds[self.function.insts[inst].opcode.as_u32() as usize]
+    }
+
+    fn raise(&mut self, segment: usize, origin: Origin, made_at: Option<Point>) {
+        let source = &mut self.sources[segment];
+        if (origin, made_at) > (source.0, source.1.expand()) {
+            *source = (origin, made_at.into());
+        }
+    }
+
+    /// `inputs` is scratch space.
+    fn add_point(&mut self, point: Point, inputs: &mut Vec<Named>) {
+        for &inst in self.members(point) {
+            let kind = self.kind(inst);
+            inputs.clear();
+            match kind {
+                Kind::Phi => inputs.extend(self.phi_inputs(inst)),
+                _ if kind == Kind::Move || self.function.is(inst, ADDRESSED) => {
+                    inputs.extend(self.named(inst, point.reading()))
+                }
+                _ => {}
+            }
+            let origin = self.origin_of(inst, kind, inputs);
+            for Named { position, segment: result, .. } in self.named(inst, point.writing()) {
                 // The second result of an addition is its carry.
                 let is_carry =
                     position == 1 && kind == Kind::IntegerArithmetic && self.function.is(inst, Is::VALU);
-                let origin = if is_carry { Origin::CompareMask } else { origin };
-                self.sources[result] = self.sources[result].max((origin, Some(point)));
-                match kind {
-                    Kind::Move | Kind::Phi => {
-                        self.inherits.extend(inputs.iter().map(|(_, input)| (*input, result as u32)))
-                    }
-                    Kind::IntegerArithmetic => {
-                        self.computed_from.extend(inputs.iter().map(|(_, input)| (result, *input as u32)))
-                    }
-                    Kind::Makes(_) => {}
+                self.raise(result, if is_carry { Origin::CompareMask } else { origin }, Some(point));
+                if matches!(kind, Kind::Move | Kind::Phi) {
+                    self.inherits.extend(inputs.iter().map(|input| (input.segment, result)));
                 }
             }
-            self.add_addresses(inst, &inputs);
+            self.add_addresses(inst, inputs);
         }
         // An early-clobber result holds its registers from the instant before it is written.
-        for access in self.liveness.accesses(point).iter().filter(|access| access.early_clobber) {
+        for access in self.liveness.accesses(point).filter(|access| access.early_clobber) {
             let at = |instant| self.segments.index_at(access.reg, instant);
             if let (Some(early), Some(result), true) =
                 (at(point.reading()), at(point.writing()), access.live_before().is_empty())
             {
-                self.inherits.push((result, early as u32));
+                self.inherits.push((result, early));
             }
         }
     }
 
-    fn origin_of(&self, inst: Inst, kind: Kind, inputs: &[(usize, usize)]) -> Origin {
+    fn origin_of(&self, inst: Inst, kind: Kind, inputs: &[Named]) -> Origin {
         let operands = self.function.operands(inst);
         let reads_mask = || {
             let mut explicit = operands
@@ -195,33 +221,29 @@ impl Graph<'_> {
         }
     }
 
-    /// The segments of its defs or of its reads, each with its operand's position.
-    fn segments_of(&self, inst: Inst, instant: Instant, defs: bool) -> Vec<(usize, usize)> {
-        let mut found = Vec::new();
-        for (position, operand) in self.function.operands(inst).iter().enumerate() {
-            if if defs { operand.is_def() } else { operand.reads_value() } {
-                let mut add =
-                    |reg| found.extend(self.segments.index_at(reg, instant).map(|index| (position, index)));
-                match operand.kind {
-                    OperandKind::Virtual { reg, .. } => add(reg.into()),
-                    OperandKind::Physical(reg) => self.liveness.registers.of_physical(reg).for_each(add),
-                    _ => {}
-                }
-            }
-        }
-        found
+    /// The segments that its reads name at a point's reading, or its defs at the writing.
+    fn named(&self, inst: Inst, instant: Instant) -> impl Iterator<Item = Named> + use<'a> {
+        let Self { liveness, segments, .. } = *self;
+        let operands = self.function.operands(inst).iter().enumerate();
+        operands
+            .filter(
+                move |(_, operand)| {
+                    if instant.is_reading() { operand.reads_value() } else { operand.is_def() }
+                },
+            )
+            .flat_map(|(position, operand)| {
+                liveness.registers.of_operand(operand).map(move |reg| (position, reg))
+            })
+            .filter_map(move |(position, reg)| {
+                Some(Named { position, reg, segment: segments.index_at(reg, instant)? })
+            })
     }
 
-    fn inputs(&self, inst: Inst, point: Point) -> Vec<(usize, usize)> {
-        self.segments_of(inst, point.reading(), false)
-    }
-
-    fn phi_inputs(&self, inst: Inst) -> Vec<(usize, usize)> {
-        let input = |(position, pair): (usize, &[lanescope_ir::Operand])| {
-            let OperandKind::Block(from) = pair[1].kind else { return None };
-            Some((position, self.segment_leaving(pair[0].vreg()?.into(), from)?))
-        };
-        self.function.operands(inst).windows(2).enumerate().filter_map(input).collect()
+    fn phi_inputs(&self, inst: Inst) -> impl Iterator<Item = Named> {
+        self.function.operands(inst).windows(2).enumerate().filter_map(|(position, pair)| {
+            let (reg, OperandKind::Block(from)) = (pair[0].vreg()?.into(), pair[1].kind) else { return None };
+            Some(Named { position, reg, segment: self.segment_leaving(reg, from)? })
+        })
     }
 
     /// An empty block has no instant of its own; the one before it in layout stands in.
@@ -230,32 +252,33 @@ impl Graph<'_> {
     }
 
     /// Every input of a load is an address. A store's data comes first or second, by encoding.
-    fn add_addresses(&mut self, inst: Inst, inputs: &[(usize, usize)]) {
+    fn add_addresses(&mut self, inst: Inst, inputs: &[Named]) {
         let flags = self.function.opcode(inst).facts.flags;
-        let Some(&(first, _)) = inputs.first() else { return };
-        if !flags.intersects(Is::VECTOR_MEMORY | Is::LDS | Is::SCALAR_MEMORY) {
-            return;
-        }
+        let Some(first) = inputs.first().filter(|_| flags.intersects(ADDRESSED)) else { return };
         let address_leads = flags.intersects(Is::LDS | Is::FLAT) && !flags.contains(Is::SCRATCH);
-        let is_scalar =
-            |index: usize| self.liveness.registers.bank(self.segments.all()[index].reg) == Some(Bank::Sgpr);
-        let is_address = |&&(position, index): &&(usize, usize)| {
-            !flags.contains(Is::STORES) || is_scalar(index) || (position == first) == address_leads
+        let is_address = |input: &&Named| {
+            !flags.contains(Is::STORES)
+                || self.liveness.registers.bank(input.reg) == Some(Bank::Sgpr)
+                || (input.position == first.position) == address_leads
         };
-        let found: Vec<u32> = inputs.iter().filter(is_address).map(|(_, index)| *index as u32).collect();
-        self.addresses.extend(found);
+        self.addresses.extend(inputs.iter().filter(is_address).map(|input| input.segment));
     }
 
     /// Links the segments of each register where its value passes from one to the next.
-    fn join_segments(&mut self, touches: &Touches) {
+    fn join_segments(&mut self, touches: &TouchIndex) {
         let all = self.segments.all();
         let mut has_one_def = vec![false; self.liveness.registers.count()];
         for reg in self.liveness.registers.all().filter(|reg| !self.segments.of(*reg).is_empty()) {
             let indexes = self.segments.indexes(reg);
-            let only_def = touches.only_def(reg).filter(|_| self.liveness.registers.is_virtual(reg));
+            let only_def = self
+                .liveness
+                .registers
+                .is_virtual(reg)
+                .then(|| touches.of(self.liveness, reg).only_def())
+                .flatten();
             if let Some(def) = only_def.and_then(|def| self.segments.index_at(reg, def.writing())) {
                 has_one_def[reg.as_u32() as usize] = true;
-                self.inherits.extend(indexes.filter(|index| *index != def).map(|index| (def, index as u32)));
+                self.inherits.extend(indexes.filter(|index| *index != def).map(|index| (def, index)));
                 continue;
             }
             for index in indexes.skip(1).filter(|index| all[index - 1].end == all[*index].start) {
@@ -266,61 +289,63 @@ impl Graph<'_> {
                 let overwritten = self
                     .liveness
                     .accesses(point)
-                    .iter()
                     .find(|access| access.reg == reg && !later.start.is_reading());
                 let surviving = (earlier.lanes & later.lanes)
                     - overwritten.map(|access| access.written).unwrap_or_default();
                 if !opens_block && !surviving.is_empty() {
-                    self.inherits.push((index - 1, index as u32));
+                    self.inherits.push((index - 1, index));
                 }
             }
         }
         let predecessors = Predecessors::new(self.function);
         for block in self.function.blocks.keys() {
             let start = Instant(2 * self.liveness.points.range(block).start);
-            for live in
-                self.liveness.live_in(block).iter().filter(|live| !has_one_def[live.reg.as_u32() as usize])
-            {
+            for live in self.liveness.live_in(block).filter(|live| !has_one_def[live.reg.as_u32() as usize]) {
                 let Some(index) = self.segments.index_at(live.reg, start) else { continue };
                 if block.as_u32() == 0 {
-                    self.sources[index] = self.sources[index].max((Origin::Argument, None));
+                    self.raise(index, Origin::Argument, None);
                 }
                 let arriving =
                     predecessors.of(block).iter().filter_map(|from| self.segment_leaving(live.reg, *from));
                 let edges: Vec<_> =
-                    arriving.filter(|from| *from != index).map(|from| (from, index as u32)).collect();
+                    arriving.filter(|from| *from != index).map(|from| (from, index)).collect();
                 self.inherits.extend(edges);
             }
         }
     }
 
     fn mark_addresses(&mut self) {
-        let mut backwards = std::mem::take(&mut self.computed_from);
-        backwards.extend(self.inherits.iter().map(|&(from, to)| (to as usize, from as u32)));
-        let backwards = Grouped::new(self.sources.len(), &backwards);
-        let mut seen = vec![false; self.sources.len()];
-        while let Some(index) = self.addresses.pop() {
-            if std::mem::replace(&mut seen[index as usize], true) {
+        let inherited_from = Grouped::by(self.sources.len(), &self.inherits, |&(from, to)| (to, from as u32));
+        let (mut work, mut seen) = (std::mem::take(&mut self.addresses), vec![false; self.sources.len()]);
+        while let Some(index) = work.pop() {
+            let origin = &mut self.sources[index].0;
+            if std::mem::replace(&mut seen[index], true) || *origin == Origin::CompareMask {
                 continue;
             }
-            let origin = &mut self.sources[index as usize].0;
             if *origin == Origin::Computed {
                 *origin = Origin::Address;
             }
-            if *origin != Origin::CompareMask {
-                self.addresses.extend(backwards.get(index as usize));
+            work.extend(inherited_from.get(index).iter().map(|from| *from as usize));
+            let Some(point) = self.sources[index].1.expand() else { continue };
+            for &inst in
+                self.members(point).iter().filter(|inst| self.kind(**inst) == Kind::IntegerArithmetic)
+            {
+                if self.named(inst, point.writing()).any(|result| result.segment == index) {
+                    work.extend(self.named(inst, point.reading()).map(|input| input.segment));
+                }
             }
         }
     }
 
     fn spread(mut self) -> Vec<Source> {
-        let forwards = Grouped::new(self.sources.len(), &self.inherits);
+        let heirs = Grouped::by(self.sources.len(), &self.inherits, |&(from, to)| (from, to as u32));
         // The most telling origins go first, so each segment changes at most once.
-        let mut work: Vec<u32> = (0..self.sources.len() as u32).collect();
-        work.sort_by_key(|index| self.sources[*index as usize].0);
+        let givers = (0..self.sources.len()).filter(|index| !heirs.get(*index).is_empty());
+        let by_origin = givers.map(|index| (self.sources[index].0 as usize, index as u32));
+        let mut work = Grouped::new(Origin::Accumulator as usize + 1, by_origin).all().to_vec();
         while let Some(index) = work.pop() {
             let source = self.sources[index as usize];
-            for &heir in forwards.get(index as usize) {
+            for &heir in heirs.get(index as usize) {
                 if self.sources[heir as usize].0 < source.0 {
                     self.sources[heir as usize] = source;
                     work.push(heir);

@@ -3,7 +3,6 @@ use lanescope_ir::Block;
 use lanescope_target::OpcodeFlags;
 
 use super::{Explainer, Touch};
-use crate::liveness::lanes_of;
 use crate::{Instant, Point, Reg};
 
 /// What a value does for the innermost loop round an instant.
@@ -40,17 +39,17 @@ impl<'a> Enclosing<'a> {
     }
 
     pub fn role(&self, reg: Reg, instant: Instant) -> Role {
-        let Explainer { function, liveness, ranges, .. } = self.explainer;
-        let inside = || ranges.touches.of(reg).iter().filter(|touch| self.holds(touch.point));
+        let Explainer { function, liveness, .. } = self.explainer;
+        let inside = || self.explainer.touches(reg).iter().filter(|touch| self.holds(touch.point));
         let writes = || inside().filter(|touch| !touch.written.is_empty());
         if writes().next().is_none() {
             return if inside().next().is_some() { Role::Invariant } else { Role::PassesThrough };
         }
-        let is_header_phi = |touch: &Touch| {
+        let is_header_phi = |touch: Touch| {
             function.is(liveness.points.head(touch.point), OpcodeFlags::PHI)
                 && liveness.points.block(touch.point) == self.header
         };
-        let feeds_header_phi = |touch: &Touch| {
+        let feeds_header_phi = |touch: Touch| {
             touch.by_phi
                 && function.blocks[liveness.points.block(touch.point)].successors.contains(&self.header)
         };
@@ -59,7 +58,7 @@ impl<'a> Enclosing<'a> {
         let reused = !liveness.registers.is_virtual(reg)
             && fresh().any(|at| at <= instant)
             && fresh().any(|at| at > instant);
-        let crosses_header = !lanes_of(liveness.live_in(self.header), reg).is_empty() && !reused;
+        let crosses_header = !liveness.live_in(self.header).lanes_of(reg).is_empty() && !reused;
         if crosses_header || writes().any(is_header_phi) || inside().any(feeds_header_phi) {
             Role::Carried
         } else {

@@ -1,8 +1,7 @@
 use cranelift_entity::EntityRef;
 use lanescope_target::LaneMask;
 
-use crate::flow::Grouped;
-use crate::{Instant, Liveness, Point, Reg};
+use crate::{Access, Grouped, Instant, Liveness, Point, Reg};
 
 /// A def or use of a register. A PHI input is a read at the last point of its predecessor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,55 +21,89 @@ impl Touch {
     }
 }
 
-/// Each register's defs and uses, in layout order.
-pub struct Touches(Grouped<Touch>);
+/// Each register's defs and uses, in layout order. It holds only where to find them in the liveness.
+pub struct TouchIndex(Grouped<Place>);
 
-impl Touches {
+#[derive(Clone, Copy)]
+struct Place {
+    point: Point,
+    /// A position among the accesses or, counting on from their end, among the PHI inputs.
+    position: u32,
+}
+
+impl TouchIndex {
     pub fn new(liveness: &Liveness) -> Self {
-        let mut phi_reads: Vec<(Point, Reg, LaneMask)> = liveness
-            .phi_inputs()
-            .iter()
-            .filter_map(|(from, input)| {
-                Some((
-                    Point::from_u32(liveness.points.range(*from).end.checked_sub(1)?),
-                    input.reg,
-                    input.lanes,
-                ))
+        let (points, accesses) = (&liveness.points, &liveness.accesses);
+        let phi_reads =
+            (accesses.all.len()..).zip(&accesses.phi_inputs).filter_map(|(position, (from, input))| {
+                Some((points.range(*from).end.checked_sub(1)? as usize, (input.reg, position)))
+            });
+        let phi_reads =
+            Grouped::new(if accesses.phi_inputs.is_empty() { 0 } else { points.len() }, phi_reads);
+        let places = (0..points.len() as u32).flat_map(|point| {
+            let own =
+                accesses.range(point..point + 1).map(|position| (accesses.all.get(position).reg, position));
+            let by_phi = if phi_reads.all().is_empty() { &[] } else { phi_reads.get(point as usize) };
+            own.chain(by_phi.iter().copied()).map(move |(reg, position)| {
+                (reg.index(), Place { point: Point::from_u32(point), position: position as u32 })
             })
-            .collect();
-        phi_reads.sort_unstable();
-        let mut phi_reads = phi_reads.into_iter().peekable();
-        let mut touches = Vec::with_capacity(3 * liveness.points.len());
-        for point in liveness.points.all() {
-            let touch =
-                |read, written, live, by_phi| Touch { point, read, written, dead: written - live, by_phi };
-            touches.extend(liveness.accesses(point).iter().map(|access| {
-                (access.reg.index(), touch(access.read, access.written, access.live_after, false))
-            }));
-            while let Some((_, reg, lanes)) = phi_reads.next_if(|(at, ..)| *at == point) {
-                touches.push((reg.index(), touch(lanes, LaneMask::NONE, LaneMask::NONE, true)));
-            }
-        }
-        Self(Grouped::new(liveness.registers.count(), &touches))
+        });
+        Self(Grouped::new(liveness.registers.count(), places))
     }
 
-    pub fn of(&self, reg: Reg) -> &[Touch] {
-        self.0.get(reg.index())
+    /// `liveness` is the one that the index was made from.
+    pub fn of<'a>(&'a self, liveness: &'a Liveness, reg: Reg) -> Touches<'a> {
+        Touches { liveness, places: self.0.get(reg.index()) }
+    }
+}
+
+/// Some defs and uses of one register, in layout order.
+#[derive(Clone, Copy)]
+pub struct Touches<'a> {
+    liveness: &'a Liveness,
+    places: &'a [Place],
+}
+
+impl<'a> Touches<'a> {
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Touch> + ExactSizeIterator + use<'a> {
+        self.places.iter().map(move |place| self.touch(*place))
     }
 
-    pub fn defs(&self, reg: Reg) -> impl DoubleEndedIterator<Item = &Touch> {
-        self.of(reg).iter().filter(|touch| !touch.written.is_empty())
+    pub fn defs(self) -> impl DoubleEndedIterator<Item = Touch> + use<'a> {
+        self.iter().filter(|touch| !touch.written.is_empty())
     }
 
-    /// The register's def, if it has exactly one.
-    pub fn only_def(&self, reg: Reg) -> Option<Point> {
-        let mut defs = self.defs(reg);
+    /// The def, if there is exactly one.
+    pub fn only_def(self) -> Option<Point> {
+        let mut defs = self.defs();
         defs.next().filter(|_| defs.next().is_none()).map(|def| def.point)
     }
 
     /// Those whose reading is over by `instant`, and the rest.
-    pub fn around(&self, reg: Reg, instant: Instant) -> (&[Touch], &[Touch]) {
-        let touches = self.of(reg);
-        touches.split_at(touches.partition_point(|touch| touch.reads_at() < instant))
+    pub fn around(self, instant: Instant) -> (Self, Self) {
+        self.split(|touch| touch.reads_at() < instant)
+    }
+
+    /// The leading ones of which `is_earlier` holds, and the rest.
+    pub fn split(self, is_earlier: impl Fn(Touch) -> bool) -> (Self, Self) {
+        let (earlier, later) =
+            self.places.split_at(self.places.partition_point(|place| is_earlier(self.touch(*place))));
+        (Self { places: earlier, ..self }, Self { places: later, ..self })
+    }
+
+    #[inline]
+    fn touch(self, Place { point, position }: Place) -> Touch {
+        let (accesses, none) = (&self.liveness.accesses, LaneMask::NONE);
+        if let Some(input) = (position as usize).checked_sub(accesses.all.len()) {
+            return Touch {
+                point,
+                read: accesses.phi_inputs[input].1.lanes,
+                written: none,
+                dead: none,
+                by_phi: true,
+            };
+        }
+        let Access { read, written, live_after, .. } = accesses.all.get(position as usize);
+        Touch { point, read, written, dead: written - live_after, by_phi: false }
     }
 }

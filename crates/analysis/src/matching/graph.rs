@@ -9,7 +9,7 @@ use lanescope_target::{LaneMask, OpcodeFlags, PhysReg, Special};
 use rustc_hash::FxHashMap;
 
 use super::keys::mix;
-use crate::flow::Grouped;
+use crate::Grouped;
 
 /// Numbers the opcodes and literal operands of both functions alike.
 #[derive(Default)]
@@ -99,7 +99,7 @@ impl Graph {
         let mut uses: Vec<(usize, Inst)> =
             edges.iter().map(|edge| (edge.writer.index(), edge.user)).chain(through_copies).collect();
         uses.dedup();
-        Self { order, nodes, users: Grouped::new(function.insts.len(), &uses), edges }
+        Self { order, nodes, users: Grouped::new(function.insts.len(), uses.iter().copied()), edges }
     }
 
     /// In operand order.

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use lanescope_ir::{Function, Inst, OperandKind};
+use lanescope_ir::{Arrange, Function, Inst, OperandKind};
 use lanescope_target::{Bank, OpcodeFlags};
 
 use super::graph::flowing;
@@ -113,8 +113,8 @@ impl Growth {
         if growth.at_peak.iter().map(|change| change.more_registers).sum::<u32>() <= released {
             growth.at_peak.clear();
         }
-        growth.at_peak.sort_by_key(|change| [!change.more_registers, !change.more_instructions()]);
-        growth.longer.sort_by_key(|change| [!change.more_instructions(), !change.more_registers]);
+        growth.at_peak.arrange_by_key(|change| [!change.more_registers, !change.more_instructions()]);
+        growth.longer.arrange_by_key(|change| [!change.more_instructions(), !change.more_registers]);
         growth
     }
 }
@@ -169,7 +169,7 @@ fn link_values(
     links.extend(
         (0..2).flat_map(|side| through_copies(builds[side].function, &values[side], side, matching, &pairs)),
     );
-    links.sort_unstable_by_key(|&[old, new]| (pairs.to_new(old) != Some(new), old, new));
+    links.arrange_by_key(|&[old, new]| (pairs.to_new(old) != Some(new), old, new));
     links.dedup();
     (pairs, links)
 }

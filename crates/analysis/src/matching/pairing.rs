@@ -1,7 +1,7 @@
 //! Pairs instructions, on the strongest evidence first.
 
 use cranelift_entity::SecondaryMap;
-use lanescope_ir::{Block, Function, Inst, Operand};
+use lanescope_ir::{Arrange, Block, Function, Inst, Operand};
 
 use super::graph::{Graph, flowing};
 use super::keys::{Keys, Reach, mix};
@@ -83,7 +83,7 @@ impl Pairing<'_> {
                 free.filter_map(|inst| Some(self.candidate(side, *inst, reach, scope(side, *inst)?))),
             );
         }
-        candidates.sort_unstable();
+        candidates.arrange();
         // Every sure pair is made before any of them vouches for a neighbour.
         for group in groups(&candidates) {
             if let [[old], [new]] = group {
@@ -98,7 +98,7 @@ impl Pairing<'_> {
                 Ties::InOrder => true,
             })
             .collect();
-        tied.sort_unstable_by_key(|[old, _]| old[0].2);
+        tied.arrange_by_key(|[old, _]| old[0].2);
         for group in tied {
             let mut sides = group.map(|side| side.iter().map(|candidate| candidate.3));
             // Twins are paired one at a time, so that the neighbours of each follow it.
@@ -169,7 +169,7 @@ impl Pairing<'_> {
                     return;
                 }
             }
-            candidates.sort_unstable();
+            candidates.arrange();
             candidates.dedup();
             for [old, new] in
                 groups(candidates).filter(|[old, new]| old.len() == new.len() && (is_exact || old.len() == 1))

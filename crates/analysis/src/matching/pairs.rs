@@ -1,4 +1,5 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
+use lanescope_ir::Arrange;
 
 /// A partial one-to-one map between the entities of an old function and a new one.
 #[derive(Clone)]
@@ -48,9 +49,9 @@ impl<E: EntityRef> Pairs<E> {
     /// Joins the pairs that are named most often first.
     pub(super) fn elect(&mut self, votes: impl Iterator<Item = [E; 2]>) {
         let mut votes: Vec<[u32; 2]> = votes.map(|pair| pair.map(|entity| entity.index() as u32)).collect();
-        votes.sort_unstable();
+        votes.arrange();
         let mut counted: Vec<&[[u32; 2]]> = votes.chunk_by(|a, b| a == b).collect();
-        counted.sort_unstable_by_key(|same| (usize::MAX - same.len(), same[0]));
+        counted.arrange_by_key(|same| (usize::MAX - same.len(), same[0]));
         for same in counted {
             self.join(same[0].map(|index| E::new(index as usize)));
         }

@@ -6,7 +6,7 @@ use lanescope_target::{Bank, PhysReg};
 use rustc_hash::FxHashMap;
 
 use super::graph::{code, flowing};
-use crate::{Instant, Liveness, Register, Segment, Segments};
+use crate::{Instant, Liveness, Reg, Register, Segment, Segments};
 
 /// Those of the virtual registers come first, and have their numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,7 @@ pub(super) struct Values {
     pub all: PrimaryMap<Value, ValueData>,
     physical: FxHashMap<(Option<Inst>, PhysReg), Value>,
     /// By register, then in order.
-    segments: Vec<(Value, Segment)>,
+    segments: Vec<(Value, Reg, Segment)>,
 }
 
 impl Values {
@@ -45,23 +45,29 @@ impl Values {
                 values.all[Value::new(reg.index())].def.get_or_insert(inst);
             }
         }
-        for segment in Segments::new(function, liveness).all() {
-            let value = match liveness.registers.get(segment.reg) {
-                Register::Virtual(reg) => Value::new(reg.index()),
-                Register::Physical(unit) => values.in_physical(function, liveness, unit, segment),
-            };
-            values.segments.push((value, *segment));
+        let segments = Segments::new(function, liveness);
+        for reg in liveness.registers.all() {
+            let mut before = None;
+            for segment in segments.of(reg) {
+                let value = match liveness.registers.get(reg) {
+                    Register::Virtual(reg) => Value::new(reg.index()),
+                    Register::Physical(unit) => values.in_physical(function, liveness, unit, segment, before),
+                };
+                values.segments.push((value, reg, *segment));
+                before = Some(value);
+            }
         }
         values
     }
 
-    /// A segment that no write starts is taken to carry on the one before it in the layout.
+    /// A segment that no write starts is taken to carry on the value `before` it in the layout.
     fn in_physical(
         &mut self,
         function: &Function,
         liveness: &Liveness,
         unit: PhysReg,
         segment: &Segment,
+        before: Option<Value>,
     ) -> Value {
         let point = segment.start.point();
         let written = liveness.points.insts(point).iter().rev().find_map(|&inst| {
@@ -72,8 +78,6 @@ impl Values {
                 _ => None,
             })
         });
-        let before =
-            self.segments.last().filter(|(_, before)| before.reg == segment.reg).map(|(value, _)| *value);
         let key = match (written.filter(|_| segment.end > point.writing()), before) {
             (Some(key), _) => key,
             (None, Some(value)) => return value,
@@ -94,8 +98,8 @@ impl Values {
     /// The registers that each value holds at one instant.
     pub fn held_at(&self, instant: Instant) -> Vec<u32> {
         let mut held = vec![0; self.all.len()];
-        for (value, segment) in
-            self.segments.iter().filter(|(_, segment)| (segment.start..segment.end).contains(&instant))
+        for (value, _, segment) in
+            self.segments.iter().filter(|(.., segment)| (segment.start..segment.end).contains(&instant))
         {
             held[value.index()] += segment.lanes.dwords();
         }
@@ -108,9 +112,9 @@ impl Values {
         counts.for_each(|counts| before.push(before[before.len() - 1] + u32::from(counts)));
         let reached = |instant: Instant| before[instant.0.div_ceil(2) as usize];
         let mut lengths = vec![0; self.all.len()];
-        for run in self.segments.chunk_by(|a, b| (a.0, a.1.reg) == (b.0, b.1.reg)) {
+        for run in self.segments.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             let length: u32 =
-                run.iter().map(|(_, segment)| reached(segment.end) - reached(segment.start)).sum();
+                run.iter().map(|(.., segment)| reached(segment.end) - reached(segment.start)).sum();
             lengths[run[0].0.index()] = length.max(lengths[run[0].0.index()]);
         }
         lengths

@@ -4,7 +4,7 @@ use lanescope_ir::Function;
 use lanescope_target::{PhysReg, RegFile};
 
 use super::{in_file, is_entry, registers_under};
-use crate::{Instant, Liveness, Segment, Segments};
+use crate::{Instant, Liveness, Point, Segment, Segments};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -50,7 +50,12 @@ pub fn roles_at_peak(
     };
     let mut roles: Vec<Role> = held.iter().enumerate().map(role).collect();
 
-    for point in liveness.points.all() {
+    // Only a live register with a free one below it can have left a gap.
+    let after_gaps =
+        (1..roles.len()).filter(|index| roles[index - 1] != Role::Live).filter_map(|index| held[index]);
+    let points = after_gaps.map(|range| range.start.0 / 2..range.end.0.div_ceil(2));
+    let points = points.reduce(|all, own| all.start.min(own.start)..all.end.max(own.end)).unwrap_or(0..0);
+    for point in points.map(Point::from_u32) {
         let operands = liveness.points.insts(point).iter().flat_map(|inst| function.operands(*inst));
         for tuple in operands.filter_map(|operand| in_file(operand, file)).filter(|reg| reg.count() > 1) {
             let first = tuple.index() as usize;

@@ -1,6 +1,6 @@
 //! Who calls whom, and how figures spread from callees to callers.
 
-use lanescope_ir::{Function, Inst, Module};
+use lanescope_ir::{Arrange, Function, Inst, Module};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -68,7 +68,7 @@ impl CallGraph {
     /// Flooding callers from the largest value down visits each edge once, cycles or not.
     pub(super) fn largest_reached(&self, value: impl Fn(usize) -> u32) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.calls.len()).collect();
-        order.sort_by_key(|&function| std::cmp::Reverse(value(function)));
+        order.arrange_by_key(|&function| std::cmp::Reverse(value(function)));
         let mut largest = vec![usize::MAX; order.len()];
         for source in order {
             let mut work = vec![source];

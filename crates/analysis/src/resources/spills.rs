@@ -1,6 +1,6 @@
 //! Finds spills and reloads: as pseudo instructions, as final MIR, and as assembly.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use lanescope_ir::{Figure, Form, Function, Inst, Operand, OperandFlags, OperandKind};
 use lanescope_target::{Bank, OpcodeFlags, PhysReg, RegFile};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -53,11 +53,14 @@ pub struct Spills {
 impl Spills {
     pub fn new(function: &Function) -> Self {
         let scratch = ScratchSlots::new(function);
-        let lanes = spill_lanes(function);
+        let in_lanes = lane_spills(function);
         let in_agprs = agpr_spills::find(function);
         let classify = |inst| {
-            let lane = || lane_access(function, inst).filter(|spill| lanes.contains(&spill.slot));
-            lane().or_else(|| scratch.access(function, inst)).or_else(|| in_agprs.get(&inst).copied())
+            in_lanes
+                .get(&inst)
+                .copied()
+                .or_else(|| scratch.access(function, inst))
+                .or_else(|| in_agprs.get(&inst).copied())
         };
         let all: Vec<Spill> = laid_out(function).filter_map(classify).collect();
         let mut by_inst = SecondaryMap::new();
@@ -91,13 +94,15 @@ pub(super) fn explicit(function: &Function, inst: Inst) -> impl Iterator<Item = 
     function.operands(inst).iter().filter(|operand| !operand.flags.contains(OperandFlags::IMPLICIT))
 }
 
-/// A move between an SGPR and a constant lane of a VGPR.
-fn lane_access(function: &Function, inst: Inst) -> Option<Spill> {
+fn moves_lanes(opcode: &str) -> bool {
     const NAMES: [&str; 4] =
         ["V_WRITELANE_B32", "V_READLANE_B32", "SI_SPILL_S32_TO_VGPR", "SI_RESTORE_S32_FROM_VGPR"];
-    let name = &*function.opcode(inst).name;
-    let name = name.strip_suffix("_e64").unwrap_or(name);
-    NAMES.iter().find(|known| known.eq_ignore_ascii_case(name))?;
+    let name = opcode.strip_suffix("_e64").unwrap_or(opcode);
+    NAMES.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// A move between an SGPR and a constant lane of a VGPR, given an opcode that [`moves_lanes`].
+fn lane_access(function: &Function, inst: Inst) -> Option<Spill> {
     let [result, source, lane, ..] = function.operands(inst) else { return None };
     let (scalar, vector) =
         if bank(function, result) == Some(Bank::Vgpr) { (source, result) } else { (result, source) };
@@ -107,12 +112,17 @@ fn lane_access(function: &Function, inst: Inst) -> Option<Spill> {
     is_register.then(|| Spill::new(function, inst, SpillKind::Lane, slot, *scalar))
 }
 
-/// The lanes that hold spills: those of a register set aside for it, and those that the function
+/// The accesses of the lanes that hold spills: those of a register set aside for it, and those that the function
 /// both writes and reads back.
-fn spill_lanes(function: &Function) -> FxHashSet<Slot> {
+fn lane_spills(function: &Function) -> FxHashMap<Inst, Spill> {
+    let moves: Vec<bool> = function.opcodes.values().map(|opcode| moves_lanes(&opcode.name)).collect();
+    let accesses: Vec<Spill> = laid_out(function)
+        .filter(|inst| moves[function.insts[*inst].opcode.index()])
+        .filter_map(|inst| lane_access(function, inst))
+        .collect();
     let set_aside: Vec<PhysReg> = registers_under(function, "wwmReservedRegs").collect();
     let mut directions: FxHashMap<Slot, [bool; 2]> = FxHashMap::default();
-    for spill in laid_out(function).filter_map(|inst| lane_access(function, inst)) {
+    for spill in &accesses {
         let seen = directions.entry(spill.slot).or_default();
         seen[usize::from(spill.is_reload)] = true;
         let is_set_aside = matches!(spill.slot, Slot::Lane(Ok(reg), _) if set_aside.contains(&reg));
@@ -120,7 +130,11 @@ fn spill_lanes(function: &Function) -> FxHashSet<Slot> {
             *seen = [true; 2];
         }
     }
-    directions.into_iter().filter(|(_, seen)| *seen == [true; 2]).map(|(slot, _)| slot).collect()
+    accesses
+        .into_iter()
+        .filter(|spill| directions[&spill.slot] == [true; 2])
+        .map(|spill| (spill.inst, spill))
+        .collect()
 }
 
 /// How to tell a spill from any other scratch access.

@@ -88,15 +88,14 @@ pub struct ModuleUsage {
 }
 
 impl ModuleUsage {
-    /// `liveness` is asked only for functions that still have virtual registers.
-    pub fn new<'a>(module: &Module, liveness: impl Fn(usize) -> &'a Liveness) -> Self {
+    pub fn new(module: &Module) -> Self {
         let graph = CallGraph::new(module);
         let functions = &module.functions;
         let mut owns: Vec<Own> = functions.iter().map(Own::new).collect();
         let bases: Vec<Basis> = functions.iter().map(basis).collect();
         for (index, own) in owns.iter_mut().enumerate() {
             if bases[index] == Basis::Pressure {
-                own.raise_to_peaks(&functions[index], liveness(index));
+                own.raise_to_peaks(&functions[index], &Liveness::new(&functions[index]));
             }
             add_call_flags(own, module, &graph, index);
         }

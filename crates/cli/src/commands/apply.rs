@@ -1,13 +1,13 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Error, Result, bail};
 use clap::{ArgAction, Args, ValueEnum};
 use lanescope_engine::compare::{Chain, comparison_text};
 use lanescope_engine::{Input, render};
 use lanescope_protocol::compare::{ChangeReport, ClauseSettings, FoldSettings, Hint, PressureCheck, Step};
 
-use crate::Output;
+use crate::output::{self, Output};
 use crate::source::{Source, display_name};
 
 /// Rewrite MIR as one of LLVM's passes would, and say why.
@@ -103,22 +103,20 @@ impl Apply {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let steps = self.steps()?;
         let (input, chosen) = self.source.open()?;
-        let chain = Chain::run(input, &chosen, &steps).map_err(|message| anyhow!(message))?;
-        let comparisons = (0..chosen.len())
-            .map(|position| chain.comparison(input, position).map_err(|message| anyhow!(message)));
+        let chain = Chain::run(input, &chosen, &steps).map_err(Error::msg)?;
+        let positions: Vec<usize> = (0..chosen.len()).collect();
+        let comparison = |position| chain.comparison(input, position).map_err(Error::msg);
         if self.format == Format::Json {
-            let comparisons = comparisons.collect::<Result<Vec<_>>>()?;
-            let reports: Vec<_> =
-                comparisons.iter().map(|comparison| ChangeReport::new(comparison, &steps)).collect();
-            render::json(out, &reports, input.diagnostics())?;
+            output::each_as_json(out, input.diagnostics(), &positions, |out, position| {
+                Ok(render::json_value(out, &ChangeReport::new(&comparison(position)?, &steps))?)
+            })?;
         } else if self.diff {
-            for (position, comparison) in comparisons.enumerate() {
-                out.write_all(if position == 0 { b"" } else { b"\n" })?;
-                comparison_text(out, &comparison?)?;
-            }
+            output::each(out, "\n", &positions, |out, position| {
+                Ok(comparison_text(out, &comparison(position)?)?)
+            })?;
         } else {
             self.print_notices(input, &chosen, &chain);
-            out.write_all(chain.text(input).as_bytes())?;
+            chain.text().try_for_each(|piece| out.write_all(piece.as_bytes()))?;
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -9,7 +9,7 @@ use lanescope_protocol::Bounds;
 use lanescope_protocol::explore::{FunctionId, Stacking, State};
 
 use super::pressure::TrackerArg;
-use crate::Output;
+use crate::output::Output;
 use crate::source::Source;
 
 /// The pressure chart or the timeline as SVG: of the named function, or the one with the highest peak.

@@ -3,15 +3,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, bail};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use lanescope_engine::Input;
 use lanescope_engine::passes::{check, render};
 use lanescope_protocol::passes::{CheckReport, CheckedFunction, Limits, Metric, Unreadable};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use crate::UNUSABLE;
+use crate::output::{Output, ProseFormat};
 use crate::source::{TargetArgs, display_name, read_text};
-use crate::{Output, UNUSABLE};
 
 /// What is taken from a folder. A file that is named itself is read whatever it is called.
 const EXTENSIONS: [&str; 4] = ["mir", "s", "asm", "amdgcn"];
@@ -51,18 +52,9 @@ pub struct Check {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: ProseFormat,
     #[command(flatten)]
     target: TargetArgs,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    /// A table for a pull request.
-    Markdown,
 }
 
 impl Check {
@@ -86,15 +78,14 @@ impl Check {
 
     fn limits(&self) -> Limits {
         let given = [
-            self.min_occupancy,
-            self.max_vgprs,
-            self.max_agprs,
-            self.max_sgprs,
-            self.max_spills,
-            self.max_scratch,
+            (Metric::Occupancy, self.min_occupancy),
+            (Metric::VectorRegisters, self.max_vgprs),
+            (Metric::Agprs, self.max_agprs),
+            (Metric::Sgprs, self.max_sgprs),
+            (Metric::Spills, self.max_spills),
+            (Metric::Scratch, self.max_scratch),
         ];
-        let bounds =
-            Metric::CHECKED.into_iter().zip(given).filter_map(|(metric, limit)| Some((metric, limit?)));
+        let bounds = given.into_iter().filter_map(|(metric, limit)| Some((metric, limit?)));
         Limits { bounds: bounds.collect(), tolerance: self.tolerance }
     }
 
@@ -119,10 +110,10 @@ impl Check {
     fn printed(&self, report: &CheckReport) -> Result<Vec<u8>> {
         let mut text = Vec::new();
         match self.format {
-            Format::Text => render::check_text(&mut text, report)?,
-            Format::Markdown => render::check_markdown(&mut text, report)?,
+            ProseFormat::Text => render::check_text(&mut text, report)?,
+            ProseFormat::Markdown => render::check_markdown(&mut text, report)?,
             // A baseline is committed, so it should make readable diffs.
-            Format::Json => writeln!(text, "{}", serde_json::to_string_pretty(report)?)?,
+            ProseFormat::Json => writeln!(text, "{}", serde_json::to_string_pretty(report)?)?,
         }
         Ok(text)
     }

@@ -5,7 +5,8 @@ use anyhow::Result;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use crate::{Cli, Output};
+use crate::Cli;
+use crate::output::Output;
 
 /// The completion script for a shell.
 #[derive(Args)]

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use lanescope_engine::compare::{compare_builds, comparison_text};
 use lanescope_engine::passes::render::{Style, changes_text};
 use lanescope_engine::passes::{changes, pair_functions};
@@ -10,7 +10,7 @@ use lanescope_engine::{Input, render};
 use lanescope_protocol::passes::{FunctionChange, History};
 
 use super::passes::{dumps, read_log};
-use crate::Output;
+use crate::output::{Output, ProseFormat};
 use crate::source::{self, TargetArgs};
 
 /// Two builds compared: what changed in each function, and the values that raised its pressure.
@@ -34,7 +34,7 @@ pub struct Diff {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: ProseFormat,
     /// How many values each list shows. JSON has them all.
     #[arg(long, value_name = "COUNT", default_value_t = 10)]
     values: usize,
@@ -45,17 +45,9 @@ pub struct Diff {
     target: TargetArgs,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Markdown,
-}
-
 impl Diff {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let [old, new] = &self.inputs()?;
+        let [old, new] = self.inputs()?;
         let mut pairs = pair_functions(old, new);
         if let Some(name) = self.function.as_deref() {
             let chosen = [old, new].map(|input| input.select(Some(name)));
@@ -69,9 +61,11 @@ impl Diff {
         }
         let changes = changes([old, new], &pairs, true);
         match self.format {
-            Format::Text => changes_text(out, &changes, Style::Plain, self.values)?,
-            Format::Markdown => changes_text(out, &changes, Style::Markdown, self.values)?,
-            Format::Json => render::json(out, &changes, &[old.diagnostics(), new.diagnostics()].concat())?,
+            ProseFormat::Text => changes_text(out, &changes, Style::Plain, self.values)?,
+            ProseFormat::Markdown => changes_text(out, &changes, Style::Markdown, self.values)?,
+            ProseFormat::Json => {
+                render::json(out, &changes, &[old.diagnostics(), new.diagnostics()].concat())?
+            }
         }
         let has_listing =
             |change: &FunctionChange| change.difference.as_ref().is_some_and(|found| !found.is_empty());
@@ -84,7 +78,7 @@ impl Diff {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn inputs(&self) -> Result<[Input; 2]> {
+    fn inputs(&self) -> Result<[&'static Input; 2]> {
         let settings = self.target.settings();
         let log = |path: &Path| read_log(path, &settings, self.function.as_deref());
         let texts = match (&self.pass, &self.new) {
@@ -118,6 +112,6 @@ impl Diff {
                 [side(0)?, side(1)?]
             }
         };
-        Ok(texts.map(|text| Input::open(text, &settings)))
+        Ok(texts.map(|text| &*Box::leak(Box::new(Input::open(text, &settings)))))
     }
 }

@@ -7,7 +7,7 @@ use lanescope_engine::link;
 use lanescope_protocol::explore::FunctionId;
 use lanescope_protocol::link::{Document, Input, ViewState, is_link, length_warning};
 
-use crate::Output;
+use crate::output::Output;
 use crate::source::{self, Source};
 
 /// A link that opens a file in the page; or, given a link or a saved link file, the text inside it.

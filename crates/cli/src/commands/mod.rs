@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Subcommand;
 
-use crate::Output;
+use crate::output::Output;
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -3,13 +3,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, bail};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use lanescope_engine::passes::{Log, render};
+use lanescope_engine::render::separated;
 use lanescope_protocol::Settings;
 use lanescope_protocol::passes::History;
 
-use crate::Output;
+use crate::output::{Output, TableFormat};
 use crate::source::{self, Source, display_name};
 
 /// Pressure after each pass of a log, and the passes that cost a wave.
@@ -20,7 +21,7 @@ use crate::source::{self, Source, display_name};
 #[command(mut_arg("file", |file| file.help("The log; `-` is standard input")))]
 pub struct Passes {
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TableFormat,
     /// Leave out the passes that changed nothing.
     #[arg(long)]
     changed: bool,
@@ -29,14 +30,6 @@ pub struct Passes {
     dump: Option<String>,
     #[command(flatten)]
     source: Source,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
 }
 
 impl Passes {
@@ -48,14 +41,11 @@ impl Passes {
             (Some(pass), _) => {
                 out.write_all(dumps(file, &log, pass, |history| history.find(pass))?.as_bytes())?
             }
-            (None, Format::Json) => render::history_json(out, &log, self.changed)?,
-            (None, Format::Csv) => render::history_csv(out, histories, self.changed)?,
-            (None, Format::Text) => {
-                for (position, history) in histories.enumerate() {
-                    out.write_all(if position == 0 { b"" } else { b"\n" })?;
-                    render::history_text(out, &history, self.changed)?;
-                }
-            }
+            (None, TableFormat::Json) => render::history_json(out, &log, self.changed)?,
+            (None, TableFormat::Csv) => render::history_csv(out, histories, self.changed)?,
+            (None, TableFormat::Text) => separated(out, "\n", histories, |out, history| {
+                render::history_text(out, &history, self.changed)
+            })?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Tracker;
 
-use crate::Output;
+use crate::output::{self, Output};
 use crate::source::Source;
 
 /// Peaks, the occupancy that they allow, and the pressure at each instruction.
@@ -55,24 +55,22 @@ impl Pressure {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let (input, chosen) = self.source.open()?;
         let (tracker, in_full) = (self.tracker.into(), !self.summary);
-        let analyses = chosen.iter().map(|index| input.analysis(*index));
+        let report = |out: &mut Output, index| {
+            Ok(input.visit(index, |analysis| match self.format {
+                Format::Text => render::pressure_text(out, analysis, tracker, in_full),
+                Format::Json => render::json_value(out, &analysis.pressure(tracker, in_full)),
+                Format::Csv => render::pressure_csv(out, analysis, tracker, in_full),
+                Format::Llvm => render::llvm_listing(out, analysis, tracker),
+            })?)
+        };
         match self.format {
-            Format::Text => {
-                for &index in &chosen {
-                    out.write_all(if index == chosen[0] { b"" } else { b"\n" })?;
-                    input.visit(index, |analysis| render::pressure_text(out, analysis, tracker, in_full))?;
-                }
+            Format::Text => output::each(out, "\n", &chosen, report)?,
+            Format::Json => output::each_as_json(out, input.diagnostics(), &chosen, report)?,
+            Format::Csv => {
+                out.write_all(render::pressure_csv_header(in_full).as_bytes())?;
+                output::each(out, "", &chosen, report)?;
             }
-            Format::Json => {
-                let reports: Vec<_> = analyses.map(|analysis| analysis.pressure(tracker, in_full)).collect();
-                render::json(out, &reports, input.diagnostics())?;
-            }
-            Format::Csv => render::pressure_csv(out, &analyses.collect::<Vec<_>>(), tracker, in_full)?,
-            Format::Llvm => {
-                for &index in &chosen {
-                    input.visit(index, |analysis| render::llvm_listing(out, analysis, tracker))?;
-                }
-            }
+            Format::Llvm => output::each(out, "", &chosen, report)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -3,12 +3,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 use lanescope_engine::{render, resources};
 use lanescope_protocol::resources::{HeldRegisters, OccupancyPanel, ResourceDetail, ResourceReport};
 use serde::Serialize;
 
-use crate::Output;
+use crate::output::{self, Output, TableFormat};
 use crate::source::{self, TargetArgs};
 
 /// Register counts, scratch, spills, and occupancy with its limiter.
@@ -22,7 +22,7 @@ pub struct Resources {
     #[arg(long, value_name = "NAME", requires = "file")]
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: TableFormat,
     /// One row for each function, without the reasons.
     #[arg(long)]
     summary: bool,
@@ -50,18 +50,10 @@ struct Counts {
     sgprs: Option<u16>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
-}
-
 #[derive(Serialize)]
-struct InFull<'a> {
+struct InFull {
     #[serde(flatten)]
-    report: &'a ResourceReport,
+    report: ResourceReport,
     #[serde(flatten)]
     detail: Option<ResourceDetail>,
 }
@@ -81,23 +73,15 @@ impl Resources {
         let usage = input.resources();
         let reports = || chosen.iter().map(|index| usage.report(*index)).collect::<Vec<_>>();
         match self.format {
-            Format::Text if self.summary => resources::resources_table(out, &reports())?,
-            Format::Text => {
-                for (position, index) in chosen.iter().enumerate() {
-                    out.write_all(if position == 0 { b"" } else { b"\n" })?;
-                    resources::resources_text(out, &usage, *index, self.defs_only, self.spills)?;
-                }
-            }
-            Format::Json => {
-                let reports = reports();
-                let detail = |index: &usize| (!self.summary).then(|| usage.detail(*index));
-                let functions = reports
-                    .iter()
-                    .zip(&chosen)
-                    .map(|(report, index)| InFull { report, detail: detail(index) });
-                render::json(out, &functions.collect::<Vec<_>>(), input.diagnostics())?;
-            }
-            Format::Csv => resources::resources_csv(out, &reports())?,
+            TableFormat::Text if self.summary => resources::resources_table(out, &reports())?,
+            TableFormat::Text => output::each(out, "\n", &chosen, |out, index| {
+                Ok(resources::resources_text(out, &usage, index, self.defs_only, self.spills)?)
+            })?,
+            TableFormat::Json => output::each_as_json(out, input.diagnostics(), &chosen, |out, index| {
+                let detail = (!self.summary).then(|| usage.detail(index));
+                Ok(render::json_value(out, &InFull { report: usage.report(index), detail })?)
+            })?,
+            TableFormat::Csv => resources::resources_csv(out, &reports())?,
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -108,17 +92,17 @@ impl Resources {
         let panel = resources::calculate(&self.target.settings(), HeldRegisters { vgprs, agprs, sgprs })
             .map_err(|message| anyhow!(message))?;
         match self.format {
-            Format::Text => {
+            TableFormat::Text => {
                 writeln!(out, "{}, wave{}", panel.processor, panel.wave_size)?;
                 resources::panel_text(out, &panel)?;
                 writeln!(out, "  {}", panel.allocator_limit())?;
             }
-            Format::Json => {
+            TableFormat::Json => {
                 let calculated =
                     Calculated { name: "calculator", occupancy: panel.waves, occupancy_panel: panel };
-                render::json(out, &[calculated], &[])?;
+                render::json(out, [calculated], &[])?;
             }
-            Format::Csv => bail!("the calculator writes text or JSON"),
+            TableFormat::Csv => bail!("the calculator writes text or JSON"),
         }
         Ok(ExitCode::SUCCESS)
     }

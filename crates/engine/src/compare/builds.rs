@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lanescope_analysis::matching::Matching;
-use lanescope_ir::{Block, Form, Function, OperandKind};
+use lanescope_ir::{Arrange, Block, Form, Function, OperandKind};
 use lanescope_protocol::compare::{Build, BuildOverview, CompareBuild, Comparison, SurveyBuild};
 use lanescope_protocol::{Answers, Severity};
 
@@ -44,7 +44,7 @@ fn partners_order(function: &Function, partner: impl Fn(Block) -> Option<Block>)
         Some((*place, block))
     });
     let mut places: Vec<_> = places.collect();
-    places.sort_unstable();
+    places.arrange();
     places.into_iter().map(|(_, block)| block).collect()
 }
 

@@ -1,16 +1,16 @@
 //! Runs transforms one after another. Each reads the printed result of the one before, so what is
 //! shown is what llc would be given.
 
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use cranelift_entity::EntityRef;
-use lanescope_ir::edit::{self, Edit};
-use lanescope_ir::{Form, Function, Inst};
+use lanescope_ir::edit::{Edit, Printer};
+use lanescope_ir::{Arrange, Form, Function, Inst};
 use lanescope_protocol::compare::{
     ClauseSpan, Comparison, Figures, Hint, Outcome, PressureCheck, Remark, Step,
 };
 use lanescope_transform::{self as transform, Clause, ClauseOptions, Clauses, FoldOptions};
+use rustc_hash::FxHashMap;
 
 use super::Alignment;
 use super::rows::Rows;
@@ -21,8 +21,7 @@ const MOST_STEPS: usize = 32;
 /// The result of applying steps to some functions of an input.
 pub struct Chain {
     pub steps: Vec<Step>,
-    /// `None` where there were no steps.
-    text: Option<String>,
+    printer: Printer,
     /// The text as imported; a caller that wants only the text never pays for it.
     result: OnceLock<Input>,
     histories: Vec<History>,
@@ -59,32 +58,31 @@ impl Chain {
         };
         let mut chain = Self {
             steps: steps.to_vec(),
-            text: None,
+            printer: Printer::new(&input.module),
             result: OnceLock::new(),
             histories: chosen.iter().map(history).collect(),
         };
         for (position, step) in steps.iter().enumerate() {
-            let earlier = chain.text.take().map(|text| Input::open(text, &input.settings));
+            let earlier = (position > 0).then(|| Input::open(chain.printer.text(), &input.settings));
             let current = earlier.as_ref().unwrap_or(input);
-            let mut edits = Vec::new();
+            chain.printer = Printer::new(&current.module);
             for history in &mut chain.histories {
                 let mut edit = Edit::new(history.function_in(current)?);
-                let found = run_step(step, &mut edit, || current.analysis(history.function));
+                let found = run_step(step, &mut edit, (current, history.function));
                 if matches!(step, Step::MinPressure | Step::Reorder(_)) && !edit.layout().is_sorted() {
                     // A new order may part the loads of an earlier step's clauses.
                     history.clauses.clear();
                 }
                 history.record(position, &edit, found);
-                edits.push(edit);
+                chain.printer.add(&edit);
             }
-            chain.text = Some(edit::print(&current.module, &edits));
         }
         Ok(chain)
     }
 
-    /// The whole input, rewritten.
-    pub fn text<'a>(&'a self, input: &'a Input) -> &'a str {
-        self.text.as_ref().unwrap_or(&input.module.source)
+    /// The whole input, rewritten, a piece at a time.
+    pub fn text(&self) -> impl Iterator<Item = &str> {
+        self.printer.pieces()
     }
 
     /// What the user must hear even without the diff: warnings, why a step changed nothing, and what
@@ -108,35 +106,48 @@ impl Chain {
 
     /// The whole input, rewritten and imported.
     pub fn output<'a>(&'a self, input: &'a Input) -> &'a Input {
-        let opened = |text: &String| self.result.get_or_init(|| Input::open(text.clone(), &input.settings));
-        self.text.as_ref().map_or(input, opened)
+        match self.steps[..] {
+            [] => input,
+            _ => self.result.get_or_init(|| Input::open(self.printer.text(), &input.settings)),
+        }
     }
 
-    fn after<'a>(&'a self, input: &'a Input, position: usize) -> Result<Analysis<'a>, String> {
+    fn after<T>(
+        &self,
+        input: &Input,
+        position: usize,
+        ask: impl FnOnce(&History, Analysis<'_>) -> T,
+    ) -> Result<T, String> {
         let (result, history) = (self.output(input), &self.histories[position]);
         history.function_in(result)?;
-        Ok(result.analysis(history.function))
+        Ok(result.visit(history.function, |after| ask(history, after)))
     }
 
     pub fn figures(&self, input: &Input, position: usize) -> Result<Figures, String> {
-        Ok(self.histories[position].with_clauses(self.after(input, position)?.figures()))
+        self.after(input, position, |history, after| history.with_clauses(after.figures()))
     }
 
     pub fn comparison(&self, input: &Input, position: usize) -> Result<Comparison, String> {
-        let history = &self.histories[position];
-        let (before, after) = (input.analysis(history.function), self.after(input, position)?);
-        let alignment = history.alignment(before.function, after.function);
+        self.after(input, position, |history, after| {
+            input.visit(history.function, |before| history.comparison(before, after))
+        })
+    }
+}
+
+impl History {
+    fn comparison(&self, before: Analysis<'_>, after: Analysis<'_>) -> Comparison {
+        let alignment = self.alignment(before.function, after.function);
         let rows = Rows::new([before, after], &alignment);
 
-        let mut row_of = vec![None; history.next_id];
+        let mut row_of = vec![None; self.next_id];
         before.function.insts.keys().for_each(|inst| row_of[inst.index()] = Some(rows.of(0, inst)));
         after
             .function
             .insts
             .keys()
-            .for_each(|inst| row_of[history.ids[inst.index()].index()] = Some(rows.of(1, inst)));
-        let mut remarks: Vec<Remark> = Vec::with_capacity(history.remarks.len());
-        for (step, remark) in &history.remarks {
+            .for_each(|inst| row_of[self.ids[inst.index()].index()] = Some(rows.of(1, inst)));
+        let mut remarks: Vec<Remark> = Vec::with_capacity(self.remarks.len());
+        for (step, remark) in &self.remarks {
             let rows: Vec<u32> = remark.insts.iter().filter_map(|inst| row_of[inst.index()]).collect();
             // A later step may have removed all that it was about.
             if rows.is_empty() == remark.insts.is_empty() {
@@ -144,8 +155,8 @@ impl Chain {
                 remarks.push(Remark { step, outcome: outcome(remark.outcome), rows, message });
             }
         }
-        remarks.sort_by_key(|remark| remark.rows.first().copied());
-        let mut clauses: Vec<ClauseSpan> = (history.clauses.iter())
+        remarks.arrange_by_key(|remark| remark.rows.first().copied());
+        let mut clauses: Vec<ClauseSpan> = (self.clauses.iter())
             .filter_map(|clause| {
                 let (first, last) = (row_of[clause.first.index()]?, row_of[clause.last.index()]?);
                 Some(ClauseSpan {
@@ -155,15 +166,13 @@ impl Chain {
                 })
             })
             .collect();
-        clauses.sort_by_key(|clause| clause.rows.start);
+        clauses.arrange_by_key(|clause| clause.rows.start);
 
         let mut comparison = Comparison { remarks, clauses, ..rows.into_comparison() };
-        comparison.sides[1].figures = history.with_clauses(std::mem::take(&mut comparison.sides[1].figures));
-        Ok(comparison)
+        comparison.sides[1].figures = self.with_clauses(std::mem::take(&mut comparison.sides[1].figures));
+        comparison
     }
-}
 
-impl History {
     fn function_in<'a>(&self, input: &'a Input) -> Result<&'a Function, String> {
         let found = input
             .module
@@ -199,7 +208,7 @@ impl History {
 
     /// Instructions pair by identity, and registers by name.
     fn alignment(&self, before: &Function, after: &Function) -> Alignment<'static> {
-        let named: BTreeMap<_, _> = before.vregs.iter().map(|(reg, data)| (&data.name, reg)).collect();
+        let named: FxHashMap<_, _> = before.vregs.iter().map(|(reg, data)| (&data.name, reg)).collect();
         Alignment {
             blocks: before.blocks.keys().zip(after.blocks.keys()).collect(),
             insts: self
@@ -224,8 +233,8 @@ impl History {
     }
 }
 
-/// `analysis` is asked for only by the steps that need liveness.
-fn run_step<'a>(step: &Step, edit: &mut Edit<'_>, analysis: impl Fn() -> Analysis<'a>) -> Clauses {
+/// The edit is a fresh one of that function of the input.
+fn run_step(step: &Step, edit: &mut Edit<'_>, (input, function): (&Input, usize)) -> Clauses {
     let only = |remarks| Clauses { clauses: Vec::new(), remarks };
     if matches!(edit.form, Form::Assembly | Form::Report) {
         let why = "Transforms rewrite MIR, and this is not MIR. Get it with `llc -stop-before=PASS`.";
@@ -253,7 +262,7 @@ fn run_step<'a>(step: &Step, edit: &mut Edit<'_>, analysis: impl Fn() -> Analysi
                     PressureCheck::Off => transform::PressureCheck::Off,
                 },
             };
-            transform::form_clauses(edit, analysis().liveness, options)
+            input.visit(function, |analysis| transform::form_clauses(edit, analysis.liveness, options))
         }
         Step::BundleClauses => transform::bundle_clauses(edit),
         Step::MinPressure => only(transform::schedule::min_pressure(edit)),

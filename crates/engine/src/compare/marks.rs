@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use lanescope_analysis::matching::Matching;
-use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, Span, VReg};
+use lanescope_ir::{Arrange, Block, Function, Inst, Operand, OperandKind, Span, VReg};
 use lanescope_protocol::compare::Mark;
 
 use super::Alignment;
@@ -93,7 +93,7 @@ fn marks_within(text: Span, operands: &[Span], opcode: Option<Mark>) -> Vec<Mark
         .map(|span| Mark { start: span.start - text.start, end: span.end - text.start })
         .chain(opcode)
         .collect();
-    marks.sort_by_key(|mark| mark.start);
+    marks.arrange_by_key(|mark| mark.start);
     marks.dedup_by(|later, earlier| later.start < earlier.end);
     marks
 }

@@ -59,7 +59,7 @@ impl Answers<Apply> for Session {
 
 impl Answers<Rewrite> for Session {
     fn answer(&mut self, Rewrite(steps): Rewrite) -> Result<String, String> {
-        self.with_chain(steps, |session, chain| Ok(chain.text(session.input()?).into()))
+        self.with_chain(steps, |_, chain| Ok(chain.text().collect()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Instant, Point, Reg, Register};
-use lanescope_ir::OperandKind;
+use lanescope_ir::{Arrange, OperandKind};
 use lanescope_protocol::compare::{ChangedValue, Stretch, ValueChange};
 
 use super::rows::Rows;
@@ -32,10 +32,10 @@ pub(super) fn changed_values(rows: &Rows<'_>) -> (Vec<ChangedValue>, u32) {
     let (hinted, mut resized): (Vec<_>, Vec<_>) = pairs
         .filter_map(|pair| finder.resizing(pair, hints[pair[1]]))
         .partition(|value| value.change < ValueChange::Longer);
-    resized.sort_by_key(|value| Reverse(value.weight));
+    resized.arrange_by_key(|value| Reverse(value.weight));
     let more = resized.len().saturating_sub(MOST_RESIZED);
     found.extend(hinted);
-    found.sort_by_key(|value| (value.change, value.row));
+    found.arrange_by_key(|value| (value.change, value.row));
     found.extend(resized.into_iter().take(MOST_RESIZED));
     (found.into_iter().filter_map(|candidate| finder.describe(candidate)).collect(), more as u32)
 }
@@ -165,7 +165,7 @@ impl<'a> Finder<'a> {
     fn excess(&self, more: &[Stretch], less: &[Stretch]) -> Vec<Stretch> {
         let mut edges: Vec<u32> =
             more.iter().chain(less).flat_map(|stretch| [stretch.start, stretch.end]).collect();
-        edges.sort_unstable();
+        edges.arrange();
         let held = |stretches: &[Stretch], at: u32| {
             let found = stretches.get(stretches.partition_point(|stretch| stretch.end <= at));
             found.filter(|stretch| stretch.start <= at).map_or(0, |stretch| stretch.registers)

@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use lanescope_analysis::explain::{self as found, Explainer};
 use lanescope_analysis::{self as analysis, Instant, Point};
-use lanescope_import::SourceLocations;
+use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{
     Advice, Explanation, Group, LiveValue, Origin, Remedy, Role, Stretch, ValueAdvice,
 };
@@ -43,11 +43,9 @@ impl Analysis<'_> {
         let mut live = explainer.values(instant, counted);
         let advice =
             explainer.advice(instant, counted, &live).into_iter().map(|advice| self.advice(advice)).collect();
-        live.sort_by_key(|value| Reverse(value.lanes.dwords()));
+        live.arrange_by_key(|value| Reverse(value.lanes.dwords()));
 
-        let locations = SourceLocations::new(self.module);
-        let values: Vec<LiveValue> =
-            live.iter().map(|value| self.live_value(value, instant, &locations)).collect();
+        let values: Vec<LiveValue> = live.iter().map(|value| self.live_value(value, instant)).collect();
         let enclosing = loops.innermost(liveness.points.block(point));
         let made_in_loop = |index: usize| {
             let this = enclosing?;
@@ -84,18 +82,14 @@ impl Analysis<'_> {
         }
     }
 
-    fn live_value(
-        &self,
-        value: &found::LiveValue,
-        instant: Instant,
-        locations: &SourceLocations<'_>,
-    ) -> LiveValue {
+    fn live_value(&self, value: &found::LiveValue, instant: Instant) -> LiveValue {
         let (registers, ranges) = (&self.liveness.registers, self.ranges());
-        let defs: Vec<Point> = ranges.touches.defs(value.reg).map(|def| def.point).collect();
+        let defs: Vec<Point> =
+            ranges.touches.of(self.liveness, value.reg).defs().map(|def| def.point).collect();
         let latest = defs.partition_point(|def| *def <= instant.point()).max(1).min(defs.len());
         let nearest = &defs[latest.saturating_sub(MOST_LISTED_DEFS)..latest];
         let made_by = value.made_at.into_iter().flat_map(|at| self.liveness.points.insts(at));
-        let source = made_by.into_iter().find_map(|inst| locations.of(self.function, *inst));
+        let source = made_by.into_iter().find_map(|inst| self.locations().of(self.function, *inst));
         LiveValue {
             register: registers.name(self.function, value.reg),
             class: self.class_name(value.reg).into(),
@@ -124,7 +118,7 @@ impl Analysis<'_> {
                 line: self.line(saving.at),
             })
             .collect();
-        values.sort_by_key(|value| value.line);
+        values.arrange_by_key(|value| value.line);
         let remedy = match advice.remedy {
             found::Remedy::Recompute => Remedy::Recompute,
             found::Remedy::LoadLater => Remedy::LoadLater,
@@ -165,7 +159,7 @@ fn groups(
         group.made_in_loop = made_in_loop(index)
             .map(|inside| group.made_in_loop.unwrap_or(0) + value.cost * u32::from(inside));
     }
-    groups.sort_by_key(|group| Reverse(group.registers));
+    groups.arrange_by_key(|group| Reverse(group.registers));
     groups
 }
 

@@ -104,7 +104,10 @@ impl Answers<Export> for Session {
         let (analysis, tracker) = (self.analysis()?, Tracker::Upward);
         let mut out = Vec::new();
         let written = match format {
-            Export::Csv => render::pressure_csv(&mut out, &[analysis], tracker, true),
+            Export::Csv => {
+                out.extend(render::pressure_csv_header(true).bytes());
+                render::pressure_csv(&mut out, analysis, tracker, true)
+            }
             Export::Json => {
                 render::json(&mut out, &[analysis.pressure(tracker, true)], self.input()?.diagnostics())
             }

@@ -63,13 +63,13 @@ impl Analysis<'_> {
         let Some(own_bank) = registers.bank(reg).filter(|_| !ranges.segments.of(reg).is_empty()) else {
             return;
         };
-        profile.names.push_str(&registers.name(self.function, reg));
+        registers.push_name(self.function, reg, &mut profile.names);
         profile.segments.0.extend(ranges.segments.indexes(reg).map(|index| {
             let segment = ranges.segments.all()[index];
             let origin = origin(ranges.origins.of_segment(index).0) as u64;
             Segment { lanes: segment.lanes.0, start: segment.start.0, end: segment.end.0, origin }
         }));
-        profile.touches.0.extend(ranges.touches.of(reg).iter().map(|touch| Touch {
+        profile.touches.0.extend(ranges.touches.of(self.liveness, reg).iter().map(|touch| Touch {
             read: touch.read.0,
             written: touch.written.0,
             dead: touch.dead.0,

@@ -38,7 +38,7 @@ pub(super) fn measure(session: &mut Session, state: &ViewState, figure: &str) ->
 
 fn marked_point(session: &Session, marker: &str) -> Option<Point> {
     let analysis = session.analysis().ok()?;
-    let line = marked_line(&analysis.module.source, marker)?;
+    let line = marked_line(&analysis.input.module.source, marker)?;
     analysis.liveness.points.all().find(|point| analysis.line(*point) == line)
 }
 

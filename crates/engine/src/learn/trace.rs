@@ -30,8 +30,8 @@ impl Analysis<'_> {
         }
 
         let touched = liveness.accesses(point);
-        let others = from.live().filter(|live| touched.iter().all(|access| access.reg != live.reg));
-        let all = touched.iter().copied().chain(others.map(|live| Access {
+        let others = from.live().filter(|live| touched.clone().all(|access| access.reg != live.reg));
+        let all = touched.clone().chain(others.map(|live| Access {
             reg: live.reg,
             live_after: live.lanes,
             ..Access::default()
@@ -89,8 +89,8 @@ impl Analysis<'_> {
     fn sentences(&self, step: &Step, tracker: Tracker) -> Vec<String> {
         let accesses = self.liveness.accesses(step.point);
         let list = |lanes_of: &dyn Fn(&Access) -> LaneMask| {
-            let parts = accesses.iter().filter(|access| !lanes_of(access).is_empty());
-            listed(parts.map(|access| self.part_name(access.reg, lanes_of(access))).collect())
+            let parts = accesses.clone().filter(|access| !lanes_of(access).is_empty());
+            listed(parts.map(|access| self.part_name(access.reg, lanes_of(&access))).collect())
         };
         let used = list(&|access| access.written & access.live_after);
         let dead = list(&|access| access.written - access.live_after);
@@ -117,10 +117,10 @@ impl Analysis<'_> {
         if sentences.is_empty() {
             sentences.push("It touches no register that counts.".into());
         }
-        if accesses.iter().any(|access| access.resets) {
+        if accesses.clone().any(|access| access.resets) {
             sentences.push("Its undef flag says that the other lanes hold nothing.".into());
         }
-        if accesses.iter().any(|access| access.early_clobber) {
+        if accesses.clone().any(|access| access.early_clobber) {
             sentences.push("Its result is early-clobber, and may not share an operand's register.".into());
         }
         if self.function.is(self.liveness.points.head(step.point), OpcodeFlags::PHI) {
@@ -144,8 +144,8 @@ impl Analysis<'_> {
             Tracker::Downward => (range.start, self.liveness.live_in(block), "into"),
             Tracker::Upward => (range.end - 1, self.liveness.live_out(block), "out of"),
         };
-        let held = in_words(banks(self.liveness.cost(set)));
-        (point.as_u32() == edge && !set.is_empty())
+        let held = in_words(banks(self.liveness.cost(set.clone())));
+        (point.as_u32() == edge && set.count() > 0)
             .then(|| format!("The tracker starts from what is live {side} {name}: {held}."))
     }
 

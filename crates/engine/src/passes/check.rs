@@ -19,9 +19,9 @@ pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<Che
     }
     let resources = input.resources();
     let functions = (0..input.function_names().len()).map(|index| {
-        let (analysis, report) = (input.analysis(index), resources.report(index));
-        let summary = analysis.summary(Tracker::Upward);
-        let figures = figures(analysis.function, &summary, &report);
+        let report = resources.report(index);
+        let summary = input.visit(index, |analysis| analysis.summary(Tracker::Upward));
+        let figures = figures(&input.module.functions[index], &summary, &report);
         CheckedFunction {
             name: report.name,
             file: file.into(),

@@ -2,7 +2,7 @@
 
 use lanescope_analysis::matching::{Build, Growth, Matching, ValueChange, ValueFacts};
 use lanescope_analysis::{self as analysis, Direction, Peak, Peaks, Register};
-use lanescope_ir::{Form, Function};
+use lanescope_ir::{Arrange, Form, Function};
 use lanescope_protocol::passes::{Blame, Difference, FunctionChange, ValueShift};
 use lanescope_protocol::{Resource, Tracker};
 use rustc_hash::FxHashMap;
@@ -24,7 +24,7 @@ pub fn pair_functions(old: &Input, new: &Input) -> Vec<[Option<usize>; 2]> {
     let mut pairs: Vec<_> =
         names.map(|(index, name)| [unclaimed.get_mut(name).and_then(Vec::pop), Some(index)]).collect();
     let mut removed: Vec<usize> = unclaimed.into_values().flatten().collect();
-    removed.sort_unstable();
+    removed.arrange();
     pairs.extend(removed.into_iter().map(|index| [Some(index), None]));
     pairs
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use lanescope_analysis::{LiveLanes, LlvmView, Pressure, Register};
-use lanescope_ir::{Block, Function, RegisterName};
+use lanescope_ir::{Arrange, Block, Function, RegisterName};
 use lanescope_protocol::Tracker;
 use lanescope_target::OpcodeFlags;
 
@@ -22,8 +22,8 @@ pub fn llvm_listing(out: &mut impl Write, analysis: Analysis<'_>, tracker: Track
         rows(out, &view, function, block)?;
         live_set(out, "    Live-out:", &view, liveness.live_out(block))?;
         let through = liveness.live_through(block);
-        live_set(out, "    Live-thr:", &view, &through)?;
-        figures(out, view.cost(&through), None)?;
+        live_set(out, "    Live-thr:", &view, through.iter().copied())?;
+        figures(out, view.cost(through), None)?;
     }
     out.write_all(b"...\n")
 }
@@ -59,14 +59,19 @@ fn figures(out: &mut impl Write, pressure: Pressure, instruction: Option<&str>) 
     out.write_all(b"\n")
 }
 
-fn live_set(out: &mut impl Write, title: &str, view: &LlvmView<'_>, set: &[LiveLanes]) -> io::Result<()> {
+fn live_set(
+    out: &mut impl Write,
+    title: &str,
+    view: &LlvmView<'_>,
+    set: impl Iterator<Item = LiveLanes>,
+) -> io::Result<()> {
     out.write_all(title.as_bytes())?;
-    let named = |live: &LiveLanes| match view.liveness.registers.get(live.reg) {
+    let named = |live: LiveLanes| match view.liveness.registers.get(live.reg) {
         Register::Virtual(reg) => Some((&view.function.vregs[reg].name, live.lanes)),
         Register::Physical(_) => None,
     };
-    let mut entries: Vec<_> = set.iter().filter_map(named).collect();
-    entries.sort();
+    let mut entries: Vec<_> = set.filter_map(named).collect();
+    entries.arrange();
     for (name, lanes) in entries {
         out.write_all(b" %")?;
         match name {

@@ -6,20 +6,51 @@ mod pressure;
 
 use std::io::{self, Write};
 
-use lanescope_protocol::{Diagnostic, Report};
+use lanescope_protocol::Diagnostic;
 use serde::Serialize;
 
 pub use explanation::{explanation_markdown, explanation_text};
 pub use listing::llvm_listing;
-pub use pressure::{headline, pressure_csv, pressure_text};
+pub use pressure::{headline, pressure_csv, pressure_csv_header, pressure_text};
 
-pub fn json<F: Serialize>(
-    out: &mut impl Write,
-    functions: &[F],
+/// The envelope of every JSON output. `functions` writes the entries, with commas between them.
+pub fn json_envelope<W: Write, E: From<io::Error>>(
+    out: &mut W,
+    diagnostics: &[Diagnostic],
+    functions: impl FnOnce(&mut W) -> Result<(), E>,
+) -> Result<(), E> {
+    out.write_all(br#"{"version":1,"functions":["#)?;
+    functions(out)?;
+    out.write_all(br#"],"diagnostics":"#)?;
+    json_value(out, &diagnostics)?;
+    Ok(out.write_all(b"}\n")?)
+}
+
+pub fn json_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(serde_json::to_writer(out, value)?)
+}
+
+pub fn json<W: Write>(
+    out: &mut W,
+    functions: impl IntoIterator<Item: Serialize>,
     diagnostics: &[Diagnostic],
 ) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, &Report::new(functions, diagnostics))?;
-    out.write_all(b"\n")
+    json_envelope(out, diagnostics, |out| {
+        separated(out, ",", functions, |out, entry| json_value(out, &entry))
+    })
+}
+
+/// Writes each item, with `separator` between them.
+pub fn separated<W: Write, T, E: From<io::Error>>(
+    out: &mut W,
+    separator: &str,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut W, T) -> Result<(), E>,
+) -> Result<(), E> {
+    items.into_iter().enumerate().try_for_each(|(position, item)| {
+        out.write_all(if position == 0 { b"" } else { separator.as_bytes() })?;
+        write(out, item)
+    })
 }
 
 /// Writes `number` right-aligned in `width`, several times faster than `write!`.

@@ -52,11 +52,11 @@ pub fn pressure_text(
             out.write_all(row.text.as_bytes())?;
             out.write_all(b"\n")?;
         }
-        for (title, set) in
-            [("live-out", liveness.live_out(block)), ("through", &liveness.live_through(block))]
-        {
+        let (leaving, through) =
+            (liveness.cost(liveness.live_out(block)), liveness.cost(liveness.live_through(block)));
+        for (title, pressure) in [("live-out", leaving), ("through", through)] {
             write!(out, "{title:>8}")?;
-            bank_columns(out, banks(liveness.cost(set)))?;
+            bank_columns(out, banks(pressure))?;
             out.write_all(b"\n")?;
         }
     }
@@ -67,42 +67,39 @@ fn bank_columns(out: &mut impl Write, banks: Banks) -> io::Result<()> {
     [banks.sgpr, banks.vgpr, banks.agpr].into_iter().try_for_each(|figure| padded(out, figure, 6))
 }
 
-/// One row for each instruction or, if not `in_full`, for each function.
+pub fn pressure_csv_header(in_full: bool) -> &'static str {
+    match in_full {
+        true => "function,block,line,sgpr_before,vgpr_before,agpr_before,sgpr,vgpr,agpr,exact,instruction\n",
+        false => "function,instructions,sgpr,vgpr,agpr,vector,occupancy,exact\n",
+    }
+}
+
+/// One row for each instruction or, if not `in_full`, one for the function.
 pub fn pressure_csv(
     out: &mut impl Write,
-    analyses: &[Analysis<'_>],
+    analysis: Analysis<'_>,
     tracker: Tracker,
     in_full: bool,
 ) -> io::Result<()> {
     let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let (name, exact) = (inert_cell(&analysis.function.name), !analysis.function.approximate);
     let mut write = || -> csv::Result<()> {
-        table.write_record(if in_full {
-            "function block line sgpr_before vgpr_before agpr_before sgpr vgpr agpr exact instruction"
-                .split(' ')
-        } else {
-            "function instructions sgpr vgpr agpr vector occupancy exact".split(' ')
-        })?;
-        for analysis in analyses {
-            let (name, exact) = (inert_cell(&analysis.function.name), !analysis.function.approximate);
-            if !in_full {
-                let Summary { instruction_count, peak, peak_vector, occupancy, .. } =
-                    analysis.summary(tracker);
-                table.serialize((name, instruction_count, peak, peak_vector, occupancy, exact))?;
-                continue;
-            }
-            for block in analysis.function.blocks.keys() {
-                let block_name = analysis.function.block_name(block);
-                for row in analysis.instructions(block, tracker) {
-                    table.serialize((
-                        &name,
-                        block_name,
-                        row.line,
-                        row.before,
-                        row.at,
-                        exact,
-                        inert_cell(row.text),
-                    ))?;
-                }
+        if !in_full {
+            let Summary { instruction_count, peak, peak_vector, occupancy, .. } = analysis.summary(tracker);
+            table.serialize((&name, instruction_count, peak, peak_vector, occupancy, exact))?;
+        }
+        for block in analysis.function.blocks.keys().filter(|_| in_full) {
+            let block_name = analysis.function.block_name(block);
+            for row in analysis.instructions(block, tracker) {
+                table.serialize((
+                    &name,
+                    block_name,
+                    row.line,
+                    row.before,
+                    row.at,
+                    exact,
+                    inert_cell(row.text),
+                ))?;
             }
         }
         Ok(table.flush()?)

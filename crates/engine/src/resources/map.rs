@@ -8,13 +8,20 @@ use lanescope_protocol::resources::{FileMap, RegisterMap, Role};
 use lanescope_target::{AgprFile, RegFile};
 
 use super::{Resources, occupancy};
+use crate::Analysis;
 
 impl Resources<'_> {
     /// `None` unless the function is allocated code.
     pub fn map(&self, index: usize) -> Option<RegisterMap> {
-        let (function, usage) = self.parts(index);
-        let analysis = (usage.basis == Basis::Allocated).then(|| self.input.analysis(index))?;
-        let liveness = Some(analysis.liveness).filter(|liveness| !liveness.points.is_empty())?;
+        let usage = Some(self.parts(index).1).filter(|usage| usage.basis == Basis::Allocated)?;
+        self.input.visit(index, |analysis| analysis.register_map(usage))
+    }
+}
+
+impl Analysis<'_> {
+    fn register_map(&self, usage: &Usage) -> Option<RegisterMap> {
+        let function = self.function;
+        let liveness = Some(self.liveness).filter(|liveness| !liveness.points.is_empty())?;
         let segments = Segments::new(function, liveness);
         let peaks = Peaks::new(function, liveness, Direction::Upward);
         let files = [
@@ -35,13 +42,7 @@ impl Resources<'_> {
             let ranges = ranges.collect();
             let added = if file == RegFile::Sgpr { Role::Extra } else { Role::Rounding };
             roles.resize(given(function, usage, file).clamp(roles.len() as u32, 1024) as usize, added);
-            FileMap {
-                bank,
-                peak_instant: peak.at.0,
-                peak_line: analysis.line(peak.at.point()),
-                roles,
-                ranges,
-            }
+            FileMap { bank, peak_instant: peak.at.0, peak_line: self.line(peak.at.point()), roles, ranges }
         });
         Some(RegisterMap { instructions: liveness.points.len() as u32, files: files.collect() })
     }

@@ -41,10 +41,7 @@ impl Input {
     }
 
     pub fn resources(&self) -> Resources<'_> {
-        Resources {
-            input: self,
-            usage: Arc::new(ModuleUsage::new(&self.module, |index| self.analysis(index).liveness)),
-        }
+        Resources { input: self, usage: Arc::new(ModuleUsage::new(&self.module)) }
     }
 }
 

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 
 use lanescope_analysis::Loops;
 use lanescope_analysis::resources::{self as analysis, Producers, Slot, Spills};
-use lanescope_ir::Function;
+use lanescope_ir::{Arrange, Function};
 use lanescope_protocol::resources::{SpillKind, SpillSlot, SpillTotals};
 
 use super::reasons::{at_instruction, short_name};
@@ -61,7 +61,7 @@ pub(super) fn slots(function: &Function, spills: &Spills, loops: &Loops) -> Vec<
         lines.push(function.insts[spill.inst].line);
     }
     let mut slots: Vec<SpillSlot> = slots.into_values().collect();
-    slots.sort_by_key(|slot| Reverse(slot.loop_depth));
+    slots.arrange_by_key(|slot| Reverse(slot.loop_depth));
     slots
 }
 

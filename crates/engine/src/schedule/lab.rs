@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use lanescope_ir::Arrange;
 use lanescope_protocol::schedule::{Board, Figure, Floor, Listing, Mode, State};
 use lanescope_protocol::{Column, wording};
 use lanescope_transform::schedule::{Dag, Gauge, Node, Priorities, Region, Regions, Search};
@@ -84,9 +85,10 @@ impl Lab<'_> {
     fn offered_regions(&self, figure: Figure) -> Vec<(u32, String)> {
         let mut offered: Vec<&Region> = self.regions.all.iter().collect();
         if offered.len() > MOST_REGIONS_OFFERED {
-            offered.sort_by_key(|region| (**region != self.dag.region, Reverse(region.peak[gauge(figure)])));
+            offered
+                .arrange_by_key(|region| (**region != self.dag.region, Reverse(region.peak[gauge(figure)])));
             offered.truncate(MOST_REGIONS_OFFERED);
-            offered.sort_by_key(|region| region.points.start);
+            offered.arrange_by_key(|region| region.points.start);
         }
         let label = |region: &Region| {
             let line = |node| self.analysis.line(region.point(node));

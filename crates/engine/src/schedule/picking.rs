@@ -1,6 +1,7 @@
 //! Stepping through a region pick by pick.
 
 use lanescope_analysis::Pressure;
+use lanescope_ir::Arrange;
 use lanescope_protocol::schedule::{Candidate, Figure, Picking, State};
 use lanescope_protocol::{Column, Tracker};
 use lanescope_transform::schedule::{Node, Picker};
@@ -26,7 +27,7 @@ impl Lab<'_> {
         let mut stepper = Stepper::new(self, state, figure);
         let (order, ready_count) = (stepper.picker.order(), stepper.picker.ready().len() as u32);
         let mut ready = stepper.candidates();
-        ready.sort_by_key(|candidate| candidate.node);
+        ready.arrange_by_key(|candidate| candidate.node);
         let picking = Picking {
             direction: state.direction,
             picks: Column(stepper.picker.picks().to_vec()),

@@ -1,7 +1,9 @@
 //! Builds a function's instructions and blocks from its piece of the listing.
 
 use cranelift_entity::EntityRef;
-use lanescope_ir::{Block, BlockData, Function, Inst, InstData, Opcode, OperandFlags, OperandKind, Span};
+use lanescope_ir::{
+    Arrange, Block, BlockData, Function, Inst, InstData, Opcode, OperandFlags, OperandKind, Span,
+};
 use lanescope_target::{OpcodeFlags, PhysReg};
 use rustc_hash::FxHashMap;
 
@@ -292,7 +294,7 @@ impl<'a> Builder<'a, '_> {
             (1..count).filter(|position| function.is(Inst::new(position - 1), OpcodeFlags::TERMINATOR)),
         );
         starts.retain(|start| *start < count);
-        starts.sort_unstable();
+        starts.arrange();
         starts.dedup();
 
         for (index, &start) in starts.iter().enumerate() {

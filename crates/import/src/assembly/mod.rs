@@ -16,7 +16,7 @@ mod split;
 
 use std::sync::Arc;
 
-use lanescope_ir::{Form, Function, Module};
+use lanescope_ir::{Arrange, Form, Function, Module};
 use lanescope_target::Mnemonic;
 use rustc_hash::FxHashMap;
 
@@ -79,7 +79,7 @@ pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut
         launch::resolve(&mut function, record, &listing, choice);
         functions.push(function);
     }
-    functions.sort_by_key(|function| function.lines.start);
+    functions.arrange_by_key(|function| function.lines.start);
     if functions.is_empty() && !diagnostics.has_errors() {
         diagnostics
             .about_input(Severity::Error, "this assembly has no instructions and no register counts".into());

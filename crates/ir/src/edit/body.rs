@@ -9,6 +9,9 @@ use super::print::{Patch, line_around, newline_at};
 use crate::{Block, Inst, Span};
 
 pub(super) fn patches(edit: &Edit<'_>, patches: &mut Vec<Patch>) {
+    if std::ptr::eq(&**edit, edit.original) && edit.spelled.is_empty() {
+        return;
+    }
     let mut kept = EntitySet::new();
     kept.extend(edit.layout());
     for block in edit.blocks.keys().filter(|block| is_changed(edit, *block)) {

@@ -8,6 +8,7 @@ mod header;
 mod print;
 mod render;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
@@ -19,16 +20,17 @@ use crate::{
     VReg, VRegData,
 };
 
-pub use print::print;
+pub use print::Printer;
 
 /// A function being rewritten. It dereferences to its present state, which any analysis can read.
 ///
-/// Spans still point at the original text, and are empty for what is new: only [`print()`] gives
+/// Spans still point at the original text, and are empty for what is new: only a [`Printer`] gives
 /// the text of the result.
 #[derive(Clone)]
 pub struct Edit<'a> {
     original: &'a Function,
-    function: Function,
+    /// Copied by the first change.
+    function: Cow<'a, Function>,
     /// For new instructions, counted from the first of them.
     extras: Vec<Extras>,
     /// Operands that must say their register's class, by instruction and position.
@@ -56,7 +58,7 @@ impl<'a> Edit<'a> {
     pub fn new(original: &'a Function) -> Self {
         Self {
             original,
-            function: original.clone(),
+            function: Cow::Borrowed(original),
             extras: Vec::new(),
             spelled: BTreeSet::new(),
             settings: Vec::new(),
@@ -95,23 +97,24 @@ impl<'a> Edit<'a> {
 
     fn operand_mut(&mut self, inst: Inst, operand: usize) -> &mut Operand {
         let range = self.function.insts[inst].operands.clone();
-        &mut self.function.operand_pool[range.start as usize..range.end as usize][operand]
+        &mut self.function.to_mut().operand_pool[range.start as usize..range.end as usize][operand]
     }
 
     /// Whether the instruction joins the bundle of the one before it.
     pub fn set_bundled(&mut self, inst: Inst, bundled: bool) {
-        self.function.insts[inst].bundled = bundled;
+        self.function.to_mut().insts[inst].bundled = bundled;
     }
 
     /// A register with the next free number.
     pub fn new_register(&mut self, class: RegClass) -> VReg {
-        let number = self.function.unused_number;
-        self.function.unused_number = number.saturating_add(1);
-        self.function.vregs.push(VRegData::of_class(RegisterName::Number(number), class))
+        let function = self.function.to_mut();
+        let number = function.unused_number;
+        function.unused_number = number.saturating_add(1);
+        function.vregs.push(VRegData::of_class(RegisterName::Number(number), class))
     }
 
     pub fn set_class(&mut self, reg: VReg, class: RegClass) {
-        let data = &mut self.function.vregs[reg];
+        let data = &mut self.function.to_mut().vregs[reg];
         *data = VRegData::of_class(data.name.clone(), class);
     }
 
@@ -129,7 +132,7 @@ impl<'a> Edit<'a> {
     /// and it reports the line of `cause`. An operand that is not a register must be a copy of
     /// one that the function has.
     pub fn new_inst(&mut self, opcode: &str, operands: &[Operand], cause: Inst) -> Inst {
-        let function = &mut self.function;
+        let function = self.function.to_mut();
         let known = function.opcodes.iter().rev().find(|(_, data)| &*data.name == opcode).map(|(id, _)| id);
         let opcode = known.unwrap_or_else(|| {
             function.opcodes.push(OpcodeData { name: opcode.into(), facts: OpcodeFacts::of(opcode) })
@@ -171,7 +174,9 @@ impl<'a> Edit<'a> {
     /// Reorders, inserts and removes in one step. `order` holds new instructions and those that
     /// the block had, each at most once; a bundle's members must stay behind their head.
     pub fn set_order(&mut self, block: Block, order: Vec<Inst>) {
-        self.function.blocks[block].insts = order;
+        if order != self.blocks[block].insts {
+            self.function.to_mut().blocks[block].insts = order;
+        }
     }
 }
 

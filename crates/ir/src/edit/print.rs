@@ -1,9 +1,10 @@
 //! Prints a module by patching its source, so that what no edit touched stays as it came.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Edit, body, header};
-use crate::{Form, Module, Span};
+use crate::{Arrange, Form, Module, Span};
 
 /// Text that takes the place of a range of the source.
 pub(super) struct Patch {
@@ -11,27 +12,49 @@ pub(super) struct Patch {
     pub text: String,
 }
 
-/// The module's text with the edits made. Each is of a different function, in input order.
-pub fn print<'a>(module: &Module, edits: impl IntoIterator<Item = &'a Edit<'a>>) -> String {
-    let source = module.source.as_str();
-    let mut patches = Vec::new();
-    let mut cursor = LineCursor { source, line: 1, offset: 0 };
-    for edit in edits {
-        if edit.form == Form::Yaml && edit.touches_header() {
-            let text = &source[cursor.advance_to(edit.lines.start)..cursor.advance_to(edit.lines.end)];
-            header::patches(edit, text, &mut patches);
-        }
-        body::patches(edit, &mut patches);
-    }
-    patches.sort_by_key(|patch| patch.range.start);
+/// A module's text with edits made. It keeps only what they change.
+pub struct Printer {
+    source: Arc<String>,
+    patches: Vec<Patch>,
+    /// The latest line that was looked for, and where it starts.
+    cursor: (u32, usize),
+}
 
-    let mut out = String::with_capacity(source.len() + source.len() / 16);
-    let mut done = 0;
-    for patch in patches {
-        out.extend([&source[done..patch.range.start], &patch.text]);
-        done = patch.range.end;
+impl Printer {
+    pub fn new(module: &Module) -> Self {
+        Self { source: module.source.clone(), patches: Vec::new(), cursor: (1, 0) }
     }
-    out + &source[done..]
+
+    /// Each edit must be of a later function than the one before.
+    pub fn add(&mut self, edit: &Edit<'_>) {
+        let earlier = self.patches.len();
+        if edit.form == Form::Yaml && edit.touches_header() {
+            let text = &edit.source[self.start_of(edit.lines.start)..self.start_of(edit.lines.end)];
+            header::patches(edit, text, &mut self.patches);
+        }
+        body::patches(edit, &mut self.patches);
+        self.patches[earlier..].arrange_by_key(|patch| patch.range.start);
+    }
+
+    /// The text, a piece at a time.
+    pub fn pieces(&self) -> impl Iterator<Item = &str> {
+        let ends = std::iter::once(0).chain(self.patches.iter().map(|patch| patch.range.end));
+        ends.enumerate().flat_map(|(index, done)| match self.patches.get(index) {
+            Some(patch) => [&self.source[done..patch.range.start], &patch.text],
+            None => [&self.source[done..], ""],
+        })
+    }
+
+    pub fn text(&self) -> String {
+        self.pieces().collect::<Vec<_>>().concat()
+    }
+
+    fn start_of(&mut self, line: u32) -> usize {
+        let (known, offset) = self.cursor;
+        let between = self.source[offset..].split_inclusive('\n').take(line.saturating_sub(known) as usize);
+        self.cursor = (known.max(line), offset + between.map(str::len).sum::<usize>());
+        self.cursor.1
+    }
 }
 
 impl Edit<'_> {
@@ -39,21 +62,6 @@ impl Edit<'_> {
         !self.settings.is_empty()
             || self.vregs.len() > self.original.vregs.len()
             || self.vregs.keys().any(|reg| self.class_changed(reg))
-    }
-}
-
-struct LineCursor<'a> {
-    source: &'a str,
-    line: u32,
-    offset: usize,
-}
-
-impl LineCursor<'_> {
-    fn advance_to(&mut self, line: u32) -> usize {
-        let lines = self.source[self.offset..].split_inclusive('\n');
-        self.offset += lines.take(line.saturating_sub(self.line) as usize).map(str::len).sum::<usize>();
-        self.line = self.line.max(line);
-        self.offset
     }
 }
 

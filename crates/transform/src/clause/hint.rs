@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_analysis::{Liveness, Point, Pressure, Reg, Segments};
 use lanescope_ir::edit::Edit;
-use lanescope_ir::{Block, Function, Inst, Operand, OperandFlags, OperandKind, VReg};
+use lanescope_ir::{Arrange, Block, Function, Inst, Operand, OperandFlags, OperandKind, VReg};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags, SubReg};
 use rustc_hash::FxHashMap;
 
@@ -156,7 +156,7 @@ impl<'e, 'f> Hinter<'e, 'f> {
                 self.kills[last].push(kill);
             }
         }
-        killed.sort_unstable();
+        killed.arrange();
         for &inst in points.iter().flat_map(|point| self.liveness.points.insts(*point)) {
             for (index, operand) in self.function.operands(inst).iter().enumerate() {
                 if operand.vreg().is_some_and(|reg| killed.binary_search(&reg).is_ok()) {
@@ -202,7 +202,7 @@ impl<'e, 'f> Hinter<'e, 'f> {
                 None => operands.push(Operand { flags, ..operand }),
             }
         }
-        operands.sort_by_key(|operand| operand.flags.contains(OperandFlags::IMPLICIT));
+        operands.arrange_by_key(|operand| operand.flags.contains(OperandFlags::IMPLICIT));
         for &load in loads {
             for (index, operand) in self.function.operands(load).iter().enumerate() {
                 let keeps_other_lanes = matches!(operand.kind, OperandKind::Virtual { sub: Some(_), .. })
@@ -220,7 +220,7 @@ impl<'e, 'f> Hinter<'e, 'f> {
     /// The bank in which a bundle's whole tuples exceed what the allocator has.
     fn overfull(&self, header: Inst, limits: &Limits) -> Option<(u32, u32, &'static str)> {
         let mut registers: Vec<VReg> = self.edit.operands(header).iter().filter_map(Operand::vreg).collect();
-        registers.sort_unstable();
+        registers.arrange();
         registers.dedup();
         let mut whole = Pressure::default();
         registers

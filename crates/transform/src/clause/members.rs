@@ -167,7 +167,7 @@ impl<'a> Scanner<'a> {
     /// Adds a point's results to the pressure. Nothing is released.
     fn count(&mut self, point: Point, pressure: &mut Pressure) {
         let registers = &self.liveness.registers;
-        for access in self.liveness.accesses(point).iter().filter(|access| registers.is_virtual(access.reg)) {
+        for access in self.liveness.accesses(point).filter(|access| registers.is_virtual(access.reg)) {
             let lanes = self.counted.entry(access.reg).or_insert(access.live_before());
             pressure.replace(registers.bank(access.reg), lanes.dwords(), (*lanes | access.written).dwords());
             *lanes |= access.written;

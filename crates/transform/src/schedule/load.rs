@@ -2,7 +2,7 @@
 
 use std::ops::{Add, AddAssign, Index, IndexMut, Neg, Sub, SubAssign};
 
-use lanescope_analysis::{LiveLanes, Liveness, Point, Reg};
+use lanescope_analysis::{LiveSet, Liveness, Point, Reg};
 use lanescope_target::{Bank, LaneMask};
 
 /// One way to count registers. Each is a sum over live values, and has a peak of its own.
@@ -64,8 +64,8 @@ impl Load {
         Self::unit(liveness.registers.bank(reg), liveness.registers.is_virtual(reg))
     }
 
-    pub(super) fn of_set(liveness: &Liveness, set: &[LiveLanes]) -> Self {
-        set.iter().fold(Self::default(), |sum, live| sum + Self::unit_of(liveness, live.reg).over(live.lanes))
+    pub(super) fn of_set(liveness: &Liveness, set: LiveSet<'_>) -> Self {
+        set.fold(Self::default(), |sum, live| sum + Self::unit_of(liveness, live.reg).over(live.lanes))
     }
 
     /// Moves from before `point` to after it, and returns the load at it.

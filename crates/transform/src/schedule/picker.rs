@@ -70,7 +70,7 @@ impl<'a> Picker<'a> {
         }
         let virtual_lanes: Vec<_> =
             edge.live().filter(|live| liveness.registers.is_virtual(live.reg)).collect();
-        let operands = liveness.cost(&virtual_lanes);
+        let operands = liveness.cost(virtual_lanes);
 
         let mut named = Estimates::default();
         let lanes = dag.touches.locals.iter().map(|local| {

@@ -1,7 +1,7 @@
 //! Which figure to lower first, and what the others may do meanwhile, by their cost in occupancy.
 
 use lanescope_analysis::{Demand, Direction, Liveness, Peaks};
-use lanescope_ir::Function;
+use lanescope_ir::{Arrange, Function};
 use lanescope_target::{AgprFile, Limiter};
 
 use super::load::{Gauge, Load};
@@ -25,7 +25,7 @@ impl Priorities {
     /// The gauges of a function with this peak, the one that costs most first.
     pub fn gauges(&self, peak: Load) -> Vec<Gauge> {
         let mut gauges = vec![Gauge::Vgpr, Gauge::Agpr];
-        gauges.sort_by_key(|gauge| -peak[*gauge]);
+        gauges.arrange_by_key(|gauge| -peak[*gauge]);
         if peak[Gauge::Agpr] > 0 && self.banks_share_a_file() {
             gauges.insert(0, Gauge::Vector);
         }

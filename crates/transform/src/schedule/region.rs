@@ -116,7 +116,7 @@ impl Regions {
                     self.inherited[reg] |= function.lanes(reg, sub) - own;
                 }
             }
-            for access in liveness.accesses(point).iter().filter(|access| !access.written.is_empty()) {
+            for access in liveness.accesses(point).filter(|access| !access.written.is_empty()) {
                 if let Some(entry) = written.get_mut(access.reg.index()) {
                     *entry =
                         (start, if entry.0 == start { entry.1 | access.written } else { access.written });

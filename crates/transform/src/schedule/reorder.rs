@@ -1,9 +1,9 @@
 //! Puts regions into new orders, and repairs the flags that the old order had set.
 
 use cranelift_entity::EntityRef;
-use lanescope_analysis::{Liveness, Reg, Register};
+use lanescope_analysis::{Liveness, Register};
 use lanescope_ir::edit::Edit;
-use lanescope_ir::{Block, Function, Inst, OperandFlags, OperandKind, VReg};
+use lanescope_ir::{Arrange, Block, Function, Inst, OperandFlags, OperandKind, VReg};
 use lanescope_target::{LaneMask, OpcodeFlags, PhysReg};
 
 use super::dag::{Dag, Refusal};
@@ -51,7 +51,7 @@ pub fn reorder<'a>(edit: &mut Edit<'_>, orders: impl IntoIterator<Item = (u32, &
             ),
         });
     }
-    accepted.sort_by_key(|(dag, _)| dag.region.points.start);
+    accepted.arrange_by_key(|(dag, _)| dag.region.points.start);
     apply(edit, &liveness, &accepted.iter().map(|(dag, order)| (dag, *order)).collect::<Vec<_>>());
     remarks
 }
@@ -125,7 +125,7 @@ fn repair_flags(edit: &mut Edit<'_>, liveness: &Liveness, dag: &Dag, order: &[No
 }
 
 fn is_live_at_entry(liveness: &Liveness, reg: VReg) -> bool {
-    liveness.live_in(Block::new(0)).binary_search_by_key(&Reg::from(reg), |live| live.reg).is_ok()
+    !liveness.live_in(Block::new(0)).lanes_of(reg.into()).is_empty()
 }
 
 fn repair_virtual(

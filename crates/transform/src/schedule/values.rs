@@ -42,7 +42,7 @@ impl Values {
         for node in touches.nodes() {
             for touch in touches.of(node) {
                 for value in touches.cells_in(touch, touch.read).filter_map(|cell| held[cell]) {
-                    reads.push((value as usize, node));
+                    reads.push((value, node));
                     touched.push(value);
                 }
                 starts.push(touched.len() as u32);
@@ -57,7 +57,12 @@ impl Values {
             value.live_out =
                 touches.cells[value.cell].overlaps(touches.locals[value.local as usize].live_out);
         }
-        Self { readers: Grouped::new(all.len(), &reads), all, touched, starts }
+        Self {
+            readers: Grouped::by(all.len(), &reads, |&(value, node)| (value as usize, node)),
+            all,
+            touched,
+            starts,
+        }
     }
 
     /// `touch` is a position in [`Touches::range`].

@@ -4,7 +4,7 @@
 use lanescope_analysis::Liveness;
 use lanescope_import::{Severity, TargetChoice, import};
 use lanescope_ir::Module;
-use lanescope_ir::edit::{Edit, print};
+use lanescope_ir::edit::{Edit, Printer};
 use lanescope_target::Processor;
 use lanescope_transform::{ClauseOptions, Clauses, Remark, form_clauses};
 
@@ -24,7 +24,9 @@ pub fn rewrite<T>(text: &str, cpu: &str, transform: impl Fn(&mut Edit<'_>) -> T)
     let module = read(text, cpu);
     let mut edits: Vec<Edit> = module.functions.iter().map(Edit::new).collect();
     let found = edits.iter_mut().map(transform).collect();
-    (print(&module, &edits), found)
+    let mut printer = Printer::new(&module);
+    edits.iter().for_each(|edit| printer.add(edit));
+    (printer.text(), found)
 }
 
 pub fn clauses(edit: &mut Edit<'_>, options: ClauseOptions) -> Clauses {

@@ -9,7 +9,7 @@ mod repair;
 
 use lanescope_analysis::Liveness;
 use lanescope_import::{TargetChoice, import};
-use lanescope_ir::edit::{Edit, print};
+use lanescope_ir::edit::{Edit, Printer};
 use lanescope_ir::{Function, Module};
 use lanescope_target::Processor;
 use lanescope_transform::Remark;
@@ -47,7 +47,9 @@ impl Case {
     fn rewritten(&self, transform: impl FnOnce(&mut Edit<'_>) -> Vec<Remark>) -> (String, Vec<Remark>) {
         let mut edit = Edit::new(self.function());
         let remarks = transform(&mut edit);
-        (print(&self.module, [&edit]), remarks)
+        let mut printer = Printer::new(&self.module);
+        printer.add(&edit);
+        (printer.text(), remarks)
     }
 
     fn reordered(&self, region: usize, order: &[Node]) -> (String, Vec<Remark>) {

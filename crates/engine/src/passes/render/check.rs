@@ -1,5 +1,6 @@
 use std::io::{self, Write};
 
+use lanescope_ir::Arrange;
 use lanescope_protocol::passes::{CheckReport, CheckedFunction, Metric};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
@@ -51,7 +52,7 @@ pub fn check_markdown(out: &mut impl Write, report: &CheckReport) -> io::Result<
     };
     let (steady, mut listed): (Vec<_>, Vec<_>) =
         report.functions.iter().partition(|function| is_steady(function));
-    listed.sort_by_key(|function| function.failures.is_empty());
+    listed.arrange_by_key(|function| function.failures.is_empty());
     for function in &listed {
         let cells =
             Metric::CHECKED.map(|metric| metric.show(function.baseline.as_ref(), Some(&function.figures)));

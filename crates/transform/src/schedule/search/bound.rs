@@ -3,6 +3,8 @@
 //! When a node runs, all its ancestors have run and none of its descendants has. So the least load
 //! over all such states bounds the peak, whichever node is asked. That least load is a minimum cut.
 
+use lanescope_ir::Arrange;
+
 use super::cut::Network;
 use super::layout::Layout;
 use super::problem::Problem;
@@ -24,7 +26,7 @@ pub(super) fn by_cuts(layout: &Layout<'_>, gauge: Gauge, known: i32, steps: &mut
     let problem = layout.problem;
     let at = |position: usize| layout.at(position)[gauge];
     let mut high: Vec<usize> = (0..problem.len()).filter(|position| at(*position) > known).collect();
-    high.sort_by_cached_key(|position| -at(*position));
+    high.arrange_by_key(|position| -at(*position));
     // Half of them are the highest, and half are spread over the rest.
     let half = (*steps / 64 / problem.len() as i64).clamp(1, 64) as usize * BATCH / 2;
     let stride = high.len().saturating_sub(half).div_ceil(half).max(1);
@@ -43,7 +45,7 @@ pub(super) fn by_cuts(layout: &Layout<'_>, gauge: Gauge, known: i32, steps: &mut
         }
     }
     let mut bound = screened.iter().map(|entry| entry.0).fold(known, i32::max);
-    screened.sort_by_key(|&(forced, position, _)| (-forced, -at(position)));
+    screened.arrange_by_key(|&(forced, position, _)| (-forced, -at(position)));
     let mut network = None;
     for (_, position, is_written) in screened {
         let (node, side) = (layout.order[position], usize::from(is_written));

@@ -1,5 +1,6 @@
 //! Joins the 16-bit values that hold one register between them.
 
+use lanescope_ir::Arrange;
 use rustc_hash::FxHashMap;
 
 use crate::schedule::dag::Dag;
@@ -16,7 +17,7 @@ pub(super) fn join_halves(dag: &Dag, mut halves: Vec<usize>) -> Vec<Group> {
     let cell = |value: usize| dag.values.all[value].cell;
     let register =
         |value: usize| (dag.values.all[value].local, dag.touches.cells[cell(value)].0.trailing_zeros() / 2);
-    halves.sort_by_key(|value| register(*value));
+    halves.arrange_by_key(|value| register(*value));
     let mut groups = Vec::new();
     for values in halves.chunk_by(|one, next| register(*one) == register(*next)) {
         let uses_both = values.iter().any(|value| cell(*value) != cell(values[0]));

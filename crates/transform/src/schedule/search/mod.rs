@@ -13,6 +13,7 @@ mod layout;
 mod problem;
 
 use fastrand::Rng;
+use lanescope_ir::Arrange;
 
 use super::dag::Dag;
 use super::load::{Gauge, Load};
@@ -209,7 +210,7 @@ impl Search {
         if let Some(better) = lowest.filter(|candidate| candidate.peak[gauge] < self.peak) {
             (self.best, self.peak, self.idle_rounds) = (better.order.clone(), better.peak[gauge], 0);
         }
-        self.candidates.sort_by(|one, other| one.cost.total_cmp(&other.cost));
+        self.candidates.arrange_by(|one, other| one.cost.total_cmp(&other.cost));
         self.candidates.dedup_by(|one, other| one.cost == other.cost);
         self.candidates.truncate(keep);
     }

@@ -67,7 +67,7 @@ impl Problem {
             above: Grouped::by(count, &edges, |&(from, to)| (to as usize, from)),
             below: Grouped::by(count, &edges, |&(from, to)| (from as usize, to)),
             spans_of: Grouped::by(count, &pins, |&(span, node)| (node as usize, span as u32)),
-            pins: Grouped::new(spans.len(), &pins),
+            pins: Grouped::new(spans.len(), pins.iter().copied()),
             spans,
             entry,
             exit,
