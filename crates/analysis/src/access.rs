@@ -124,14 +124,15 @@ fn is_bookkeeping(function: &Function, inst: Inst, operand: &Operand, tuple: Phy
         return false;
     }
     let operands = function.operands(inst);
-    let names_piece = operands.iter().filter(|other| !is_implicit(other)).any(
-        |other| matches!(other.kind, OperandKind::Physical(piece) if piece.count() < tuple.count() && piece.overlaps(tuple)),
-    );
-    let is_indexed = operands.iter().any(|other| other.kind == OperandKind::Physical(Special::M0));
+    let names_piece = || {
+        let mut explicit = operands.iter().filter(|other| !is_implicit(other)).filter_map(Operand::physical);
+        explicit.any(|piece| piece.count() < tuple.count() && piece.overlaps(tuple))
+    };
+    let is_indexed = || operands.iter().any(|other| other.kind == OperandKind::Physical(Special::M0));
     let means_it = function.is(inst, OpcodeFlags::CALL | OpcodeFlags::RETURN)
         || operand.flags.contains(OperandFlags::TIED);
     // A bundle's header only repeats what its members say.
-    &*function.opcode(inst).name == "BUNDLE" || (names_piece && !is_indexed && !means_it)
+    &*function.opcode(inst).name == "BUNDLE" || (!means_it && names_piece() && !is_indexed())
 }
 
 #[inline]

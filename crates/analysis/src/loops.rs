@@ -63,11 +63,6 @@ impl Loops {
         loops
     }
 
-    /// Inner loops come before the loops that hold them.
-    pub fn all(&self) -> impl Iterator<Item = Loop> + use<> {
-        self.loops.keys()
-    }
-
     pub fn innermost(&self, block: Block) -> Option<Loop> {
         self.innermost[block]
     }
@@ -82,7 +77,7 @@ impl Loops {
     }
 
     /// The loops that hold `block`, innermost first.
-    pub fn around(&self, block: Block) -> impl Iterator<Item = Loop> {
+    fn around(&self, block: Block) -> impl Iterator<Item = Loop> {
         std::iter::successors(self.innermost[block], |inner| self.loops[*inner].parent)
     }
 

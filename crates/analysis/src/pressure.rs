@@ -194,7 +194,7 @@ pub struct Peaks {
 
 impl Peaks {
     pub fn new(function: &Function, liveness: &Liveness, direction: Direction) -> Self {
-        let target = function.header.target.map(|(target, _)| target);
+        let target = function.target();
         let mut peaks = Self::default();
         for (instant, pressure) in liveness.all_steps(function).flat_map(|step| step.instants(direction)) {
             peaks.sgpr.raise(pressure.sgpr(), instant);

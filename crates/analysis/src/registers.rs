@@ -1,4 +1,4 @@
-use std::fmt::Write;
+use std::fmt;
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, entity_impl};
@@ -20,6 +20,16 @@ impl From<VReg> for Reg {
 pub enum Register {
     Virtual(VReg),
     Physical(PhysReg),
+}
+
+impl Register {
+    /// As the input writes it.
+    pub fn name(self, function: &Function) -> impl fmt::Display {
+        fmt::from_fn(move |out| match self {
+            Self::Virtual(reg) => fmt::Display::fmt(&function.vregs[reg].name, out),
+            Self::Physical(reg) => fmt::Display::fmt(&reg, out),
+        })
+    }
 }
 
 /// Whether per-register tables end before the AGPRs in a function that names none.
@@ -99,17 +109,7 @@ impl Registers {
     }
 
     pub fn name(&self, function: &Function, reg: Reg) -> String {
-        let mut name = String::new();
-        self.push_name(function, reg, &mut name);
-        name
-    }
-
-    pub fn push_name(&self, function: &Function, reg: Reg, out: &mut String) {
-        // Writing to a string cannot fail.
-        let _ = match self.get(reg) {
-            Register::Virtual(reg) => write!(out, "{}", function.vregs[reg].name),
-            Register::Physical(reg) => write!(out, "{reg}"),
-        };
+        self.get(reg).name(function).to_string()
     }
 
     /// Every lane that the register has.

@@ -12,7 +12,7 @@ use lanescope_target::Bank;
 
 /// Name, class, lanes and bank. The last two are physical.
 const REGISTERS: [(&str, &str, u64, Bank); 7] = [
-    ("%0", ":vreg_128", 0xFF, Bank::Vgpr),
+    ("%0", ":vreg_256", 0xFFFF, Bank::Vgpr),
     ("%1", ":vreg_64", 0xF, Bank::Vgpr),
     ("%2", ":areg_96", 0x3F, Bank::Agpr),
     ("%3", ":sreg_64", 0xF, Bank::Sgpr),
@@ -21,7 +21,10 @@ const REGISTERS: [(&str, &str, u64, Bank); 7] = [
     ("$agpr1", "", 0x3, Bank::Agpr),
 ];
 const VIRTUALS: usize = 5;
-const PARTS: [(&str, u64); 7] = [
+const MOST_BLOCKS: usize = 35;
+const PARTS: [(&str, u64); 9] = [
+    ("sub3_sub4", 0x3C0),
+    ("sub7", 0xC000),
     ("sub0", 0x3),
     ("sub1", 0xC),
     ("sub2", 0x30),
@@ -72,7 +75,8 @@ fn operand(random: &mut fastrand::Rng, among: usize, may_be_part: bool) -> Opera
 impl Model {
     fn generate(seed: u64) -> Self {
         let random = &mut fastrand::Rng::with_seed(seed);
-        let count = random.usize(1..7);
+        // Sixteen blocks share their live sets, so some functions need more.
+        let count = if random.u8(..40) == 0 { random.usize(17..=MOST_BLOCKS) } else { random.usize(1..7) };
         let successors: Vec<Vec<usize>> = (0..count)
             .map(|_| (0..count).filter(|_| random.usize(..count) < 2 && random.u8(..5) > 0).collect())
             .collect();
@@ -150,7 +154,7 @@ impl Model {
 
     fn is_read_later(&self, start: Gap, reg: usize, lane: u64) -> bool {
         let reads = |used: &Operand| used.reg == reg && !used.undef && used.lanes & lane != 0;
-        let (mut work, mut seen) = (vec![start], [[false; 8]; 8]);
+        let (mut work, mut seen) = (vec![start], [[false; 8]; MOST_BLOCKS]);
         while let Some((block, position)) = work.pop() {
             if std::mem::replace(&mut seen[block][position], true) {
                 continue;
@@ -174,7 +178,7 @@ impl Model {
     }
 
     fn reaches(&self, from: usize, to: usize) -> bool {
-        let (mut work, mut seen) = (self.successors[from].clone(), [false; 8]);
+        let (mut work, mut seen) = (self.successors[from].clone(), [false; MOST_BLOCKS]);
         while let Some(block) = work.pop() {
             if !std::mem::replace(&mut seen[block], true) {
                 work.extend(&self.successors[block]);
@@ -192,7 +196,7 @@ impl Model {
     }
 
     fn may_be_defined(&self, start: Gap, reg: usize, lane: u64) -> bool {
-        let (mut work, mut seen) = (vec![start], [[false; 8]; 8]);
+        let (mut work, mut seen) = (vec![start], [[false; 8]; MOST_BLOCKS]);
         while let Some((block, position)) = work.pop() {
             if std::mem::replace(&mut seen[block][position], true) {
                 continue;
@@ -214,7 +218,7 @@ impl Model {
     }
 
     fn live(&self, gap: Gap, reg: usize) -> u64 {
-        let lanes = (0..8).map(|bit| 1 << bit).filter(|lane| REGISTERS[reg].2 & lane != 0);
+        let lanes = (0..16).map(|bit| 1 << bit).filter(|lane| REGISTERS[reg].2 & lane != 0);
         lanes.filter(|lane| self.is_read_later(gap, reg, *lane) && self.may_be_defined(gap, reg, *lane)).sum()
     }
 }
@@ -223,7 +227,7 @@ impl Model {
 fn cost(lanes_of: impl Fn(usize) -> u64) -> [u32; 3] {
     let mut banks = [0; 3];
     for (reg, (.., bank)) in REGISTERS.iter().enumerate() {
-        let registers = (0..4).filter(|dword| lanes_of(reg) >> (2 * dword) & 3 != 0).count() as u32;
+        let registers = (0..8).filter(|dword| lanes_of(reg) >> (2 * dword) & 3 != 0).count() as u32;
         banks[if *bank == Bank::Av { 1 } else { *bank as usize }] += registers;
     }
     banks

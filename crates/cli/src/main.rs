@@ -1,6 +1,7 @@
 //! The `lanescope` command. Each subcommand is a thin shell round the engine.
 
 mod commands;
+mod log;
 mod output;
 mod source;
 

@@ -4,6 +4,7 @@ use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 use clap::ValueEnum;
+use lanescope_engine::Input;
 use lanescope_engine::render::{self, separated};
 use lanescope_protocol::Diagnostic;
 use rayon::prelude::*;
@@ -32,7 +33,7 @@ pub enum TableFormat {
 /// Fewer functions than this do not repay starting threads.
 const LEAST_FOR_THREADS: usize = 16;
 /// How many reports wait in memory at once.
-const BATCH: usize = 128;
+const BATCH: usize = 64;
 
 /// Writes a report on each of `functions`, in order. Those of a large module are made on every core.
 pub fn each(
@@ -64,4 +65,29 @@ pub fn each_as_json(
     report: impl Fn(&mut Output, usize) -> Result<()> + Sync,
 ) -> Result<()> {
     render::json_envelope(out, diagnostics, |out| each(out, ",", functions, report))
+}
+
+pub enum Layout {
+    SeparatedBy(&'static str),
+    Json,
+}
+
+/// A report on the code of each function. JSON lists those without code too, with a null peak.
+pub fn each_with_code(
+    out: &mut Output,
+    input: &Input,
+    functions: &[usize],
+    layout: Layout,
+    report: impl Fn(&mut Output, usize) -> Result<()> + Sync,
+) -> Result<()> {
+    if let Layout::SeparatedBy(separator) = layout {
+        let with_code: Vec<usize> =
+            functions.iter().copied().filter(|index| input.has_code(*index)).collect();
+        return each(out, separator, &with_code, report);
+    }
+    let names: Vec<&str> = input.function_names().collect();
+    each_as_json(out, input.diagnostics(), functions, |out, index| match input.has_code(index) {
+        true => report(out, index),
+        false => Ok(render::json_value(out, &serde_json::json!({ "name": names[index], "peak": null }))?),
+    })
 }

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use clap::Args;
 use lanescope_engine::{Input, MAX_INPUT_BYTES, size_refusal};
+use lanescope_protocol::wording::count;
 use lanescope_protocol::{Bounds, Diagnostic, Settings};
 
 #[derive(Args)]
@@ -57,16 +58,16 @@ impl TargetArgs {
 }
 
 impl Source {
-    /// The input and the indexes of the chosen functions that have code.
+    /// The input and the indexes of the chosen functions. Fails if none of them has code.
     pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
         let input = open(&self.file, &self.target.settings())?;
-        let mut chosen = input.select(self.function.as_deref()).map_err(|message| anyhow!(message))?;
-        chosen.retain(|index| input.has_code(*index));
-        if chosen.is_empty() {
-            bail!(
-                "{} gives counts but no instructions; read it with `lanescope resources`",
-                display_name(&self.file)
-            );
+        let chosen = input.select(self.function.as_deref()).map_err(Error::msg)?;
+        let (file, advice) =
+            (display_name(&self.file), "counts but no instructions; read them with `lanescope resources`");
+        match chosen.iter().filter(|index| !input.has_code(**index)).count() {
+            0 => {}
+            all if all == chosen.len() => bail!("{file} gives {advice}"),
+            some => note(&format!("for {}, {file} gives {advice}", count(some as u32, "function"))),
         }
         Ok((input, chosen))
     }
@@ -99,11 +100,15 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let refuse_past_limit = |size| size_refusal(size).map_or(Ok(()), |reason| Err(anyhow!(reason)));
-    let (reader, size) = reader(path)?;
+    let (mut reader, size) = reader(path)?;
     refuse_past_limit(size)?;
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    reader.take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    refuse_past_limit(bytes.len() as u64)?;
+    // The last bytes are read apart, or an endless pipe would double the buffer for them.
+    let (mut bytes, mut last) = (Vec::with_capacity(size as usize + 1), Vec::new());
+    if reader.by_ref().take(MAX_INPUT_BYTES as u64 - 1).read_to_end(&mut bytes)? == MAX_INPUT_BYTES - 1 {
+        reader.take(2).read_to_end(&mut last)?;
+    }
+    refuse_past_limit((bytes.len() + last.len()) as u64)?;
+    bytes.append(&mut last);
     Ok(bytes)
 }
 

@@ -78,6 +78,8 @@ fn pressure_as_json_csv_and_a_listing() {
 fn names_from_the_input_stay_text() {
     let input = KERNEL.replace("name: k", "name: \"=a|<b>*c*\\x01\"");
     assert!(run("pressure - --format csv --summary", &input).out.contains("\n'=a|<b>"));
+    let labelled = "k:\n  s_nop 0\n=HYPERLINK(A1):\n  s_cbranch_scc1 =HYPERLINK(A1)\n  s_endpgm\n";
+    assert!(run("pressure - --format csv", labelled).out.contains(",'=HYPERLINK(A1),"));
     assert!(run("explain - --format markdown", &input).out.contains(r"of =a\|\<b\>\*c\*"));
     let svg = run("chart -", &input).out;
     assert!(svg.contains("=a|&lt;b&gt;*c*") && !svg.contains('\x01'));
@@ -101,7 +103,63 @@ fn a_link_gives_back_its_text() {
 fn utf_16_from_a_powershell_redirect_reads_the_same() {
     let units = format!("\u{feff}{}", KERNEL.replace('\n', "\r\n"));
     let bytes: Vec<u8> = units.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(run("pressure -", bytes).out, run("pressure -", KERNEL).out);
+    let read = run("pressure -", bytes);
+    assert_eq!((read.status, read.out), (0, run("pressure -", KERNEL).out));
+}
+
+#[test]
+fn the_reset_that_tput_writes_changes_nothing() {
+    let read = run("pressure -", KERNEL.replace('\n', "\x1b(B\x1b[m\n"));
+    assert_eq!((read.status, read.out), (0, run("pressure -", KERNEL).out));
+}
+
+#[test]
+fn bytes_that_are_not_utf_8_are_pointed_out() {
+    let errors = run("pressure -", [b"# caf\xe9\n", KERNEL.as_bytes()].concat()).errors;
+    assert!(errors.starts_with("<stdin>:1:6: note: the file has bytes that are not UTF-8"), "{errors}");
+}
+
+fn many_functions(count: usize) -> String {
+    (0..count)
+        .map(|number| format!("---\n{}...\n", KERNEL.replace("name: k", &format!("name: k{number}"))))
+        .collect()
+}
+
+#[test]
+fn a_large_module_is_reported_in_order() {
+    let module = many_functions(150);
+    for words in ["pressure", "explain", "resources", "apply min-pressure"] {
+        let report: serde_json::Value =
+            serde_json::from_str(&run(&format!("{words} - --format json"), &module).out).unwrap();
+        let names =
+            report["functions"].as_array().unwrap().iter().map(|function| function["name"].as_str().unwrap());
+        assert!(names.eq((0..150).map(|number| format!("k{number}"))), "{words}");
+    }
+}
+
+#[test]
+fn json_lists_a_function_that_has_no_code() {
+    let text = "a.hip:1:0: remark: Function Name: other\na.hip:1:0: remark:     VGPRs: 7\nk:\n  v_mov_b32 v0, 0\n  s_endpgm\n";
+    let report: serde_json::Value = serde_json::from_str(&run("pressure - --format json", text).out).unwrap();
+    assert_eq!(report["functions"][0], serde_json::json!({ "name": "other", "peak": null }));
+    assert_eq!(report["functions"][1]["peak"]["vgpr"], 1);
+}
+
+#[test]
+fn a_lost_function_fails_the_check() {
+    let cut = format!("---\n{KERNEL}...\n---\nname: second\nalignment: 1\n");
+    let unknown: String = (0..600).map(|number| format!("    S_UNKNOWN_{number} 0\n")).collect();
+    let crowded = format!("name: k\nbody: |\n  bb.0:\n{unknown}    %0:vgpr_32 = = COPY\n");
+    for (text, cause) in [(cut, "ends before the `body:` of second"), (crowded, "line 604")] {
+        let run = run("check - --max-vgprs 8", text);
+        assert!(run.status == 2 && run.out.contains(cause), "{}", run.out);
+    }
+}
+
+#[test]
+fn a_wave_size_that_the_processor_of_the_input_lacks_is_an_error() {
+    let errors = run("pressure - --wave-size 32", format!("# RUN: llc -mcpu=gfx900\n{KERNEL}")).errors;
+    assert!(errors.contains("error: gfx900 has no wave size 32"), "{errors}");
 }
 
 #[test]
@@ -120,6 +178,10 @@ fn unusable_input_or_usage_exits_2_with_the_cause() {
         ("pressure -", &b""[..], "empty"),
         ("pressure -", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("pressure -", b"BC\xC0\xDE\0", "bitcode"),
+        ("pressure -", b"\x1f\x8b\x08\0", "gzip"),
+        ("passes -", b"\x1f\x8b\x08\0", "gzip"),
+        ("passes -", b"", "empty"),
+        ("pressure - --cpu gfx942:xnak-", KERNEL.as_bytes(), "`xnak-` is no feature"),
         ("pressure no-such-file.mir", b"", "cannot read no-such-file.mir"),
         ("pressure - --cpu gfx9000", KERNEL.as_bytes(), "not an amdgcn processor"),
         ("pressure - --cpu gfx90a --wave-size 32", KERNEL.as_bytes(), "no wave size 32"),
@@ -143,8 +205,14 @@ fn a_file_past_the_limit_is_refused_unread() {
 
 #[test]
 fn a_closed_pipe_ends_it_quietly() {
-    let run = finish(&mut command("pressure -"), KERNEL.as_bytes(), true);
-    assert_eq!((run.status, run.errors.as_str()), (0, ""));
+    // Enough to fill every buffer on the way.
+    let module = many_functions(2000);
+    let formats = ["pressure - --format", "resources - --format"]
+        .map(|words| ["text", "json", "csv"].map(|format| format!("{words} {format}")));
+    for words in formats.as_flattened().iter().map(String::as_str).chain(["explain -", "chart -"]) {
+        let run = finish(&mut command(words), module.as_bytes(), true);
+        assert_eq!((run.status, run.errors.as_str()), (0, ""), "{words}");
+    }
 }
 
 #[test]

@@ -94,8 +94,13 @@ impl Input {
         let function = &self.module.functions[index];
         match self.tables[index].get() {
             Some(kept) => ask(kept.about(self, function)),
-            None => ask(Tables::new(function).about(self, function)),
+            None => self.visit_variant(function, ask),
         }
+    }
+
+    /// As [`Self::visit`], for one of the input's functions or a rearranged copy of one.
+    pub(crate) fn visit_variant<T>(&self, function: &Function, ask: impl FnOnce(Analysis<'_>) -> T) -> T {
+        ask(Tables::new(function).about(self, function))
     }
 }
 

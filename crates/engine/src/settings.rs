@@ -3,7 +3,7 @@ use lanescope_protocol::{Bounds, Settings};
 use lanescope_target::Processor;
 
 /// Every name that `Settings::processor` accepts.
-pub fn processor_names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn processor_names() -> impl Iterator<Item = &'static str> {
     Processor::all().map(Processor::name)
 }
 
@@ -16,7 +16,18 @@ pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, String>
     // A target id, as hipcc takes it, has features after the name: `gfx942:sramecc+:xnack-`.
     let mut id = settings.processor.iter().flat_map(|id| id.split(':'));
     let processor = id.next().map(named).transpose()?;
-    let xnack = id.find_map(|feature| feature.strip_prefix("xnack")).map(|sign| sign == "+");
+    let mut xnack = None;
+    for feature in id {
+        match feature {
+            "xnack+" | "xnack-" => xnack = Some(feature == "xnack+"),
+            "sramecc+" | "sramecc-" => {}
+            _ => {
+                return Err(format!(
+                    "`{feature}` is no feature of a target id; there are xnack± and sramecc±"
+                ));
+            }
+        }
+    }
     let sizes = processor.map_or(&[32, 64][..], Processor::wave_sizes);
     if let Some(size) = settings.wave_size.filter(|size| !sizes.contains(size)) {
         return Err(format!("{} has no wave size {size}", processor.map_or("amdgcn", Processor::name)));

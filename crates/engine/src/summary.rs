@@ -17,7 +17,7 @@ impl Analysis<'_> {
         let demand = Demand::new(function, &peaks).filter(|_| function.form != ir::Form::Report);
         Summary {
             name: function.name.clone(),
-            pass: if let ir::Form::Dump { pass } = &function.form { pass.clone() } else { None },
+            pass: function.form.pass().map(Into::into),
             first_line: function.lines.start,
             last_line: function.lines.end - 1,
             instruction_count: self.liveness.points.len() as u32,

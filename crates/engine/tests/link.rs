@@ -89,3 +89,36 @@ fn trimming_changes_no_figure_line_or_source_location() {
     };
     assert!(report(trimmed) == report(text));
 }
+
+#[test]
+fn trimming_keeps_the_alias_scopes_that_scheduling_reads() {
+    let text = "--- |
+  define amdgpu_kernel void @k() { ret void }
+  !0 = !{!1}
+  !1 = distinct !{!1, !2}
+  !2 = distinct !{!2}
+  !3 = !{!4}
+  !4 = distinct !{!4, !2}
+  !5 = !{i32 1}
+...
+---
+name: k
+body: |
+  bb.0:
+    %0:vreg_64 = IMPLICIT_DEF
+    %1:vgpr_32 = GLOBAL_LOAD_DWORD %0, 0, 0, implicit $exec :: (load (s32), !alias.scope !0, !noalias !3, addrspace 1)
+";
+    assert_eq!(link::trim(text).unwrap(), text.replace("  !5 = !{i32 1}", ""));
+}
+
+#[test]
+fn punctuation_after_a_link_is_ignored() {
+    let link = link::encode(of_text("S_NOP 0"), false).unwrap().fragment;
+    for after in [".", "!", "];", "'?", "`:", "»"] {
+        assert_eq!(
+            link::decode(&format!("{link}{after}")).unwrap().input,
+            of_text("S_NOP 0").input,
+            "{after}"
+        );
+    }
+}

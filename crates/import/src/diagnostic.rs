@@ -33,7 +33,9 @@ pub(crate) struct Diagnostics {
 impl Diagnostics {
     /// Points at `part`, a slice of `line`.
     pub fn at(&mut self, severity: Severity, line: Line<'_>, part: &str, message: impl Into<String>) {
-        if self.reported.len() >= MOST_REPORTED {
+        // Lesser diagnostics must not crowd out the error that says a function was lost.
+        let room = MOST_REPORTED - 100 * (Severity::Error as usize - severity as usize);
+        if self.reported.len() >= room {
             self.left_out += 1;
             return;
         }

@@ -100,11 +100,12 @@ impl<'a> Scanner<'a, '_> {
         if yaml::read(&mut self.lines, &mut reader, self.diagnostics) {
             self.add(reader, self.lines.last_taken());
         } else if !reader.function.name.is_empty() && !reader.function.name.contains(' ') {
-            self.diagnostics.about_line(
-                Severity::Warning,
-                first,
-                format!("{} has no `body:`", reader.function.name),
-            );
+            let name = &reader.function.name;
+            let (severity, message) = match self.lines.peek() {
+                Some(_) => (Severity::Warning, format!("{name} has no `body:`")),
+                None => (Severity::Error, format!("the input ends before the `body:` of {name}")),
+            };
+            self.diagnostics.about_line(severity, first, message);
         }
     }
 

@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 use crate::lines::Line;
 use crate::shape::leading_number;
 
+/// Bounds the search for a closing bracket that a damaged line lacks.
+const LONGEST_CONTINUATION: usize = 1 << 14;
+
 struct Signature<'a> {
     convention: CallingConvention,
     /// From the end of the parameters to the body.
@@ -36,6 +39,7 @@ impl<'a> EmbeddedIr<'a> {
         }
         // A hand-written signature may run over several lines.
         let onwards = &source[Span::locate(source, text).start as usize..];
+        let onwards = &onwards[..onwards.floor_char_boundary(text.len() + LONGEST_CONTINUATION)];
         if text.starts_with("define ") {
             self.defined.extend(signature(onwards, text));
         } else if text.starts_with("declare ") && !text.contains("@llvm.") {
@@ -66,7 +70,7 @@ impl<'a> EmbeddedIr<'a> {
         self.defined.get(name).map(|signature| self.attributes(source, signature))
     }
 
-    pub fn declarations(&self, source: &str) -> Vec<(String, Attributes)> {
+    pub fn declarations(&self, source: &str) -> FxHashMap<String, Attributes> {
         self.declared
             .iter()
             .map(|(name, signature)| (name.clone(), self.attributes(source, signature)))
@@ -88,11 +92,9 @@ pub(crate) fn defined_name(line: &str) -> Option<String> {
 }
 
 fn signature<'a>(onwards: &'a str, first_line: &str) -> Option<(String, Signature<'a>)> {
-    /// Bounds the search for a `)` that a damaged line lacks.
-    const LONGEST_SIGNATURE: usize = 1 << 14;
     let sigil = first_line.find('@')?;
     let convention = first_line[..sigil].split(' ').find_map(CallingConvention::named).unwrap_or_default();
-    let rest = &onwards[sigil + 1..onwards.floor_char_boundary(first_line.len() + LONGEST_SIGNATURE)];
+    let rest = &onwards[sigil + 1..];
     let (name, parameters) = match rest.strip_prefix('"') {
         Some(quoted) => quoted.split_once('"')?,
         None => rest.split_at(rest.find('(')?),

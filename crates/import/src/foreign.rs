@@ -2,18 +2,20 @@
 
 use lanescope_target::Processor;
 
-/// Why the input is not read at all, if so.
-pub(crate) fn refusal(text: &str) -> Option<String> {
+/// Why an input that starts with this text is not read at all, if so.
+pub fn refusal(text: &str) -> Option<String> {
     let advice = if text.starts_with("BC\u{fffd}") {
         "this is LLVM bitcode, not MIR; make MIR with: llc -stop-before=machine-scheduler input.bc -o input.mir"
     } else if text.starts_with("\x7fELF") {
         "this is a compiled object, not text; disassemble it with llvm-objdump -d"
+    } else if text.starts_with("\x1f\u{fffd}") {
+        "this file is compressed with gzip; unpack it first, or pipe it in with zcat"
     } else if memchr::memchr(0, &text.as_bytes()[..text.len().min(4096)]).is_some() {
         "this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 text"
     } else if text.trim_start_matches('\u{feff}').trim_start().is_empty() {
         "the input is empty"
     } else {
-        return crate::size_refusal(text.len() as u64);
+        return None;
     };
     Some(advice.into())
 }

@@ -20,14 +20,16 @@ mod yaml;
 
 use std::sync::Arc;
 
-use lanescope_ir::Module;
+use lanescope_ir::{Function, Module};
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use foreign::refusal;
 pub use locations::{SourceLocation, SourceLocations};
 pub use property::yaml_value;
 pub use target::TargetChoice;
 
 use diagnostic::Diagnostics;
+use lines::Line;
 
 pub const MAX_INPUT_BYTES: usize = 256 << 20;
 pub const MAX_INSTRUCTIONS: usize = 2_000_000;
@@ -41,17 +43,44 @@ pub struct Import {
 
 pub fn import(text: String, choice: TargetChoice) -> Import {
     let mut diagnostics = Diagnostics::default();
-    if let Some(reason) = foreign::refusal(&text) {
+    if let Some(reason) = foreign::refusal(&text).or_else(|| size_refusal(text.len() as u64)) {
         diagnostics.about_input(Severity::Error, reason);
         return Import {
             module: Module::default(),
             diagnostics: diagnostics.finish(&paste::Margins::default()),
         };
     }
-    let (source, margins) = paste::undecorate(text);
+    let is_plain = paste::is_plain(&text);
+    let (source, margins) =
+        if is_plain { (text, paste::Margins::default()) } else { paste::undecorate(text) };
+    if !is_plain && let Some(at) = source.find('\u{fffd}') {
+        let number = memchr::memchr_iter(b'\n', &source.as_bytes()[..at]).count() as u32 + 1;
+        let message =
+            "the file has bytes that are not UTF-8, first here; a rewrite keeps `\u{fffd}` in their place";
+        diagnostics.at(
+            Severity::Note,
+            Line::around(&source, at as u32, number),
+            &source[at..at + 3],
+            message,
+        );
+    }
     let read = if assembly::is_assembly(&source) { assembly::read } else { document::read };
     let module = read(&Arc::new(source), choice, &mut diagnostics);
+    let mut targets = module.functions.iter().filter_map(Function::target);
+    if let Some(size) = choice.wave_size
+        && let Some(target) = targets.find(|target| target.wave_size != size)
+    {
+        let (name, own) = (target.processor.name(), target.wave_size);
+        diagnostics.about_input(
+            Severity::Error,
+            format!("{name} has no wave size {size}; its figures are for wave{own}"),
+        );
+    }
     Import { module, diagnostics: diagnostics.finish(&margins) }
+}
+
+fn too_many_instructions() -> String {
+    format!("this function is past the limit of {} million instructions", MAX_INSTRUCTIONS / 1_000_000)
 }
 
 /// Why an input of this many bytes is refused unread, if it is.

@@ -1,4 +1,4 @@
-//! Removes what email, patches, terminals and web pages add to code. Line numbers never change.
+//! Removes what email, patches, terminals and web pages add to code. It keeps every line.
 
 use memchr::{memchr, memchr_iter, memmem};
 
@@ -12,6 +12,24 @@ impl Margins {
     pub fn removed_from(&self, line: u32) -> u32 {
         line.checked_sub(1).and_then(|index| self.0.get(index as usize)).map_or(0, |&width| width.into())
     }
+}
+
+/// One quick pass that finds nothing in what a compiler writes. If it does, [`undecorate`] looks closer.
+pub(crate) fn is_plain(text: &str) -> bool {
+    let is_telling = |before: u8, byte: u8| {
+        (byte >= 0x80)
+            | (byte == 0x1b)
+            | (byte == b'\r')
+            | ((before == b'\n') & (byte == b'+'))
+            | (((before == b'\n') | (before == b' ')) & (byte == b'>'))
+            | ((before == b'@') & (byte == b'@'))
+    };
+    let Some((first, rest)) = text.as_bytes().split_first() else { return true };
+    // Without a branch for each byte, this compiles to vector code.
+    !text
+        .bytes()
+        .zip(rest)
+        .fold(is_telling(b'\n', *first), |any, (before, byte)| any | is_telling(before, *byte))
 }
 
 /// A clean input is returned as it is, without a copy.
@@ -67,6 +85,8 @@ pub(crate) fn without_stray_characters(text: &str) -> String {
                 while characters.next_if(|next| next.is_ascii_digit() || *next == ';').is_some() {}
                 characters.next_if(char::is_ascii_alphabetic);
             }
+            // `tput sgr0` also chooses the character set.
+            '\x1b' if characters.next_if_eq(&'(').is_some() => drop(characters.next()),
             '\r' if characters.peek() != Some(&'\n') => clean.push('\n'),
             _ if is_invisible(character) => {}
             _ if is_odd_space(character) => clean.push(' '),

@@ -17,6 +17,7 @@ fn index_in<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Index {
         Found::Unchanged { function, banner, .. } => {
             index.remarks.push(format!("{} left {function}", banner.pass))
         }
+        Found::Oversized { line } => index.remarks.push(format!("oversized at {line}")),
         Found::Crash { pass, function, .. } => index.remarks.push(format!("{pass} crashed on {function}")),
     };
     let mut indexer = Indexer::default();

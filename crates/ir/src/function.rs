@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use lanescope_target::{Bank, LaneMask, OpcodeFlags, PhysReg, RegClass, SubReg};
+use lanescope_target::{Bank, LaneMask, OpcodeFlags, PhysReg, RegClass, SubReg, Target};
 
 use crate::{Header, Inst, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span};
 
@@ -32,6 +32,13 @@ pub enum Form {
     Assembly,
     /// Remarks or metadata: figures in [`Header::stated`], and no code.
     Report,
+}
+
+impl Form {
+    /// The pass that a dump's banner names.
+    pub fn pass(&self) -> Option<&str> {
+        if let Self::Dump { pass } = self { pass.as_deref() } else { None }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -125,6 +132,36 @@ impl Function {
     #[inline]
     pub fn lanes(&self, reg: VReg, sub: Option<SubReg>) -> LaneMask {
         sub.map_or_else(|| self.vregs[reg].lanes, SubReg::lanes)
+    }
+
+    /// `None` for what is no register, and for a register that costs nothing.
+    pub fn bank(&self, operand: &Operand) -> Option<Bank> {
+        operand.physical().map_or_else(|| self.vregs[operand.vreg()?].bank, |reg| reg.file().bank())
+    }
+
+    /// How many 32-bit registers an operand names.
+    pub fn dwords(&self, operand: &Operand) -> u32 {
+        match operand.kind {
+            OperandKind::Virtual { reg, sub } => self.lanes(reg, sub).dwords(),
+            OperandKind::Physical(reg) => reg.count(),
+            OperandKind::Block(_) | OperandKind::Other => 0,
+        }
+    }
+
+    /// `None` where neither the input nor the user names a processor.
+    pub fn target(&self) -> Option<Target> {
+        self.header.target.map(|(target, _)| target)
+    }
+
+    /// Every instruction, in the order of the text. Importing that text numbers them in this order.
+    pub fn layout(&self) -> impl Iterator<Item = Inst> {
+        self.blocks.values().flat_map(|block| block.insts.iter().copied())
+    }
+
+    /// The registers that a key of `machineFunctionInfo` names, alone or in a list.
+    pub fn registers_under(&self, key: &str) -> impl Iterator<Item = PhysReg> {
+        let value = self.header.properties.get("machineFunctionInfo").get(key);
+        value.items().iter().chain([value]).filter_map(|item| PhysReg::named(item.text()?.strip_prefix('$')?))
     }
 
     /// A block's instructions in groups that issue together: a lone instruction, or a whole bundle.

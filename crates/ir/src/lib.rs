@@ -1,6 +1,6 @@
 //! Machine code as Lanescope holds it: typed ids, one operand pool, and spans into the source.
 //!
-//! Analyses read this and return side tables; nothing here knows about liveness or text formats.
+//! Analyses read this and return side tables; nothing here knows about liveness or how input is recognised.
 
 pub mod edit;
 mod function;
@@ -11,6 +11,8 @@ mod span;
 mod stated;
 
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 pub use function::{Block, BlockData, Form, Function, RegisterName, VReg, VRegData};
 pub use header::{Attributes, Header, Property, TargetSource};
@@ -28,5 +30,5 @@ pub struct Module {
     /// The embedded LLVM IR.
     pub embedded_ir: Option<Span>,
     /// Functions that the embedded IR declares without a body.
-    pub declarations: Vec<(String, Attributes)>,
+    pub declarations: FxHashMap<String, Attributes>,
 }

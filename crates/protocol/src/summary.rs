@@ -217,7 +217,7 @@ impl Outcome {
 impl Summary {
     /// The name, with the pass where an input has several dumps of it.
     pub fn title(&self) -> String {
-        self.pass.as_ref().map_or_else(|| self.name.clone(), |pass| format!("{} ({pass})", self.name))
+        crate::wording::title(&self.name, self.pass.as_deref())
     }
 
     pub fn has_separate_agprs(&self) -> bool {

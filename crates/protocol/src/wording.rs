@@ -11,3 +11,8 @@ pub fn lines(first: u32, last: u32) -> String {
 }
 
 pub const ESTIMATES: &str = "estimates of pressure, not of the allocator's result";
+
+/// A function's name, with its pass where it comes from a dump.
+pub fn title(name: &str, pass: Option<&str>) -> String {
+    pass.map_or_else(|| name.into(), |pass| format!("{name} ({pass})"))
+}

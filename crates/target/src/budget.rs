@@ -27,14 +27,11 @@ pub enum Limiter {
     WavesPerEu,
 }
 
-/// Waves per SIMD, and the bound that each resource sets alone.
+/// Waves per SIMD, and what bounds them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Occupancy {
     pub waves: u32,
     pub limiter: Limiter,
-    pub by_vector_registers: u32,
-    pub by_scalar_registers: u32,
-    pub by_work_group: u32,
 }
 
 /// The limits that a target and a function's attributes set together.
@@ -83,7 +80,6 @@ impl Budget {
         let waves =
             self.waves_by_vector(padded.vector).min(self.waves_by_sgprs(padded.sgprs)).min(by_work_group);
         let by_vector_registers = self.waves_by_vector(counts.vector);
-        let by_scalar_registers = self.waves_by_sgprs(counts.sgprs);
         // Where bounds tie, name one that fewer registers cannot lift.
         let limiter = if waves == self.max_waves() {
             Limiter::Hardware
@@ -96,7 +92,7 @@ impl Budget {
         } else {
             Limiter::ScalarRegisters
         };
-        Occupancy { waves, limiter, by_vector_registers, by_scalar_registers, by_work_group }
+        Occupancy { waves, limiter }
     }
 
     /// The occupancy that no saving of registers can exceed.

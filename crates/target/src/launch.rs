@@ -5,8 +5,6 @@ pub enum CallingConvention {
     ComputeShader,
     /// A vertex, pixel, hull, geometry, export or local shader.
     GraphicsShader,
-    /// `amdgpu_cs_chain`: reached by a jump from another shader.
-    Chain,
     #[default]
     Callable,
 }
@@ -20,7 +18,7 @@ impl CallingConvention {
             "amdgpu_vs" | "amdgpu_ps" | "amdgpu_hs" | "amdgpu_gs" | "amdgpu_es" | "amdgpu_ls" => {
                 Self::GraphicsShader
             }
-            "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve" => Self::Chain,
+            "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve" => Self::Callable,
             "amdgpu_gfx" | "amdgpu_gfx_whole_wave" | "fastcc" | "ccc" | "coldcc" => Self::Callable,
             _ => return None,
         })

@@ -5,6 +5,7 @@
 mod bundler;
 mod clause;
 mod fold;
+mod refusal;
 mod remark;
 pub mod schedule;
 mod wording;

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use lanescope_ir::{Function, Inst, Operand, OperandFlags, OperandKind};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags};
 
-use super::{Crossing, bank, only_moves};
+use super::{Crossing, only_moves};
 use crate::explain::{Touch, TouchIndex};
 use crate::{Liveness, Point, Reg};
 
@@ -40,7 +40,7 @@ impl<'a> Tracer<'a> {
         let mut phis = SecondaryMap::<Reg, Option<Inst>>::new();
         for phi in function.insts.keys().filter(|inst| function.is(*inst, OpcodeFlags::PHI)) {
             let operands = function.operands(phi);
-            if operands.first().is_some_and(|result| bank(function, result) != Some(Bank::Agpr)) {
+            if operands.first().is_some_and(|result| function.bank(result) != Some(Bank::Agpr)) {
                 for input in operands[1..].iter().filter_map(Operand::vreg) {
                     phis[Reg::from(input)].get_or_insert(phi);
                 }
@@ -75,7 +75,7 @@ impl<'a> Tracer<'a> {
             && !function.is(copy, OpcodeFlags::PHI)
             && function.operands(copy).iter().filter(is_end).all(|operand| {
                 operand.vreg().is_some_and(|reg| {
-                    bank(function, operand) == Some(Bank::Agpr) || (copies > 0 && continues(reg.into()))
+                    function.bank(operand) == Some(Bank::Agpr) || (copies > 0 && continues(reg.into()))
                 })
             })
     }
@@ -119,8 +119,7 @@ impl<'a> Tracer<'a> {
     /// The VGPR operand on the far side of a copy.
     fn through(&self, copy: Inst, forwards: bool) -> Option<usize> {
         let continues = |operand: &Operand| {
-            operand.is_def() == forwards
-                && matches!(bank(self.function, operand), Some(Bank::Vgpr | Bank::Av))
+            operand.is_def() == forwards && matches!(self.function.bank(operand), Some(Bank::Vgpr | Bank::Av))
         };
         self.function.operands(copy).iter().position(continues)
     }

@@ -2,7 +2,7 @@
 
 mod cause;
 
-use lanescope_ir::{Function, Inst, Operand, OperandFlags, OperandKind};
+use lanescope_ir::{Function, Inst, Operand, OperandFlags};
 use lanescope_target::{Bank, OpcodeFlags};
 
 pub use cause::{Cause, Tracer};
@@ -22,7 +22,7 @@ pub struct Crossing {
 impl Crossing {
     pub fn of(function: &Function, inst: Inst) -> Option<Self> {
         let operands = function.operands(inst);
-        let into = bank(function, operands.first().filter(|first| first.is_def())?)?;
+        let into = function.bank(operands.first().filter(|first| first.is_def())?)?;
         let from = match into {
             Bank::Vgpr => Bank::Agpr,
             Bank::Agpr => Bank::Vgpr,
@@ -31,10 +31,11 @@ impl Crossing {
         let crosses = |operand: &Operand| {
             operand.reads_value()
                 && !operand.flags.contains(OperandFlags::IMPLICIT)
-                && bank(function, operand) == Some(from)
+                && function.bank(operand) == Some(from)
         };
         let source = operands.iter().position(crosses).filter(|_| only_moves(function, inst))?;
-        let sizes = operands.iter().filter(|operand| crosses(operand)).map(|operand| size(function, operand));
+        let sizes =
+            operands.iter().filter(|operand| crosses(operand)).map(|operand| function.dwords(operand));
         // A PHI takes one input at a time.
         let registers = if function.is(inst, OpcodeFlags::PHI) { sizes.max()? } else { sizes.sum() };
         Some(Self { inst, into, registers, source })
@@ -47,20 +48,4 @@ fn only_moves(function: &Function, inst: Inst) -> bool {
     function.is(inst, OpcodeFlags::COPY | OpcodeFlags::PHI)
         || matches!(name, "REG_SEQUENCE" | "INSERT_SUBREG")
         || name.get(..10).is_some_and(|start| start.eq_ignore_ascii_case("V_ACCVGPR_"))
-}
-
-fn bank(function: &Function, operand: &Operand) -> Option<Bank> {
-    match operand.kind {
-        OperandKind::Virtual { reg, .. } => function.vregs[reg].bank,
-        OperandKind::Physical(reg) => reg.file().bank(),
-        _ => None,
-    }
-}
-
-fn size(function: &Function, operand: &Operand) -> u32 {
-    match operand.kind {
-        OperandKind::Virtual { reg, sub } => function.lanes(reg, sub).dwords(),
-        OperandKind::Physical(reg) => reg.count(),
-        _ => 0,
-    }
 }

@@ -86,7 +86,7 @@ impl Explainer<'_> {
         }
         changes.arrange();
         let mut changes = changes.into_iter().peekable();
-        let target = self.function.header.target.map(|(target, _)| target);
+        let target = self.function.target();
         let mut offsets = [0i64; 4];
         let mut peak = (0, Point::default());
         for (instant, pressure) in

@@ -69,7 +69,7 @@ impl<'a> Explainer<'a> {
     pub fn fuller_instant(&self, point: Point, resource: Resource) -> Instant {
         let mut steps = self.liveness.steps(self.liveness.points.block(point));
         let writes_more = steps.find(|step| step.point == point).is_some_and(|step| {
-            let target = self.function.header.target.map(|(target, _)| target);
+            let target = self.function.target();
             step.writing.of(resource, target) > step.reading.of(resource, target)
         });
         if writes_more { point.writing() } else { point.reading() }
@@ -119,7 +119,7 @@ impl<'a> Explainer<'a> {
         /// A dip this short does not divide a stretch.
         const BRIDGED: u32 = 8;
         let mut stretches: Vec<(Range<u32>, Point, u32)> = Vec::new();
-        let target = self.function.header.target.map(|(target, _)| target);
+        let target = self.function.target();
         let instants =
             self.liveness.all_steps(self.function).flat_map(|step| step.instants(Direction::Upward));
         let curve = instants.map(|(instant, pressure)| (instant, pressure.of(resource, target)));

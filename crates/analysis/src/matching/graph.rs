@@ -140,8 +140,7 @@ fn reverse_postorder(function: &Function) -> Vec<Block> {
 
 /// The instructions in layout order, without the debug ones.
 pub(super) fn code(function: &Function) -> impl Iterator<Item = Inst> {
-    let all = function.blocks.values().flat_map(|block| block.insts.iter().copied());
-    all.filter(|inst| !function.is(*inst, OpcodeFlags::DEBUG))
+    function.layout().filter(|inst| !function.is(*inst, OpcodeFlags::DEBUG))
 }
 
 /// The operands through which values flow. A bundle's header only repeats those of its members.

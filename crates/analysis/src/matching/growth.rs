@@ -20,7 +20,6 @@ pub struct Build<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ValueFacts {
     pub register: Register,
-    pub bank: Bank,
     pub def: Option<Inst>,
     /// The instructions that it is live into.
     pub length: u32,
@@ -85,7 +84,7 @@ impl Growth {
         });
         let facts = |side: usize, value: Value| {
             let (data, length) = (&values[side].all[value], whole[side][value.index()]);
-            Some(ValueFacts { register: data.register, bank: bank(side, value)?, def: data.def, length })
+            bank(side, value).map(|_| ValueFacts { register: data.register, def: data.def, length })
         };
 
         let released = values[0]

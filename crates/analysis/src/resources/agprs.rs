@@ -1,9 +1,8 @@
 //! The three separate questions about AGPRs, and what leaving them out of the tables saves.
 
-use lanescope_ir::{Function, Inst, OperandKind};
-use lanescope_target::{AgprFile, Bank, Budget, RegFile};
+use lanescope_ir::{Function, Inst};
+use lanescope_target::{AgprFile, Bank, Budget};
 
-use super::laid_out;
 use crate::{AgprSkipping, Registers};
 
 /// Whether register allocation may bring in AGPRs that the code does not ask for.
@@ -30,13 +29,9 @@ pub struct AgprFacts {
 
 impl AgprFacts {
     pub fn new(function: &Function, is_allocated: bool) -> Self {
-        let target = function.header.target.map(|(target, _)| target);
+        let target = function.target();
         let names_agpr = |inst: &Inst| {
-            function.operands(*inst).iter().any(|operand| match operand.kind {
-                OperandKind::Physical(reg) => reg.file() == RegFile::Agpr,
-                OperandKind::Virtual { reg, .. } => function.vregs[reg].bank == Some(Bank::Agpr),
-                _ => false,
-            })
+            function.operands(*inst).iter().any(|operand| function.bank(operand) == Some(Bank::Agpr))
         };
         let may_add = match target {
             Some(target) if target.processor.agprs() == AgprFile::None => Some(MayAddAgprs::NoneOnProcessor),
@@ -49,7 +44,7 @@ impl AgprFacts {
         let slots = |skipping| Registers::new(function, skipping).count() as u32;
         Self {
             file: target.map(|target| target.processor.agprs()),
-            first_use: laid_out(function).find(names_agpr),
+            first_use: function.layout().find(names_agpr),
             may_add,
             slots: slots(AgprSkipping::On),
             slots_unskipped: slots(AgprSkipping::Off),

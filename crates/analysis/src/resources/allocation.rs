@@ -3,7 +3,7 @@
 use lanescope_ir::Function;
 use lanescope_target::{PhysReg, RegFile};
 
-use super::{in_file, is_entry, registers_under};
+use super::{in_file, is_entry};
 use crate::{Instant, Liveness, Point, Segment, Segments};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,8 +83,7 @@ fn mark_skipped(below: &mut [Role], alignment: usize) {
 }
 
 fn alignment(function: &Function, tuple: PhysReg) -> usize {
-    let aligns_vectors =
-        function.header.target.is_some_and(|(target, _)| target.processor.aligns_vector_tuples());
+    let aligns_vectors = function.target().is_some_and(|target| target.processor.aligns_vector_tuples());
     match (tuple.file(), tuple.count()) {
         (RegFile::Sgpr, 2) => 2,
         (RegFile::Sgpr, _) => 4,
@@ -104,5 +103,5 @@ fn reserved(function: &Function) -> impl Iterator<Item = PhysReg> {
         "longBranchReservedReg",
     ];
     let stack_pointer = (!is_entry(function)).then_some(PhysReg::STACK_POINTER);
-    KEYS.into_iter().flat_map(|key| registers_under(function, key)).chain(stack_pointer)
+    KEYS.into_iter().flat_map(|key| function.registers_under(key)).chain(stack_pointer)
 }

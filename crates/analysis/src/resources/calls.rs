@@ -4,8 +4,6 @@ use lanescope_ir::{Arrange, Function, Inst, Module};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::laid_out;
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     /// A position among the module's functions.
@@ -47,10 +45,6 @@ impl CallGraph {
     /// One entry for each distinct callee.
     pub fn calls(&self, caller: usize) -> &[Call] {
         &self.calls[caller]
-    }
-
-    pub fn callers(&self, callee: usize) -> &[usize] {
-        &self.callers[callee]
     }
 
     pub fn defined_callees(&self, caller: usize) -> impl Iterator<Item = usize> {
@@ -115,7 +109,7 @@ impl CallGraph {
 fn calls_of(function: &Function, by_name: &FxHashMap<&str, usize>) -> Vec<Call> {
     let mut calls: Vec<Call> = Vec::new();
     let mut positions = FxHashMap::default();
-    for inst in laid_out(function).filter(|inst| function.is(*inst, OpcodeFlags::CALL)) {
+    for inst in function.layout().filter(|inst| function.is(*inst, OpcodeFlags::CALL)) {
         let callee = function.callee(inst).map_or(Callee::Indirect, |name| {
             by_name.get(name).map_or_else(|| Callee::External(name.into()), |index| Callee::Defined(*index))
         });

@@ -3,7 +3,7 @@
 use lanescope_ir::{Function, Inst, OperandFlags};
 use lanescope_target::{OpcodeFlags, PhysReg};
 
-use super::{Counts, laid_out};
+use super::Counts;
 
 /// An instruction that reads past the end of the allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,5 +32,5 @@ pub fn overruns(function: &Function, counts: &Counts) -> Vec<Overrun> {
             .find(is_beyond)?;
         Some(Overrun { inst, reg })
     };
-    laid_out(function).filter(|inst| !function.is(*inst, passes_on)).filter_map(overrun).collect()
+    function.layout().filter(|inst| !function.is(*inst, passes_on)).filter_map(overrun).collect()
 }

@@ -10,7 +10,7 @@ mod producers;
 mod spills;
 mod usage;
 
-use lanescope_ir::{Function, Inst, Operand};
+use lanescope_ir::Operand;
 use lanescope_target::{PhysReg, RegFile};
 
 pub use agprs::{AgprFacts, MayAddAgprs};
@@ -24,15 +24,4 @@ pub use usage::{Basis, ModuleUsage, Usage, combined};
 
 fn in_file(operand: &Operand, file: RegFile) -> Option<PhysReg> {
     operand.physical().filter(|reg| reg.file() == file)
-}
-
-/// Every instruction, in layout order.
-fn laid_out(function: &Function) -> impl Iterator<Item = Inst> {
-    function.blocks.values().flat_map(|block| block.insts.iter().copied())
-}
-
-/// The registers that a key of `machineFunctionInfo` names, alone or in a list.
-fn registers_under(function: &Function, key: &str) -> impl Iterator<Item = PhysReg> {
-    let value = function.header.properties.get("machineFunctionInfo").get(key);
-    value.items().iter().chain([value]).filter_map(|item| PhysReg::named(item.text()?.strip_prefix('$')?))
 }

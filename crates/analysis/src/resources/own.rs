@@ -5,7 +5,6 @@ use std::ops::{Index, IndexMut};
 use lanescope_ir::{Figure, Form, Function, Inst, OperandFlags};
 use lanescope_target::{AgprFile, OpcodeFlags, RegFile, Special};
 
-use super::laid_out;
 use crate::{Demand, Direction, Liveness, Peaks};
 
 /// What set a count.
@@ -103,10 +102,10 @@ impl Own {
             is_leaf,
             frame_bytes: frame_bytes(function),
         };
-        for inst in laid_out(function).filter(|inst| !function.is(*inst, OpcodeFlags::DEBUG)) {
+        for inst in function.layout().filter(|inst| !function.is(*inst, OpcodeFlags::DEBUG)) {
             own.scan(function, inst, flat_scratch_input.is_some());
         }
-        if function.header.target.is_some_and(|(target, _)| target.processor.agprs() == AgprFile::None) {
+        if function.target().is_some_and(|target| target.processor.agprs() == AgprFile::None) {
             own.counts[RegFile::Agpr] = Count::default();
             own.written[RegFile::Agpr] = Count::default();
         }

@@ -1,11 +1,11 @@
 //! Finds spills and reloads: as pseudo instructions, as final MIR, and as assembly.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use lanescope_ir::{Figure, Form, Function, Inst, Operand, OperandFlags, OperandKind};
+use lanescope_ir::{Figure, Form, Function, Inst, Operand, OperandFlags};
 use lanescope_target::{Bank, OpcodeFlags, PhysReg, RegFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{agpr_spills, in_file, laid_out, registers_under};
+use super::{agpr_spills, in_file};
 
 /// Where a spilt value waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,7 +62,7 @@ impl Spills {
                 .or_else(|| scratch.access(function, inst))
                 .or_else(|| in_agprs.get(&inst).copied())
         };
-        let all: Vec<Spill> = laid_out(function).filter_map(classify).collect();
+        let all: Vec<Spill> = function.layout().filter_map(classify).collect();
         let mut by_inst = SecondaryMap::new();
         all.iter().zip(0..).for_each(|(spill, position)| by_inst[spill.inst] = Some(position));
         let scratch_is_inferred = matches!(scratch, ScratchSlots::FixedAddresses)
@@ -77,17 +77,9 @@ impl Spills {
 
 impl Spill {
     pub(super) fn new(function: &Function, inst: Inst, kind: SpillKind, slot: Slot, value: Operand) -> Self {
-        let registers = match value.kind {
-            OperandKind::Physical(reg) => reg.count(),
-            OperandKind::Virtual { reg, sub } => function.lanes(reg, sub).dwords(),
-            _ => 0,
-        };
+        let registers = function.dwords(&value);
         Self { inst, kind, is_reload: value.is_def(), slot, value, registers }
     }
-}
-
-fn bank(function: &Function, operand: &Operand) -> Option<Bank> {
-    operand.physical().map_or_else(|| function.vregs[operand.vreg()?].bank, |reg| reg.file().bank())
 }
 
 pub(super) fn explicit(function: &Function, inst: Inst) -> impl Iterator<Item = &Operand> {
@@ -105,7 +97,7 @@ fn moves_lanes(opcode: &str) -> bool {
 fn lane_access(function: &Function, inst: Inst) -> Option<Spill> {
     let [result, source, lane, ..] = function.operands(inst) else { return None };
     let (scalar, vector) =
-        if bank(function, result) == Some(Bank::Vgpr) { (source, result) } else { (result, source) };
+        if function.bank(result) == Some(Bank::Vgpr) { (source, result) } else { (result, source) };
     let holder = vector.physical().map(Ok).or(vector.vreg().map(Err))?;
     let slot = Slot::Lane(holder, function.text(lane.text).parse().ok()?);
     let is_register = scalar.physical().is_some() || scalar.vreg().is_some();
@@ -116,11 +108,12 @@ fn lane_access(function: &Function, inst: Inst) -> Option<Spill> {
 /// both writes and reads back.
 fn lane_spills(function: &Function) -> FxHashMap<Inst, Spill> {
     let moves: Vec<bool> = function.opcodes.values().map(|opcode| moves_lanes(&opcode.name)).collect();
-    let accesses: Vec<Spill> = laid_out(function)
+    let accesses: Vec<Spill> = function
+        .layout()
         .filter(|inst| moves[function.insts[*inst].opcode.index()])
         .filter_map(|inst| lane_access(function, inst))
         .collect();
-    let set_aside: Vec<PhysReg> = registers_under(function, "wwmReservedRegs").collect();
+    let set_aside: Vec<PhysReg> = function.registers_under("wwmReservedRegs").collect();
     let mut directions: FxHashMap<Slot, [bool; 2]> = FxHashMap::default();
     for spill in &accesses {
         let seen = directions.entry(spill.slot).or_default();
@@ -169,7 +162,7 @@ impl ScratchSlots {
         let (text, trailer) = (function.text(data.text), function.text(data.trailer));
         let is_pseudo = function.is(inst, OpcodeFlags::SPILL);
         let mut vectors = explicit(function, inst)
-            .filter(|operand| is_pseudo || bank(function, operand).is_some_and(|bank| bank != Bank::Sgpr));
+            .filter(|operand| is_pseudo || function.bank(operand).is_some_and(|bank| bank != Bank::Sgpr));
         let slot = match self {
             Self::Except(variables) => Slot::Stack(stack_object(text).filter(|id| !variables.contains(id))?),
             Self::Comments => {

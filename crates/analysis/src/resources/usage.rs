@@ -47,7 +47,7 @@ impl Usage {
     /// What an allocated function's own text shows, without its callees.
     pub fn alone(function: &Function) -> Option<Self> {
         let basis = Some(basis(function)).filter(|basis| *basis != Basis::Pressure)?;
-        let target = function.header.target.map(|(target, _)| target);
+        let target = function.target();
         Some(Self::of_own(function, &Own::new(function), basis).completed(function, target))
     }
 
@@ -119,7 +119,7 @@ impl ModuleUsage {
                 exact: !function.approximate && (doubtful[index] == index || doubt(doubtful[index]) == 0),
                 ..Usage::of_own(function, &owns[index], bases[index])
             };
-            let target = function.header.target.map(|(target, _)| target);
+            let target = function.target();
             usage.completed(
                 function,
                 target.map(|own| if is_entry(function) { Target { xnack, ..own } } else { own }),
@@ -143,11 +143,7 @@ fn basis(function: &Function) -> Basis {
 fn may_recurse(module: &Module, call: &Call) -> bool {
     let attributes = match &call.callee {
         Callee::Defined(index) => module.functions[*index].header.attributes.as_ref(),
-        Callee::External(name) => module
-            .declarations
-            .iter()
-            .find(|(declared, _)| declared == name)
-            .map(|(_, attributes)| attributes),
+        Callee::External(name) => module.declarations.get(name),
         Callee::Indirect => None,
     };
     attributes.is_none_or(|attributes| !attributes.has(&module.source, "norecurse"))

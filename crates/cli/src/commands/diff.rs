@@ -9,7 +9,7 @@ use lanescope_engine::passes::{changes, pair_functions};
 use lanescope_engine::{Input, render};
 use lanescope_protocol::passes::{FunctionChange, History};
 
-use super::passes::{dumps, read_log};
+use crate::log::{dumps, read_log};
 use crate::output::{Output, ProseFormat};
 use crate::source::{self, TargetArgs};
 

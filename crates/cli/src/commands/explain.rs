@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Resource;
 
-use crate::output::{self, Output, ProseFormat};
+use crate::output::{self, Layout, Output, ProseFormat};
 use crate::source::Source;
 
 /// What is live at the peak, and what would reach the next occupancy step.
@@ -40,7 +40,7 @@ impl Explain {
             Registers::Scalar => Resource::Scalar,
         });
         if let Some(line) = self.line {
-            chosen.retain(|index| input.lines(*index).contains(&line));
+            chosen.retain(|index| input.has_code(*index) && input.lines(*index).contains(&line));
             ensure!(!chosen.is_empty(), "line {line} is in no function that was asked for");
         }
         let report = |out: &mut Output, index| {
@@ -51,10 +51,9 @@ impl Explain {
                 ProseFormat::Markdown => render::explanation_markdown(out, &report),
             }?)
         };
-        match self.format {
-            ProseFormat::Json => output::each_as_json(out, input.diagnostics(), &chosen, report)?,
-            _ => output::each(out, "\n", &chosen, report)?,
-        }
+        let layout =
+            if let ProseFormat::Json = self.format { Layout::Json } else { Layout::SeparatedBy("\n") };
+        output::each_with_code(out, input, &chosen, layout, report)?;
         Ok(ExitCode::SUCCESS)
     }
 }

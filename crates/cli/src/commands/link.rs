@@ -41,6 +41,7 @@ impl Link {
         let settings = self.source.target.settings();
         let input = source::open_text(&self.source.file, text.clone(), &settings)?;
         input.select(self.source.function.as_deref()).map_err(|message| anyhow!(message))?;
+        drop(input);
         let function = self.source.function.map(|name| FunctionId { name, occurrence: 0 });
         let state = ViewState { settings, function, cursor: self.line, ..ViewState::default() };
         let made = link::encode(Document { input: Input::Text(text), state }, self.whole)

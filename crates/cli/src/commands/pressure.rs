@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Tracker;
 
-use crate::output::{self, Output};
+use crate::output::{self, Layout, Output};
 use crate::source::Source;
 
 /// Peaks, the occupancy that they allow, and the pressure at each instruction.
@@ -63,15 +63,15 @@ impl Pressure {
                 Format::Llvm => render::llvm_listing(out, analysis, tracker),
             })?)
         };
-        match self.format {
-            Format::Text => output::each(out, "\n", &chosen, report)?,
-            Format::Json => output::each_as_json(out, input.diagnostics(), &chosen, report)?,
-            Format::Csv => {
-                out.write_all(render::pressure_csv_header(in_full).as_bytes())?;
-                output::each(out, "", &chosen, report)?;
-            }
-            Format::Llvm => output::each(out, "", &chosen, report)?,
+        let layout = match self.format {
+            Format::Text => Layout::SeparatedBy("\n"),
+            Format::Json => Layout::Json,
+            Format::Csv | Format::Llvm => Layout::SeparatedBy(""),
+        };
+        if let Format::Csv = self.format {
+            out.write_all(render::pressure_csv_header(in_full).as_bytes())?;
         }
+        output::each_with_code(out, input, &chosen, layout, report)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lanescope_analysis::matching::Matching;
-use lanescope_ir::{Arrange, Block, Form, Function, OperandKind};
+use lanescope_ir::{Arrange, Block, Function, OperandKind};
 use lanescope_protocol::compare::{Build, BuildOverview, CompareBuild, Comparison, SurveyBuild};
+use lanescope_protocol::wording::title;
 use lanescope_protocol::{Answers, Severity};
 
 use super::Alignment;
@@ -16,25 +17,24 @@ use crate::{Input, Session};
 /// Lays a function of each input side by side. The blocks of the side that is not `input_side`
 /// are put in the order of their partners, so that a new layout does not show as moved code.
 pub fn compare_builds(inputs: [&Input; 2], functions: [usize; 2], input_side: usize) -> Comparison {
-    let (other, mut inputs) = (1 - input_side, inputs);
-    let match_up = |inputs: [&Input; 2]| {
-        let [old, new] = [0, 1].map(|side| &inputs[side].module.functions[functions[side]]);
-        Matching::new(old, new)
-    };
-    let mut matching = match_up(inputs);
-    let order = partners_order(&inputs[other].module.functions[functions[other]], |block| {
+    let other = 1 - input_side;
+    let mut laid = [0, 1].map(|side| &inputs[side].module.functions[functions[side]]);
+    let mut matching = Matching::new(laid[0], laid[1]);
+    let order = partners_order(laid[other], |block| {
         [matching.blocks.to_new(block), matching.blocks.to_old(block)][other]
     });
-    let mut relaid;
+    let relaid;
     if !order.is_sorted() {
-        relaid = Input::open(inputs[other].module.source.to_string(), inputs[other].settings());
-        lay_out(&mut relaid.module.functions[functions[other]], &order);
-        inputs[other] = &relaid;
-        matching = match_up(inputs);
+        relaid = laid_out(laid[other].clone(), &order);
+        laid[other] = &relaid;
+        matching = Matching::new(laid[0], laid[1]);
     }
-    let sides = [0, 1].map(|side| inputs[side].analysis(functions[side]));
-    let comparison = Rows::new(sides, &Alignment::inferred(&matching)).into_comparison();
-    Comparison { input_side, difference: Some(difference(sides, &matching)), ..comparison }
+    inputs[0].visit_variant(laid[0], |old| {
+        inputs[1].visit_variant(laid[1], |new| {
+            let comparison = Rows::new([old, new], &Alignment::inferred(&matching)).into_comparison();
+            Comparison { input_side, difference: Some(difference([old, new], &matching)), ..comparison }
+        })
+    })
 }
 
 /// The entry stays first, and a block without a partner stays after the block before it.
@@ -48,7 +48,7 @@ fn partners_order(function: &Function, partner: impl Fn(Block) -> Option<Block>)
     places.into_iter().map(|(_, block)| block).collect()
 }
 
-fn lay_out(function: &mut Function, order: &[Block]) {
+fn laid_out(mut function: Function, order: &[Block]) -> Function {
     let mut renamed = SecondaryMap::with_default(Block::new(0));
     order.iter().zip(function.blocks.keys()).for_each(|(old, new)| renamed[*old] = new);
     function.blocks = order.iter().map(|block| std::mem::take(&mut function.blocks[*block])).collect();
@@ -58,6 +58,7 @@ fn lay_out(function: &mut Function, order: &[Block]) {
     });
     let successors = function.blocks.values_mut().flat_map(|data| &mut data.successors);
     named.chain(successors).for_each(|block| *block = renamed[*block]);
+    function
 }
 
 /// The other build as imported, with the text that it came from.
@@ -123,10 +124,11 @@ impl Answers<SurveyBuild> for Session {
         let Builds { inputs, input_side, pairs, partner } = self.builds(&build)?;
         let changes =
             changes(inputs, &pairs, false).into_iter().zip(pairs.iter().map(|pair| pair[input_side]));
-        let titles = inputs[1 - input_side].module.functions.iter().map(|function| match &function.form {
-            Form::Dump { pass: Some(pass) } => format!("{} ({pass})", function.name),
-            _ => function.name.clone(),
-        });
+        let titles = inputs[1 - input_side]
+            .module
+            .functions
+            .iter()
+            .map(|function| title(&function.name, function.form.pass()));
         Ok(BuildOverview { changes: changes.collect(), functions: titles.collect(), partner })
     }
 }

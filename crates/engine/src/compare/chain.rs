@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use cranelift_entity::EntityRef;
 use lanescope_ir::edit::{Edit, Printer};
-use lanescope_ir::{Arrange, Form, Function, Inst};
+use lanescope_ir::{Arrange, Function, Inst};
 use lanescope_protocol::compare::{
     ClauseSpan, Comparison, Figures, Hint, Outcome, PressureCheck, Remark, Step,
 };
@@ -236,10 +236,6 @@ impl History {
 /// The edit is a fresh one of that function of the input.
 fn run_step(step: &Step, edit: &mut Edit<'_>, (input, function): (&Input, usize)) -> Clauses {
     let only = |remarks| Clauses { clauses: Vec::new(), remarks };
-    if matches!(edit.form, Form::Assembly | Form::Report) {
-        let why = "Transforms rewrite MIR, and this is not MIR. Get it with `llc -stop-before=PASS`.";
-        return only(vec![transform::Remark::about_function(transform::Outcome::Declined, why)]);
-    }
     match step {
         Step::FoldAgpr(settings) => {
             let options = FoldOptions {

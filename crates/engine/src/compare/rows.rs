@@ -122,7 +122,7 @@ impl<'a> Rows<'a> {
 
     fn fill_cells(&self, side: usize, rows: &mut [Row], out: &mut Side) {
         let Analysis { function, liveness, .. } = self.sides[side];
-        let target = function.header.target.map(|(target, _)| target);
+        let target = function.target();
         let (points, mut steps) = (liveness.points.by_inst(), liveness.all_steps(function).peekable());
         let (mut at, mut between) = (Banks::default(), Banks::default());
         for (row, positions) in rows.iter_mut().zip(&self.rows) {

@@ -1,7 +1,7 @@
 use std::cmp::Reverse;
 
 use lanescope_analysis::explain::{self as found, Explainer};
-use lanescope_analysis::{self as analysis, Instant, Point};
+use lanescope_analysis::{Instant, Point};
 use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{
     Advice, Explanation, Group, LiveValue, Origin, Remedy, Role, Stretch, ValueAdvice,
@@ -19,7 +19,7 @@ impl Analysis<'_> {
     pub fn explain_report(&self, line: Option<u32>, resource: Option<Resource>) -> ExplainReport {
         let summary = self.summary(Tracker::Upward);
         let resource = resource.unwrap_or(summary.focus());
-        let point = line.map_or(summary.peak_of(resource).1.point, |line| self.profile().point_at_line(line));
+        let point = line.map_or(summary.peak_of(resource).1.point, |line| self.outline().point_at_line(line));
         ExplainReport { explanation: self.explain_with(&summary, point, resource), summary }
     }
 
@@ -34,11 +34,7 @@ impl Analysis<'_> {
         };
         let point = Point::from_u32(point).min(last);
         let explainer = Explainer { function, liveness, loops, ranges: self.ranges() };
-        let counted = if resource == Resource::Vector {
-            analysis::Resource::Vector
-        } else {
-            analysis::Resource::Scalar
-        };
+        let counted = crate::pressure::counted(resource);
         let instant = explainer.fuller_instant(point, counted);
         let mut live = explainer.values(instant, counted);
         let advice =

@@ -1,3 +1,5 @@
+use std::fmt::Write;
+
 use lanescope_analysis::resources::Spills;
 use lanescope_analysis::{Direction, LlvmView, Reg, Register, Step};
 use lanescope_protocol::explore::{
@@ -21,17 +23,22 @@ pub(crate) fn bank(bank: target::Bank) -> Bank {
 impl Analysis<'_> {
     /// All that the charts draw.
     pub fn profile(&self) -> Profile {
+        let mut profile = self.outline();
+        self.liveness.registers.all().for_each(|reg| self.add_value(&mut profile, reg));
+        profile
+    }
+
+    /// The profile without its values, which are most of its size.
+    pub fn outline(&self) -> Profile {
         let Self { function, liveness, .. } = *self;
         let blocks = function.blocks.keys().map(|block| self.block_span(block, liveness.points.range(block)));
         let spills = Spills::new(function);
-        let mut profile = Profile {
+        Profile {
             points: liveness.all_steps(function).map(|step| self.point_pressure(step, &spills)).collect(),
             opcodes: function.opcodes.values().map(|opcode| opcode.name.to_string()).collect(),
             blocks: blocks.collect(),
             ..Profile::default()
-        };
-        liveness.registers.all().for_each(|reg| self.add_value(&mut profile, reg));
-        profile
+        }
     }
 
     pub(crate) fn block_span(&self, block: lanescope_ir::Block, points: std::ops::Range<u32>) -> BlockSpan {
@@ -63,7 +70,8 @@ impl Analysis<'_> {
         let Some(own_bank) = registers.bank(reg).filter(|_| !ranges.segments.of(reg).is_empty()) else {
             return;
         };
-        registers.push_name(self.function, reg, &mut profile.names);
+        // Writing to a string cannot fail.
+        let _ = write!(profile.names, "{}", registers.get(reg).name(self.function));
         profile.segments.0.extend(ranges.segments.indexes(reg).map(|index| {
             let segment = ranges.segments.all()[index];
             let origin = origin(ranges.origins.of_segment(index).0) as u64;
@@ -104,7 +112,7 @@ impl Analysis<'_> {
         let Self { function, liveness, .. } = *self;
         let view = LlvmView { function, liveness, direction: direction(tracker) };
         let separate_agprs =
-            function.header.target.is_some_and(|(target, _)| target.processor.agprs() == AgprFile::Separate);
+            function.target().is_some_and(|target| target.processor.agprs() == AgprFile::Separate);
         let rows = function.blocks.keys().flat_map(|block| view.rows(block));
         rows.zip(liveness.all_steps(function))
             .map(|(row, truth)| {

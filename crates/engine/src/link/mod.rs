@@ -4,11 +4,15 @@ mod trim;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use lanescope_protocol::Answers;
+use lanescope_protocol::explore::{MakeLink, ReadLink};
 use lanescope_protocol::link::{Document, Input, Link, PREFIX};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 pub use trim::trim;
+
+use crate::Session;
 
 const VERSION: u32 = 1;
 const MOST_INFLATED_BYTES: usize = 64 << 20;
@@ -62,9 +66,11 @@ pub fn decode(link: &str) -> Result<Document, String> {
         }
         _ => return Err(DAMAGED.into()),
     }
-    // Prose puts punctuation after a URL, and base64 never ends in any.
-    let mut payload: String =
-        payload.trim_end_matches(['.', ',', ')', '>', '"']).split_whitespace().collect();
+    // Prose puts punctuation after a URL, which is no part of the alphabet.
+    let mut payload: String = payload
+        .trim_end_matches(|last: char| !last.is_ascii_alphanumeric() && last != '-' && last != '_')
+        .split_whitespace()
+        .collect();
     let compressed = loop {
         match URL_SAFE_NO_PAD.decode(&payload) {
             Ok(bytes) => break bytes,
@@ -84,4 +90,16 @@ pub fn decode(link: &str) -> Result<Document, String> {
     })?;
     serde_json::from_slice(&json)
         .map_err(|error| format!("This link holds something that this Lanescope cannot read: {error}."))
+}
+
+impl Answers<MakeLink> for Session {
+    fn answer(&mut self, query: MakeLink) -> Result<Link, String> {
+        encode(*query.document, query.whole)
+    }
+}
+
+impl Answers<ReadLink> for Session {
+    fn answer(&mut self, ReadLink(text): ReadLink) -> Result<Document, String> {
+        decode(&text)
+    }
 }

@@ -65,10 +65,10 @@ fn metadata_number(text: &str) -> Option<u32> {
     text.strip_prefix('!')?.split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
 }
 
-/// The nodes that lead from an instruction's `debug-location` to its file.
+/// The nodes that lead from an instruction's `debug-location` to its file, and its alias scopes.
 fn reachable_metadata(module: &Module) -> FxHashSet<u32> {
     let referenced = |text: &str, keys: &[&str]| -> Vec<u32> {
-        keys.iter().filter_map(|key| metadata_number(text.split_once(key)?.1)).collect()
+        keys.iter().flat_map(|key| text.split(key).skip(1).filter_map(metadata_number)).collect()
     };
     let ir = &module.source[module.embedded_ir.unwrap_or_default().range()];
     let nodes: rustc_hash::FxHashMap<u32, &str> =
@@ -77,14 +77,14 @@ fn reachable_metadata(module: &Module) -> FxHashSet<u32> {
         .functions
         .iter()
         .flat_map(|function| function.insts.values().map(|inst| function.text(inst.trailer)));
-    let mut work: Vec<u32> =
-        trailers.flat_map(|trailer| referenced(trailer, &["debug-location ", "scope: "])).collect();
+    let keys = ["debug-location ", "scope: ", "!alias.scope ", "!noalias "];
+    let mut work: Vec<u32> = trailers.flat_map(|trailer| referenced(trailer, &keys)).collect();
     let mut reached = FxHashSet::default();
     while let Some(number) = work.pop() {
-        if reached.insert(number) {
-            work.extend(
-                nodes.get(&number).into_iter().flat_map(|node| referenced(node, &["scope: ", "file: "])),
-            );
+        if let Some(node) = nodes.get(&number).filter(|_| reached.insert(number)) {
+            // A scope list and a scope are tuples, and all their items matter.
+            let keys: &[&str] = if node.contains("!{") { &["{", ", "] } else { &["scope: ", "file: "] };
+            work.extend(referenced(node, keys));
         }
     }
     reached

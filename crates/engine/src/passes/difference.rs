@@ -1,13 +1,14 @@
 //! Compares two builds, function by function.
 
-use lanescope_analysis::matching::{Build, Growth, Matching, ValueChange, ValueFacts};
-use lanescope_analysis::{self as analysis, Direction, Peak, Peaks, Register};
-use lanescope_ir::{Arrange, Form, Function};
+use lanescope_analysis::matching::{Build, Growth, Matching, ValueChange};
+use lanescope_analysis::{Direction, Peak, Peaks};
+use lanescope_ir::Arrange;
 use lanescope_protocol::passes::{Blame, Difference, FunctionChange, ValueShift};
 use lanescope_protocol::{Resource, Tracker};
 use rustc_hash::FxHashMap;
 
 use super::figures::figures;
+use crate::pressure::counted;
 use crate::{Analysis, Input};
 
 /// The indexes of each function in the old and the new input: the new one's first, in its order.
@@ -33,21 +34,35 @@ pub fn pair_functions(old: &Input, new: &Input) -> Vec<[Option<usize>; 2]> {
 pub fn changes(inputs: [&Input; 2], pairs: &[[Option<usize>; 2]], in_depth: bool) -> Vec<FunctionChange> {
     let resources = inputs.map(Input::resources);
     let change = |pair: &[Option<usize>; 2]| {
-        let [old, new] = [0, 1].map(|side| {
-            let (analysis, report) =
-                (inputs[side].analysis(pair[side]?), resources[side].report(pair[side]?));
-            Some((analysis, figures(analysis.function, &analysis.summary(Tracker::Upward), &report)))
-        });
-        let has_code = |analysis: &Analysis<'_>| analysis.function.form != Form::Report;
-        let both = old
-            .zip(new)
-            .map(|(old, new)| [old.0, new.0])
-            .filter(|both| in_depth && both.iter().all(has_code));
+        let figures_of = |side: usize, index: usize, analysis: Analysis<'_>| {
+            Some(figures(
+                analysis.function,
+                &analysis.summary(Tracker::Upward),
+                &resources[side].report(index),
+            ))
+        };
+        let alone = |side: usize| {
+            pair[side]
+                .and_then(|index| inputs[side].visit(index, |analysis| figures_of(side, index, analysis)))
+        };
+        let (old, new, difference) = match *pair {
+            [Some(old), Some(new)] if in_depth && inputs[0].has_code(old) && inputs[1].has_code(new) => {
+                inputs[0].visit(old, |before| {
+                    inputs[1].visit(new, |after| {
+                        let found =
+                            difference([before, after], &Matching::new(before.function, after.function));
+                        (figures_of(0, old, before), figures_of(1, new, after), Some(found))
+                    })
+                })
+            }
+            _ => (alone(0), alone(1), None),
+        };
+        let side = usize::from(pair[1].is_some());
         Some(FunctionChange {
-            name: new.or(old)?.0.function.name.clone(),
-            old: old.map(|(_, figures)| figures),
-            new: new.map(|(_, figures)| figures),
-            difference: both.map(|both| difference(both, &Matching::new(both[0].function, both[1].function))),
+            name: inputs[side].module.functions[pair[side]?].name.clone(),
+            old,
+            new,
+            difference,
         })
     };
     pairs.iter().filter_map(change).collect()
@@ -78,12 +93,10 @@ fn blame(
     peak: Peak,
 ) -> Option<Blame> {
     let builds = [old, new].map(|Analysis { function, liveness, .. }| Build { function, liveness });
-    let kind =
-        if resource == Resource::Vector { analysis::Resource::Vector } else { analysis::Resource::Scalar };
-    let growth = Growth::new(builds, matching, kind, peak.at);
+    let growth = Growth::new(builds, matching, counted(resource), peak.at);
     let shift = |change: &ValueChange| ValueShift {
-        register: name(new.function, &change.new),
-        old_register: change.old.map(|value| name(old.function, &value)),
+        register: change.new.register.name(new.function).to_string(),
+        old_register: change.old.map(|value| value.register.name(old.function).to_string()),
         more_registers: change.more_registers,
         length: change.new.length,
         old_length: change.old.map(|value| value.length),
@@ -99,11 +112,4 @@ fn blame(
         released: growth.released,
         longer: growth.longer.iter().map(shift).collect(),
     })
-}
-
-fn name(function: &Function, value: &ValueFacts) -> String {
-    match value.register {
-        Register::Virtual(reg) => function.vregs[reg].name.to_string(),
-        Register::Physical(reg) => reg.to_string(),
-    }
 }

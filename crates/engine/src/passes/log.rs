@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lanescope_import::log::{Banner, Dump, Found, Indexer, Signatures, log_size_refusal};
+use lanescope_import::{MAX_INPUT_BYTES, refusal};
 use lanescope_protocol::passes::{History, LogFunction};
 use lanescope_protocol::{Diagnostic, Settings, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,11 +13,14 @@ use super::compilation::{Compilation, Entry};
 use crate::settings::target_choice;
 
 const MOST_DIAGNOSTICS: usize = 100;
+const HEAD_BYTES: usize = 4096;
 
 /// It keeps no code: [`Self::locate`] says which bytes to fetch, and [`Self::extract`] reads them.
 pub struct Log {
     indexer: Indexer,
     catalogue: Catalogue,
+    /// The first bytes, which may say why nothing was found.
+    head: Vec<u8>,
 }
 
 impl Log {
@@ -26,13 +30,19 @@ impl Log {
         log_size_refusal(size).map_or(Ok(()), Err)?;
         let catalogue =
             Catalogue { settings: settings.clone(), only: only.map(Into::into), ..Catalogue::default() };
-        Ok(Self { indexer: Indexer::default(), catalogue })
+        Ok(Self { indexer: Indexer::default(), catalogue, head: Vec::new() })
     }
 
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), String> {
         log_size_refusal(self.indexer.bytes_read() + chunk.len() as u64).map_or(Ok(()), Err)?;
+        self.head.extend(chunk.iter().take(HEAD_BYTES - self.head.len()));
         self.indexer.feed(chunk, &mut |found| self.catalogue.take(found));
-        Ok(())
+        self.catalogue.oversized.map_or(Ok(()), |line| {
+            Err(format!(
+                "the dump at line {line} is larger than the limit of {} MB for MIR",
+                MAX_INPUT_BYTES >> 20
+            ))
+        })
     }
 
     /// Fails if the log has no function to show.
@@ -47,8 +57,10 @@ impl Log {
             Some(name) if !passed_over.is_empty() => {
                 format!("no function is called `{name}`; the log has {}", passed_over.join(", "))
             }
-            _ => "no machine-code dump found; make a log with: llc -print-after-all input.ll 2> passes.log"
-                .into(),
+            _ => refusal(&String::from_utf8_lossy(&self.head)).unwrap_or_else(|| {
+                "no machine-code dump found; make a log with: llc -print-after-all input.ll 2> passes.log"
+                    .into()
+            }),
         })
     }
 
@@ -118,6 +130,8 @@ struct Catalogue {
     latest: FxHashMap<String, usize>,
     banners: FxHashSet<Arc<Banner>>,
     diagnostics: Vec<Diagnostic>,
+    /// The line of a dump that is too large to read.
+    oversized: Option<u32>,
 }
 
 impl Catalogue {
@@ -135,6 +149,7 @@ impl Catalogue {
                     self.compilations[index].add_unchanged(banner, line);
                 }
             }
+            Found::Oversized { line } => self.oversized = Some(line),
             Found::Crash { pass, function, line } => {
                 self.warn(line, format!("the compiler crashed in {pass}, on {function}"));
             }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use lanescope_analysis::{LiveLanes, LlvmView, Pressure, Register};
-use lanescope_ir::{Arrange, Block, Function, RegisterName};
+use lanescope_ir::{Block, Function, RegisterName};
 use lanescope_protocol::Tracker;
 use lanescope_target::OpcodeFlags;
 
@@ -71,7 +71,7 @@ fn live_set(
         Register::Physical(_) => None,
     };
     let mut entries: Vec<_> = set.filter_map(named).collect();
-    entries.arrange();
+    entries.sort_unstable();
     for (name, lanes) in entries {
         out.write_all(b" %")?;
         match name {

@@ -11,7 +11,8 @@ use serde::Serialize;
 
 pub use explanation::{explanation_markdown, explanation_text};
 pub use listing::llvm_listing;
-pub use pressure::{headline, pressure_csv, pressure_csv_header, pressure_text};
+pub(crate) use pressure::{headline, target_phrase};
+pub use pressure::{pressure_csv, pressure_csv_header, pressure_text};
 
 /// The envelope of every JSON output. `functions` writes the entries, with commas between them.
 pub fn json_envelope<W: Write, E: From<io::Error>>(
@@ -51,6 +52,19 @@ pub fn separated<W: Write, T, E: From<io::Error>>(
         out.write_all(if position == 0 { b"" } else { separator.as_bytes() })?;
         write(out, item)
     })
+}
+
+/// CSV rows. An error of writing keeps its kind, so that a closed pipe is known for one.
+pub(crate) fn csv<W: Write>(
+    out: W,
+    rows: impl FnOnce(&mut csv::Writer<W>) -> csv::Result<()>,
+) -> io::Result<()> {
+    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    match rows(&mut table).map_err(csv::Error::into_kind) {
+        Ok(()) => table.flush(),
+        Err(csv::ErrorKind::Io(error)) => Err(error),
+        Err(other) => Err(io::Error::other(format!("{other:?}"))),
+    }
 }
 
 /// Writes `number` right-aligned in `width`, several times faster than `write!`.

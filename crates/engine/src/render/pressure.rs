@@ -1,17 +1,21 @@
 use std::io::{self, Write};
 
 use lanescope_protocol::wording::count;
-use lanescope_protocol::{Banks, Summary, Tracker};
+use lanescope_protocol::{Banks, Summary, TargetReport, Tracker};
 
 use super::{inert_cell, padded};
 use crate::Analysis;
 use crate::pressure::banks;
 
+pub(crate) fn target_phrase(target: &TargetReport) -> String {
+    format!("{} (from {}), wave{}", target.processor, target.source.describe(), target.wave_size)
+}
+
 /// The function's name, verdict and peaks, with whatever qualifies them.
 pub fn headline(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     write!(out, "{}: {}", summary.title(), count(summary.instruction_count, "instruction"))?;
     if let Some(target) = &summary.target {
-        write!(out, ", {} (from {}), wave{}", target.processor, target.source.describe(), target.wave_size)?;
+        write!(out, ", {}", target_phrase(target))?;
     }
     writeln!(out, "\n  {}", summary.verdict())?;
     let Banks { sgpr, vgpr, agpr } = summary.peak;
@@ -81,19 +85,18 @@ pub fn pressure_csv(
     tracker: Tracker,
     in_full: bool,
 ) -> io::Result<()> {
-    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let (name, exact) = (inert_cell(&analysis.function.name), !analysis.function.approximate);
-    let mut write = || -> csv::Result<()> {
+    super::csv(out, |table| {
         if !in_full {
             let Summary { instruction_count, peak, peak_vector, occupancy, .. } = analysis.summary(tracker);
             table.serialize((&name, instruction_count, peak, peak_vector, occupancy, exact))?;
         }
         for block in analysis.function.blocks.keys().filter(|_| in_full) {
-            let block_name = analysis.function.block_name(block);
+            let block_name = inert_cell(analysis.function.block_name(block));
             for row in analysis.instructions(block, tracker) {
                 table.serialize((
                     &name,
-                    block_name,
+                    &block_name,
                     row.line,
                     row.before,
                     row.at,
@@ -102,10 +105,6 @@ pub fn pressure_csv(
                 ))?;
             }
         }
-        Ok(table.flush()?)
-    };
-    write().map_err(|error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
+        Ok(())
     })
 }

@@ -34,7 +34,7 @@ impl Resources<'_> {
             usage.flags;
         ResourceReport {
             name: function.name.clone(),
-            pass: if let Form::Dump { pass } = &function.form { pass.clone() } else { None },
+            pass: function.form.pass().map(Into::into),
             line: function.lines.start,
             basis: match usage.basis {
                 analysis::Basis::Allocated => Basis::Allocated,
@@ -136,7 +136,7 @@ fn defs_only(function: &Function, usage: &Usage) -> DefsOnly {
     DefsOnly {
         vgprs,
         agprs,
-        total_vgprs: analysis::combined(function.header.target.map(|(target, _)| target), vgprs, agprs),
+        total_vgprs: analysis::combined(function.target(), vgprs, agprs),
         sgprs: sgprs + extras,
         overrun_count: overruns.len() as u32,
         overruns: overruns.iter().take(MOST_OVERRUNS_LISTED).map(mention).collect(),

@@ -8,7 +8,7 @@ use lanescope_protocol::resources::{
 use lanescope_protocol::wording::count;
 
 use super::Resources;
-use crate::render::inert_cell;
+use crate::render::{csv, inert_cell, target_phrase};
 
 /// More spill slots than this are listed only on request.
 const SLOTS_SHOWN: usize = 8;
@@ -26,20 +26,28 @@ pub fn resources_table(out: &mut impl Write, reports: &[ResourceReport]) -> io::
 }
 
 pub fn resources_csv(out: &mut impl Write, reports: &[ResourceReport]) -> io::Result<()> {
-    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let columns = "function basis vgprs agprs total_vgprs sgprs scratch_bytes vgpr_spills sgpr_spills lds_bytes \
                    occupancy limiter exact";
-    table.write_record(columns.split(' '))?;
-    for report in reports {
-        let ResourceReport {
-            vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills, ..
-        } = *report;
-        let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
-        let name = report.title();
-        let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
-        table.serialize((inert_cell(&name), basis, figures, lds_bytes, occupancy, limiter, exact))?;
-    }
-    table.flush()
+    csv(out, |table| {
+        table.write_record(columns.split(' '))?;
+        for report in reports {
+            let ResourceReport {
+                vgprs,
+                agprs,
+                total_vgprs,
+                sgprs,
+                scratch_bytes,
+                vgpr_spills,
+                sgpr_spills,
+                ..
+            } = *report;
+            let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
+            let name = report.title();
+            let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
+            table.serialize((inert_cell(&name), basis, figures, lds_bytes, occupancy, limiter, exact))?;
+        }
+        Ok(())
+    })
 }
 
 /// One function's figures with their reasons.
@@ -53,7 +61,7 @@ pub fn resources_text(
     let (report, detail) = (resources.report(index), resources.detail(index));
     write!(out, "{}: {}", report.title(), if report.entry { "entry function" } else { "callable function" })?;
     if let Some(target) = &report.target {
-        write!(out, ", {} (from {}), wave{}", target.processor, target.source.describe(), target.wave_size)?;
+        write!(out, ", {}", target_phrase(target))?;
     }
     writeln!(out)?;
     figures(out, &report, &detail)?;

@@ -9,6 +9,7 @@ use lanescope_protocol::compare::{Apply, ClauseSettings, FoldSettings, Hint, Ste
 use lanescope_protocol::explore::{Explain, Export, LlvmOverlay, Open};
 use lanescope_protocol::learn::Trace;
 use lanescope_protocol::link::{self as document, ViewState};
+use lanescope_protocol::passes::FunctionChange;
 use lanescope_protocol::resources::{MapRegisters, Survey};
 use lanescope_protocol::schedule::{FindFloor, Finish, List, Show};
 use lanescope_protocol::{Answers, Resource, Settings, Tracker};
@@ -38,11 +39,15 @@ pub fn text(bytes: &[u8]) {
         input.function_names().len() > 0 || !input.diagnostics().is_empty(),
         "nothing read, and no reason given"
     );
-    changes([&input, &input], &pair_functions(&input, &input), true);
+    let changed = changes([&input, &input], &pair_functions(&input, &input), true);
+    assert!(changed.iter().all(FunctionChange::is_unchanged), "an input differs from itself");
     for index in 0..input.function_names().len() {
         render::llvm_listing(&mut sink(), input.analysis(index), Tracker::Upward).unwrap();
     }
-    link::trim(&text);
+    if let Some(trimmed) = link::trim(&text).filter(|_| input.diagnostics().is_empty()) {
+        let peaks = |input: &Input| input.summaries().iter().map(|summary| summary.peak).collect::<Vec<_>>();
+        assert_eq!(peaks(&Input::open(trimmed, &state.settings)), peaks(&input), "trimming changed a peak");
+    }
 }
 
 fn views(text: &str, state: &ViewState) {

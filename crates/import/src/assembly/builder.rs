@@ -76,9 +76,7 @@ pub(super) fn build<'a>(
     for (position, &(line, item)) in piece.items.iter().enumerate() {
         builder.item(line, item, piece.items.get(position + 1).map(|(_, next)| *next));
         if builder.built.function.insts.len() > MAX_INSTRUCTIONS {
-            let message =
-                format!("{} is past the limit of 2 million instructions", builder.built.function.name);
-            builder.diagnostics.about_line(Severity::Error, line, message);
+            builder.diagnostics.about_line(Severity::Error, line, crate::too_many_instructions());
             return None;
         }
     }

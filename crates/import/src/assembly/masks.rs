@@ -87,7 +87,7 @@ impl Masks {
         }
         let name = &*function.opcode(inst).name;
         let saved = self.sources(function, inst).next();
-        let outer = saved.map(|saved| saved.region).filter(|outer| self.is_inside(region, *outer));
+        let outer = || saved.map(|saved| saved.region).filter(|outer| self.is_inside(region, *outer));
         let parent = self.regions[region].parent;
         let sets_all = function.text(function.insts[inst].text).ends_with(" -1");
         let was_inverted = || {
@@ -98,14 +98,14 @@ impl Masks {
             // Whole-wave and whole-quad code switches no lane off.
             "s_or_saveexec" if sets_all => return None,
             "s_wqm" => return None,
-            "s_or" | "s_or_saveexec" => Change::Restore(outer.unwrap_or(parent)),
+            "s_or" | "s_or_saveexec" => Change::Restore(outer().unwrap_or(parent)),
             "s_andn2_saveexec" | "s_and_not1_saveexec" if region != WHOLE_WAVE => {
-                Change::Flip(outer.unwrap_or(parent))
+                Change::Flip(outer().unwrap_or(parent))
             }
-            "s_xor" if outer == Some(parent) => Change::Flip(parent),
+            "s_xor" if outer() == Some(parent) => Change::Flip(parent),
             "s_mov" if sets_all => Change::Restore(WHOLE_WAVE),
             "s_mov" => match saved.filter(|saved| saved.is_copy) {
-                Some(copy) if copy.region == region || outer.is_some() => Change::Restore(copy.region),
+                Some(copy) if copy.region == region || outer().is_some() => Change::Restore(copy.region),
                 _ => Change::Narrow,
             },
             "s_not" if was_inverted() => Change::Restore(parent),

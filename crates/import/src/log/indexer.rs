@@ -22,6 +22,10 @@ pub enum Found<'a> {
         banner: Banner,
         line: u32,
     },
+    /// A dump past the limit for one input. The rest of it is passed over.
+    Oversized {
+        line: u32,
+    },
     /// A stack trace's `Running pass '…' on function '…'`.
     Crash {
         pass: &'a str,
@@ -119,7 +123,11 @@ impl LineReader {
                 (self.dump.bytes.end, self.dump.complete) = (end, true);
                 self.close_dump(report);
             }
-            Some(Some(code)) if interrupts(code) || self.dump.size() > MAX_INPUT_BYTES => {
+            Some(Some(_)) if self.dump.size() > MAX_INPUT_BYTES => {
+                self.margin = None;
+                report(Found::Oversized { line: self.dump.line });
+            }
+            Some(Some(code)) if interrupts(code) => {
                 self.close_dump(report);
                 self.between_dumps(line, report);
             }

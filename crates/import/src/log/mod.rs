@@ -34,7 +34,7 @@ pub fn is_log(head: &[u8], size: u64) -> bool {
     let mut note = |found: Found<'_>| match found {
         Found::Dump(dump, _) => repeats |= !functions.insert(dump.function.clone()),
         Found::Unchanged { function, .. } => repeats |= functions.contains(function),
-        Found::Crash { .. } => {}
+        Found::Crash { .. } | Found::Oversized { .. } => {}
     };
     let mut indexer = Indexer::default();
     indexer.feed(head, &mut note);

@@ -73,11 +73,6 @@ impl<'a> Edit<'a> {
         !self.original.insts.is_valid(inst)
     }
 
-    /// Every instruction as it will be printed. Importing the printed text numbers them in this order.
-    pub fn layout(&self) -> impl Iterator<Item = Inst> {
-        self.blocks.values().flat_map(|block| block.insts.iter().copied())
-    }
-
     pub fn set_flags(&mut self, inst: Inst, operand: usize, flags: OperandFlags) {
         self.operand_mut(inst, operand).flags = flags;
     }

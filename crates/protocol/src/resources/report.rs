@@ -38,7 +38,7 @@ pub struct ResourceReport {
 impl ResourceReport {
     /// The name, with the pass where an input has several dumps of it.
     pub fn title(&self) -> String {
-        self.pass.as_ref().map_or_else(|| self.name.clone(), |pass| format!("{} ({pass})", self.name))
+        crate::wording::title(&self.name, self.pass.as_deref())
     }
 
     /// A register count, marked if it is a bound or a guess.

@@ -5,8 +5,8 @@ use lanescope_ir::{Function, Inst, Operand, OperandFlags};
 use lanescope_target::{OpcodeFlags, type_bits};
 use rustc_hash::FxHashMap;
 
+use super::DIRECTIONS;
 use super::units::Units;
-use super::{DIRECTIONS, physical};
 use crate::wording::split_trailer;
 
 /// Operands by register name, in order of first appearance.
@@ -33,7 +33,7 @@ pub(super) fn build(edit: &mut Edit<'_>, members: &[Inst]) -> Inst {
     let (mut results, mut inputs, mut written) = (Listed::default(), Listed::default(), Units::default());
     for &inst in members.iter().filter(|inst| !function.is(**inst, OpcodeFlags::DEBUG)) {
         let registers = function.operands(inst).iter().enumerate().filter_map(|(index, operand)| {
-            Some((index, operand, physical(&operand.kind)?, function.physical_name(operand)?))
+            Some((index, operand, operand.physical()?, function.physical_name(operand)?))
         });
         for (index, operand, reg, name) in registers.clone().filter(|(_, operand, ..)| !operand.is_def()) {
             let killed = operand.flags & OperandFlags::KILLED;

@@ -5,10 +5,11 @@ mod header;
 mod units;
 
 use lanescope_ir::edit::Edit;
-use lanescope_ir::{Block, Function, Inst, OperandFlags, OperandKind};
-use lanescope_target::{OpcodeFlags, PhysReg};
+use lanescope_ir::{Block, Function, Inst, OperandFlags};
+use lanescope_target::OpcodeFlags;
 
-use crate::wording::{not_mir, operand_name, rewritable};
+use crate::refusal::{not_mir, rewritable};
+use crate::wording::operand_name;
 use crate::{Clause, Clauses, Outcome, Remark};
 use units::Units;
 
@@ -127,9 +128,7 @@ impl Bundler<'_, '_> {
             let (name, operands) = (&*function.opcode(inst).name, function.operands(inst));
             let explicit = operands.iter().filter(|operand| !operand.flags.contains(OperandFlags::IMPLICIT));
             let dependent = || {
-                explicit
-                    .clone()
-                    .find(|operand| physical(&operand.kind).is_some_and(|reg| results.overlaps(reg)))
+                explicit.clone().find(|operand| operand.physical().is_some_and(|reg| results.overlaps(reg)))
             };
             run.end = match self.signature(&rest[position..]) {
                 None if function.is(inst, OpcodeFlags::META) && name != "SCHED_BARRIER" => continue,
@@ -145,7 +144,7 @@ impl Bundler<'_, '_> {
                             operands
                                 .first()
                                 .filter(|first| first.is_def())
-                                .and_then(|first| physical(&first.kind)),
+                                .and_then(|first| first.physical()),
                         );
                         run.members.push(inst);
                         run.span = position + 1;
@@ -184,7 +183,7 @@ impl Bundler<'_, '_> {
             let operands = function.operands(inst).iter().filter(|operand| operand.reads_value());
             operands
                 .filter(move |_| !function.is(inst, OpcodeFlags::DEBUG))
-                .filter_map(|operand| physical(&operand.kind))
+                .filter_map(|operand| operand.physical())
         };
         let kills = after.iter().take_while(|inst| &*function.opcode(**inst).name == "KILL");
         let mut inside = Units::default();
@@ -212,10 +211,6 @@ impl Bundler<'_, '_> {
         }
         removed
     }
-}
-
-fn physical(kind: &OperandKind) -> Option<PhysReg> {
-    if let OperandKind::Physical(reg) = kind { Some(*reg) } else { None }
 }
 
 /// "flat loads", "LDS stores".

@@ -5,7 +5,7 @@ use lanescope_ir::{Function, Property};
 use lanescope_target::{AgprFile, Budget, OpcodeFlags, PhysReg, RegFile, Target};
 
 use super::{ClauseOptions, Hint, PressureCheck};
-use crate::wording::rewritable;
+use crate::refusal::rewritable;
 use crate::{Outcome, Remark};
 
 const DEFAULT_LENGTH: u32 = 15;
@@ -52,9 +52,9 @@ impl Limits {
             budget,
             check: options.pressure_check,
             length: options.max_length.or_else(attribute).unwrap_or(DEFAULT_LENGTH),
-            vgprs: unreserved(info, RegFile::Vgpr, vgprs).saturating_sub(for_copies),
+            vgprs: unreserved(function, RegFile::Vgpr, vgprs).saturating_sub(for_copies),
             agprs,
-            sgprs: unreserved(info, RegFile::Sgpr, sgprs),
+            sgprs: unreserved(function, RegFile::Sgpr, sgprs),
             occupancy: (occupancy, occupancy),
             memory_bound: info.get("memoryBound").is_true() || info.get("waveLimiter").is_true(),
             has_attributes: function.header.attributes.is_some() || budget.launch.work_group_size.is_some(),
@@ -157,10 +157,9 @@ fn refusal(function: &Function, target: Target, options: ClauseOptions) -> Optio
 }
 
 /// How many of a file's first `count` registers the function has not set aside.
-fn unreserved(info: &Property, file: RegFile, count: u32) -> u32 {
-    let names = RESERVING_KEYS.iter().map(|key| info.get(key)).chain(info.get("wwmReservedRegs").items());
-    let reserved: Vec<PhysReg> =
-        names.filter_map(|name| PhysReg::named(name.text()?.strip_prefix('$')?)).collect();
+fn unreserved(function: &Function, file: RegFile, count: u32) -> u32 {
+    let keys = RESERVING_KEYS.into_iter().chain(["wwmReservedRegs"]);
+    let reserved: Vec<PhysReg> = keys.flat_map(|key| function.registers_under(key)).collect();
     let all = (0..count).filter_map(|index| PhysReg::new(file, index, 1));
     all.filter(|reg| !reserved.iter().any(|taken| taken.overlaps(*reg))).count() as u32
 }

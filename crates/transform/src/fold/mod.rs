@@ -14,7 +14,7 @@ use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, VReg};
 use lanescope_target::{AgprFile, Bank, OpcodeFlags, RegClass};
 
-use crate::wording::rewritable;
+use crate::refusal::rewritable;
 use crate::{Outcome, Remark};
 use copies::Forwarding;
 use ssa::Ssa;

@@ -11,9 +11,9 @@ use super::dag::Dag;
 use super::load::{Gauge, Load};
 use super::priorities::Priorities;
 use super::region::{Node, Regions};
-use super::reorder::{NOT_UNDERSTOOD, apply, moved};
+use super::reorder::{apply, moved};
 use super::search::{Goal, Search};
-use crate::wording::not_mir;
+use crate::refusal::not_reorderable;
 use crate::{Outcome, Remark};
 
 /// The search's effort on the gauge that costs most. Each other gauge gets an eighth of it.
@@ -26,11 +26,8 @@ const BOUND_STEPS: i64 = 1200;
 const ATTEMPTS: usize = 3;
 
 pub fn min_pressure(edit: &mut Edit<'_>) -> Vec<Remark> {
-    if let Some(refusal) = not_mir(edit) {
+    if let Some(refusal) = not_reorderable(edit) {
         return vec![refusal];
-    }
-    if edit.approximate {
-        return vec![Remark::about_function(Outcome::Declined, NOT_UNDERSTOOD)];
     }
     let liveness = Liveness::new(edit);
     let regions = Regions::new(edit, &liveness);

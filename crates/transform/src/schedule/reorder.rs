@@ -9,20 +9,14 @@ use lanescope_target::{LaneMask, OpcodeFlags, PhysReg};
 use super::dag::{Dag, Refusal};
 use super::region::{Node, Regions};
 use super::touches::Touch;
-use crate::wording::not_mir;
+use crate::refusal::not_reorderable;
 use crate::{Outcome, Remark};
-
-pub(super) const NOT_UNDERSTOOD: &str =
-    "Nothing is reordered: some of this function was not understood, so its dependences are not known.";
 
 /// Applies orders that the user made. Each comes with the first point of its region. One that is
 /// not legal is declined, and its region stays as it is.
 pub fn reorder<'a>(edit: &mut Edit<'_>, orders: impl IntoIterator<Item = (u32, &'a [Node])>) -> Vec<Remark> {
-    if let Some(refusal) = not_mir(edit) {
+    if let Some(refusal) = not_reorderable(edit) {
         return vec![refusal];
-    }
-    if edit.approximate {
-        return vec![Remark::about_function(Outcome::Declined, NOT_UNDERSTOOD)];
     }
     let liveness = Liveness::new(edit);
     let regions = Regions::new(edit, &liveness);

@@ -15,6 +15,15 @@ pub fn changes_text(
 ) -> io::Result<()> {
     let changed: Vec<&FunctionChange> = changes.iter().filter(|change| !change.is_unchanged()).collect();
     let total = count(changes.len() as u32, "function");
+    let is_approximate =
+        |change: &&FunctionChange| change.old.iter().chain(&change.new).any(|side| !side.exact);
+    if let doubtful @ 1.. = changes.iter().filter(is_approximate).count() as u32 {
+        let doubtful = count(doubtful, "function");
+        style.paragraph(
+            out,
+            &format!("Some text of {doubtful} was not understood, so a change may be missed."),
+        )?;
+    }
     if changed.is_empty() {
         return style.paragraph(out, &format!("No change in {total}, but for names and liveness flags."));
     }

@@ -29,30 +29,26 @@ pub fn history_csv(
     histories: impl Iterator<Item = History>,
     changed_only: bool,
 ) -> io::Result<()> {
-    let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let heading =
         ["function", "number", "pass", "line", "changed"].into_iter().chain(Pass::COLUMNS).chain(["exact"]);
-    table.write_record(heading.map(str::to_ascii_lowercase))?;
-    for history in histories {
-        let name = history.title();
-        for (pass, number) in history.passes.iter().zip(1..).filter(|(pass, _)| pass.changed || !changed_only)
-        {
-            let place = (inert_cell(&name), number, inert_cell(&pass.label), pass.line, pass.changed);
-            table.serialize((place, pass.columns(), pass.figures.exact)).map_err(|error| {
-                match error.into_kind() {
-                    csv::ErrorKind::Io(error) => error,
-                    other => io::Error::other(format!("{other:?}")),
-                }
-            })?;
+    render::csv(out, |table| {
+        table.write_record(heading.map(str::to_ascii_lowercase))?;
+        for history in histories {
+            let name = history.title();
+            for (pass, number) in
+                history.passes.iter().zip(1..).filter(|(pass, _)| pass.changed || !changed_only)
+            {
+                let place = (inert_cell(&name), number, inert_cell(&pass.label), pass.line, pass.changed);
+                table.serialize((place, pass.columns(), pass.figures.exact))?;
+            }
         }
-    }
-    table.flush()
+        Ok(())
+    })
 }
 
 pub fn history_json(out: &mut impl Write, log: &Log, changed_only: bool) -> io::Result<()> {
-    let functions: Vec<_> =
-        log.functions().map(|function| Deferred { log, id: function.id, changed_only }).collect();
-    render::json(out, &functions, log.diagnostics())
+    let functions = log.functions().map(|function| Deferred { log, id: function.id, changed_only });
+    render::json(out, functions, log.diagnostics())
 }
 
 /// Builds one function's history only while it is written, so that memory does not grow with the log.

@@ -33,10 +33,7 @@ pub enum Dependence {
 impl Dependence {
     /// A clause about the two instructions, without its full stop.
     pub fn describe(self, function: &Function) -> String {
-        let name = |register| match register {
-            Register::Virtual(reg) => function.vregs[reg].name.to_string(),
-            Register::Physical(reg) => reg.to_string(),
-        };
+        let name = |register: Register| register.name(function);
         match self {
             Self::ReadAfterWrite(reg) => format!("the earlier writes {}, which the later reads", name(reg)),
             Self::WriteAfterRead(reg) => {
