@@ -3,6 +3,8 @@ import { LANESCOPE, megabytes, milliseconds, peakMegabytes, ratio, shown, table 
 
 const UNSCHEDULED = "machine-scheduler";
 const ours = (words: string, ...files: string[]) => [LANESCOPE, ...words.split(" "), ...files];
+/** The target for peak memory. */
+const allowed = (...files: string[]) => files.reduce((sum, file) => sum + 5 * megabytes(file), 10);
 
 export function pressure(): void {
   const row = table(
@@ -29,7 +31,7 @@ export function pressure(): void {
     const command = ours(`pressure --format llvm --cpu ${each.cpu}`, mir);
     const time = milliseconds(command);
     if (megabytes(mir) >= 1) large.push(ratio(theirs, time) ?? Number.NaN);
-    const memory = [peakMegabytes(command), 5 * megabytes(mir) + 10].map((figure) => shown(figure));
+    const memory = [peakMegabytes(command), allowed(mir)].map((figure) => shown(figure));
     row(
       each.name,
       shown(megabytes(mir)),
@@ -56,7 +58,7 @@ export function transforms(): void {
     "Input",
     ...jobs.map(([words]) => `\`${words.replace("apply ", "")}\``),
   );
-  for (const each of ["softmax", "gemm", "attn_fwd_spill", "fft", "sha256_chain"].map(kernel)) {
+  for (const each of ["softmax", "gemm", "attn_fwd_spill", "fft", "sha256_chain", "libclc"].map(kernel)) {
     const cells = jobs.map(([words, option, pass]) => {
       const mir = mirBefore(each, pass);
       const theirs = milliseconds([LLC, `-mcpu=${each.cpu}`, `${option}=${pass}`, mir, "-o", "/dev/null"], 2);
@@ -78,7 +80,7 @@ export function commands(): void {
     "`check`",
     "`pressure` on assembly",
   );
-  for (const each of ["softmax", "attn_fwd_spill", "sha256_chain"].map(kernel)) {
+  for (const each of ["softmax", "attn_fwd_spill", "sha256_chain", "libclc"].map(kernel)) {
     const [mir, scheduled] = [mirBefore(each, UNSCHEDULED), mirBefore(each, "si-form-memory-clauses")];
     const all = [
       ...["explain", "chart", "link"].map((words) => ours(words, mir)),
@@ -113,6 +115,36 @@ export function commands(): void {
   }
 }
 
+export function memory(): void {
+  const jobs = [
+    ["explain", UNSCHEDULED],
+    ["chart", UNSCHEDULED],
+    ["link", UNSCHEDULED],
+    ["apply fold-agpr", "si-fold-operands"],
+    ["apply form-clauses", "si-form-memory-clauses"],
+    ["apply form-clauses --diff", "si-form-memory-clauses"],
+    ["apply bundle-clauses", "si-post-ra-bundler"],
+    ["apply min-pressure", UNSCHEDULED],
+    ["resources", "amdgpu-resource-usage"],
+  ] as const;
+  const inputs = ["softmax", "attn_fwd_spill", "sha256_chain", "libclc"].map(kernel);
+  const row = table(
+    "Peak memory of the other commands, as a share of what is allowed",
+    "Command",
+    ...inputs.map(({ name }) => name),
+  );
+  const share = (words: string, ...files: string[]) =>
+    shown((100 * peakMegabytes(ours(words, ...files))) / allowed(...files), "%");
+  for (const [words, pass] of jobs)
+    row(`\`${words}\``, ...inputs.map((each) => share(`${words} --cpu ${each.cpu}`, mirBefore(each, pass))));
+  row(
+    "`diff`",
+    ...inputs.map((each) =>
+      share("diff", mirBefore(each, UNSCHEDULED), mirBefore(each, "si-form-memory-clauses")),
+    ),
+  );
+}
+
 export function extremes(): void {
   const row = table(
     "Generated extremes",
@@ -126,14 +158,21 @@ export function extremes(): void {
     "Memory, against a tenth",
   );
   for (const [kind, [size]] of Object.entries(EXTREMES)) {
-    for (const words of ["pressure", "explain", "resources", "apply form-clauses", "apply min-pressure"]) {
+    for (const words of [
+      "pressure",
+      "explain",
+      "chart",
+      "resources",
+      "apply form-clauses",
+      "apply min-pressure",
+    ]) {
       const [tenth, whole] = [size / 10, size].map((count) => {
         const file = extreme(kind, count);
         const command = ours(`${words} --cpu gfx942`, file);
-        return { size: megabytes(file), time: milliseconds(command), memory: peakMegabytes(command) };
+        return { file, time: milliseconds(command), memory: peakMegabytes(command) };
       });
       if (!tenth || !whole) continue;
-      const figures = [whole.size, whole.time, whole.memory, 5 * whole.size + 10].map((figure) =>
+      const figures = [megabytes(whole.file), whole.time, whole.memory, allowed(whole.file)].map((figure) =>
         shown(figure),
       );
       const growth = [ratio(whole.time, tenth.time), ratio(whole.memory, tenth.memory)].map((figure) =>

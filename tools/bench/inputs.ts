@@ -13,8 +13,7 @@ import {
 
 export const LLC = process.env.LLC ?? "llc-22";
 const CLANG = process.env.CLANG ?? "clang-22";
-// Only on request: llc needs many minutes to compile the whole library.
-const LIBCLC = process.env.LIBCLC;
+const LIBCLC = process.env.LIBCLC ?? "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 const KERNELS = "tools/bench/kernels";
 const FOLDER = "target/bench";
 
@@ -55,12 +54,27 @@ function irOf(file: string, name: string, cpu: string): string {
   });
 }
 
+/** Every twelfth function of libclc. llc's time to print MIR grows as the square of a module's size. */
+function libclc(): string {
+  const tool = (name: string) => LLC.replace(/llc(?=[^/]*$)/, name);
+  return kept("libclc.gfx906.bc", (path) => {
+    const names = execFileSync(tool("llvm-nm"), ["--defined-only", LIBCLC], {
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+    })
+      .split("\n")
+      .flatMap((line) => line.split(" T ").slice(1));
+    const chosen = names.filter((_, index) => index % 12 === 0).map((name) => `--func=${name}`);
+    execFileSync(tool("llvm-extract"), [...chosen, LIBCLC, "-o", path]);
+  });
+}
+
 export function kernels(): Kernel[] {
   const own = readdirSync(KERNELS).map((file) => {
     const [stem = "", cpu = ""] = file.split(".");
     return { name: `${stem}.${cpu}`, cpu, ir: irOf(file, `${stem}.${cpu}`, cpu) };
   });
-  return LIBCLC ? [...own, { name: "libclc.gfx906", cpu: "gfx906", ir: LIBCLC }] : own;
+  return [...own, { name: "libclc.gfx906", cpu: "gfx906", ir: libclc() }];
 }
 
 export function kernel(name: string): Kernel {

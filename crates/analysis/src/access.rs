@@ -70,7 +70,7 @@ impl Accesses {
                 let is_phi = function.is(inst, OpcodeFlags::PHI);
                 let operands = function.operands(inst);
                 for (index, operand) in operands.iter().enumerate() {
-                    if !operand.is_def() && !operand.reads_value() {
+                    if !is_tracked(operand) {
                         continue;
                     }
                     let mut touch = |reg: Reg, lanes: LaneMask| {
@@ -115,12 +115,21 @@ impl Accesses {
     }
 }
 
+#[inline]
+fn is_tracked(operand: &Operand) -> bool {
+    match operand.kind {
+        OperandKind::Block(_) | OperandKind::Other => false,
+        OperandKind::Physical(reg) if reg.units().start < RegFile::Sgpr.units().start => false,
+        _ => operand.is_def() || operand.reads_value(),
+    }
+}
+
 /// LLVM splits a tuple's copy or spill into single registers, and hangs the whole tuple on the
 /// pieces as an implicit operand. The hardware touches only the piece, unless M0 indexes the tuple.
 #[inline]
 fn is_bookkeeping(function: &Function, inst: Inst, operand: &Operand, tuple: PhysReg) -> bool {
     let is_implicit = |operand: &Operand| operand.flags.contains(OperandFlags::IMPLICIT);
-    if tuple.count() == 1 || !is_implicit(operand) || tuple.file() == RegFile::Special {
+    if tuple.count() == 1 || !is_implicit(operand) {
         return false;
     }
     let operands = function.operands(inst);

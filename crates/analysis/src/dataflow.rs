@@ -53,6 +53,8 @@ pub(crate) fn solve(
 ) -> LiveSets {
     let blocks = function.blocks.len();
     let effects = effects(function, points, accesses, at_entry.len());
+    let by_register =
+        Grouped::new(at_entry.len(), effects.iter().zip(0u32..).map(|((reg, ..), at)| (reg.index(), at)));
     let mut solver = Solver {
         function,
         predecessors: Predecessors::new(function),
@@ -63,8 +65,8 @@ pub(crate) fn solve(
     };
     let mut sets = LiveSets::new(blocks);
     for (index, &at_entry) in at_entry.iter().enumerate() {
-        let effects = effects.get(index);
-        if effects.iter().all(|(_, effect)| (effect.exposed | effect.passed_to_phi).is_empty()) {
+        let effects = by_register.get(index).iter().map(|at| &effects[*at as usize]);
+        if effects.clone().all(|(.., effect)| (effect.exposed | effect.passed_to_phi).is_empty()) {
             continue;
         }
         solver.spread_needed(effects);
@@ -95,13 +97,13 @@ fn entry_and_unreachable(function: &Function) -> Vec<bool> {
     unreached
 }
 
-/// Each register's effects, for the registers that some block reads from outside.
+/// Each block's effects on the registers that some block reads from outside.
 fn effects(
     function: &Function,
     points: &Points,
     accesses: &Accesses,
     registers: usize,
-) -> Grouped<(Block, Effect)> {
+) -> Vec<(Reg, Block, Effect)> {
     let phi_inputs =
         Grouped::by(function.blocks.len(), &accesses.phi_inputs, |(from, input)| (from.index(), *input));
     let in_block = |block| accesses.within(points.range(block));
@@ -128,6 +130,8 @@ fn effects(
         in_block(block).for_each(|access| overwritten[access.reg.index()] = 0);
     }
 
+    drop(overwritten);
+
     let mut found = Vec::new();
     for block in function.blocks.keys() {
         let slot = |reg: Reg| slots[reg.index()] as usize;
@@ -146,7 +150,7 @@ fn effects(
             }
         }
     }
-    Grouped::by(registers, &found, |&(reg, block, effect)| (reg.index(), (block, effect)))
+    found
 }
 
 struct Solver<'a> {
@@ -160,8 +164,8 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
-    fn spread_needed(&mut self, effects: &[(Block, Effect)]) {
-        for &(block, effect) in effects {
+    fn spread_needed<'e>(&mut self, effects: impl Iterator<Item = &'e (Reg, Block, Effect)>) {
+        for &(_, block, effect) in effects {
             let needed_in = effect.exposed | (effect.passed_to_phi - effect.overwritten);
             let state = BlockState {
                 effect,

@@ -1,10 +1,10 @@
 use cranelift_entity::EntityRef;
-use lanescope_ir::{Block, Form, Function, OperandKind};
+use lanescope_ir::{Block, Form, Function, Operand};
 use lanescope_target::{LaneMask, PhysReg, RegFile};
 
 use crate::access::Accesses;
 use crate::live_sets::{LiveSets, Side};
-use crate::{Access, AgprSkipping, LiveLanes, LiveSet, Point, Points, Pressure, Reg, Registers, dataflow};
+use crate::{Access, AgprSkipping, LiveLanes, LiveSet, Point, Points, Pressure, Registers, dataflow};
 
 /// Which lanes of which registers are live everywhere in a function.
 ///
@@ -111,37 +111,43 @@ fn defined_at_entry(function: &Function, registers: &Registers, accesses: &Acces
     if function.form == Form::Fragment {
         return vec![LaneMask::ALL; registers.count()];
     }
-    let mut written = vec![LaneMask::NONE; registers.count()];
-    let mut has_undef_def = vec![false; registers.count()];
+    // The table first holds the lanes that are written anywhere.
+    let mut defined = vec![LaneMask::NONE; registers.count()];
+    let (mut has_undef_def, mut is_only_read) =
+        (vec![false; registers.count()], vec![false; registers.count()]);
     for access in accesses.all.iter(0..accesses.all.len()) {
-        written[access.reg.index()] |= access.written;
+        let written = &mut defined[access.reg.index()];
+        *written |= access.written;
         has_undef_def[access.reg.index()] |= access.resets;
+        is_only_read[access.reg.index()] = written.is_empty();
     }
+    let units = function.vregs.len()..registers.count();
+    let is_written: Vec<bool> = defined[units.clone()].iter().map(|written| !written.is_empty()).collect();
     // Only an `undef` def says that lanes may be read while empty. Without one, a read that no def
     // reaches can only be of a value from outside, and LLVM takes it so.
-    let at_entry = |reg: Reg| match (registers.is_virtual(reg), written[reg.index()]) {
-        (true, _) if has_undef_def[reg.index()] => LaneMask::NONE,
-        (true, LaneMask::NONE) => LaneMask::ALL,
-        (true, lanes) => lanes,
-        (false, _) if function.header.tracks_liveness => LaneMask::NONE,
-        (false, _) => LaneMask::ALL,
+    for (reg, lanes) in registers.all().zip(&mut defined) {
+        *lanes = match (registers.is_virtual(reg), *lanes) {
+            (true, _) if has_undef_def[reg.index()] => LaneMask::NONE,
+            (true, LaneMask::NONE) => LaneMask::ALL,
+            (true, written) => written,
+            (false, _) if function.header.tracks_liveness => LaneMask::NONE,
+            (false, _) => LaneMask::ALL,
+        };
+    }
+    let define = |defined: &mut [LaneMask], reg: PhysReg| {
+        registers.of_physical(reg).for_each(|unit| defined[unit.index()] |= reg.unit_lanes())
     };
-    let mut defined: Vec<LaneMask> = registers.all().map(at_entry).collect();
-
     // `liveins:` omits reserved registers. The stack, frame and base pointers are rewritten in
     // place; any other is an operand that nothing writes.
-    let pointers = PhysReg::new(RegFile::Sgpr, 32, 3);
-    let reserved = function.operand_pool.iter().filter_map(|operand| match operand.kind {
-        OperandKind::Physical(reg)
-            if registers.of_physical(reg).all(|unit| written[unit.index()].is_empty()) =>
-        {
-            Some(reg).filter(|reg| reg.file() == RegFile::Sgpr || reg.count() == 1)
-        }
-        _ => None,
-    });
     let listed = function.blocks.values().take(1).flat_map(|entry| entry.live_ins.iter().copied());
-    for reg in listed.chain(pointers).chain(reserved) {
-        registers.of_physical(reg).for_each(|unit| defined[unit.index()] |= reg.unit_lanes());
+    listed.chain(PhysReg::new(RegFile::Sgpr, 32, 3)).for_each(|reg| define(&mut defined, reg));
+    if units.clone().any(|unit| is_only_read[unit] && !defined[unit].contains(LaneMask::DWORD)) {
+        let is_reserved = |reg: &PhysReg| {
+            (reg.file() == RegFile::Sgpr || reg.count() == 1)
+                && registers.of_physical(*reg).all(|unit| !is_written[unit.index() - units.start])
+        };
+        let reserved = function.operand_pool.iter().filter_map(Operand::physical).filter(is_reserved);
+        reserved.for_each(|reg| define(&mut defined, reg));
     }
     defined
 }

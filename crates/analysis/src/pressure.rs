@@ -126,7 +126,9 @@ impl Step {
             let old = access.live_before().dwords();
             let united = (access.live_before() | access.written).dwords();
             step.united.replace(bank, old, united);
-            step.reading.replace(bank, old, if access.early_clobber { united } else { old });
+            if access.early_clobber {
+                step.reading.replace(bank, old, united);
+            }
             step.writing.replace(bank, old, access.held_writing().dwords());
             step.after.replace(bank, old, access.live_after.dwords());
         }

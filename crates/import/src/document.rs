@@ -83,6 +83,11 @@ impl<'a> Scanner<'a, '_> {
         while let Some(line) = self.lines.next_if(|line| line.indent > marker.indent || !ends(line)) {
             self.ir.line(self.source, line);
             span.end = Span::locate(self.source, line.text).end;
+            // Most of the IR is instructions, and nothing reads those.
+            if self.lines.peek().is_some_and(|next| next.indent > marker.indent && next.text.starts_with('%'))
+            {
+                self.lines.skip_alike(self.source);
+            }
         }
         self.first_ir_line.get_or_insert(marker);
         self.module.embedded_ir = Some(span);

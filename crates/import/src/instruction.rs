@@ -178,10 +178,16 @@ impl<'a> InstructionParser<'a> {
     /// Reads the operands after the opcode, and returns where the last one ends.
     fn arguments(&mut self) -> Result<usize, Fault<'a>> {
         loop {
-            if !self.register(OperandFlags::empty())? {
+            if !self.whole_number() && !self.register(OperandFlags::empty())? {
                 self.other_operand()?;
             }
             let end = self.at;
+            if let [b',', b' ', b'%' | b'$' | b'0'..=b'9' | b'i' | b'k' | b'r', ..] =
+                self.text.as_bytes()[end..]
+            {
+                self.at += 2;
+                continue;
+            }
             self.skip_blanks();
             if self.peek() != b',' {
                 return if self.at_trailer() {
@@ -196,6 +202,24 @@ impl<'a> InstructionParser<'a> {
                 return Ok(end);
             }
         }
+    }
+
+    /// Reads an operand that is nothing but digits, as most immediates are.
+    #[inline]
+    fn whole_number(&mut self) -> bool {
+        let start = self.at;
+        let end =
+            start + self.text.as_bytes()[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let is_whole = end > start && matches!(self.byte(end), b',' | 0);
+        if is_whole {
+            self.at = end;
+            self.operands.push(Operand {
+                kind: OperandKind::Other,
+                flags: OperandFlags::empty(),
+                text: self.span(start, end),
+            });
+        }
+        is_whole
     }
 
     /// Reads a register operand. Where there is none, it consumes nothing and returns false.
@@ -214,6 +238,15 @@ impl<'a> InstructionParser<'a> {
                 let (kind, flags) = (OperandKind::Physical(reg), flags | OperandFlags::IMPLICIT);
                 self.operands.push(Operand { kind, flags, text: self.span(start, self.at) });
                 return Ok(true);
+            }
+        }
+        // These two are on most operands of allocated code.
+        for (written, flag) in
+            [(&b"killed "[..], OperandFlags::KILLED), (b"renamable ", OperandFlags::RENAMABLE)]
+        {
+            if self.text.as_bytes()[self.at..].starts_with(written) {
+                (self.at, flags) = (self.at + written.len(), flags | flag);
+                self.skip_blanks();
             }
         }
         while self.peek().is_ascii_lowercase() {

@@ -1,3 +1,5 @@
+use lanescope_ir::Span;
+
 /// A line without its indentation and trailing blanks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Line<'a> {
@@ -68,6 +70,23 @@ impl<'a> Lines<'a> {
         let line = self.ahead.filter(wanted)?;
         self.advance();
         Some(line)
+    }
+
+    /// Consumes the next line and all that follow it with the same indentation and first byte,
+    /// several times as fast as one at a time.
+    pub fn skip_alike(&mut self, source: &'a str) {
+        let Some(line) = self.ahead else { return };
+        let text = Span::locate(source, line.text).start as usize;
+        let opening = &source.as_bytes()[text - line.indent as usize..=text];
+        let (rest, mut skipped) = (self.rest.as_bytes(), 0);
+        for newline in memchr::memchr_iter(b'\n', rest) {
+            if !rest[skipped..].iter().take(opening.len()).eq(opening) {
+                break;
+            }
+            (skipped, self.lines_read) = (newline + 1, self.lines_read + 1);
+        }
+        (self.rest, self.ahead, self.last_taken) = (&self.rest[skipped..], None, self.lines_read);
+        self.advance();
     }
 
     /// The number of the last line that was consumed.

@@ -16,20 +16,19 @@ impl Margins {
 
 /// One quick pass that finds nothing in what a compiler writes. If it does, [`undecorate`] looks closer.
 pub(crate) fn is_plain(text: &str) -> bool {
-    let is_telling = |before: u8, byte: u8| {
-        (byte >= 0x80)
-            | (byte == 0x1b)
-            | (byte == b'\r')
-            | ((before == b'\n') & (byte == b'+'))
-            | (((before == b'\n') | (before == b' ')) & (byte == b'>'))
-            | ((before == b'@') & (byte == b'@'))
-    };
-    let Some((first, rest)) = text.as_bytes().split_first() else { return true };
     // Without a branch for each byte, this compiles to vector code.
-    !text
-        .bytes()
-        .zip(rest)
-        .fold(is_telling(b'\n', *first), |any, (before, byte)| any | is_telling(before, *byte))
+    let telling = |before: u8, byte: u8| {
+        let is = |one: u8, other: u8| u8::from(one == other).wrapping_neg();
+        let opens_line = is(before, b'\n');
+        (byte | is(byte, 0x1b) | is(byte, b'\r'))
+            | (opens_line & is(byte, b'+'))
+            | ((opens_line | is(before, b' ')) & is(byte, b'>'))
+            | (is(before, b'@') & is(byte, b'@'))
+    };
+    let bytes = text.as_bytes();
+    let Some((first, rest)) = bytes.split_first() else { return true };
+    bytes.iter().zip(rest).fold(telling(b'\n', *first), |any, (before, byte)| any | telling(*before, *byte))
+        < 0x80
 }
 
 /// A clean input is returned as it is, without a copy.

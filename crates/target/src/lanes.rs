@@ -20,6 +20,10 @@ impl LaneMask {
     /// Registers occupied: either half holds a whole one.
     #[inline]
     pub fn dwords(self) -> u32 {
+        // Most masks are of one register, and baseline x86-64 has no instruction to count bits.
+        if self.0 <= Self::DWORD.0 {
+            return u32::from(self.0 != 0);
+        }
         ((self.0 | self.0 >> 1) & 0x5555_5555_5555_5555).count_ones()
     }
 

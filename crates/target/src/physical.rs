@@ -186,16 +186,13 @@ impl PhysReg {
     fn numbered(name: &[u8]) -> Option<Self> {
         let prefix: &[u8; 4] = name.first_chunk()?;
         let file = *RegFile::ALL[1..].iter().find(|file| file.prefix().as_bytes() == prefix)?;
-        let index_of = |part: &[u8]| match part.strip_prefix(prefix)? {
-            digits @ [_, ..] if digits.len() <= 4 => {
-                digits.iter().try_fold(0, |index, digit| Some(10 * index + char::from(*digit).to_digit(10)?))
-            }
-            _ => None,
-        };
-        let mut parts = name.split(|byte| *byte == b'_');
-        let first = index_of(parts.next()?)?;
-        let end = parts.try_fold(first + 1, |next, part| (index_of(part)? == next).then_some(next + 1))?;
-        Self::new(file, first, end - first)
+        let (first, mut rest) = leading_index(&name[prefix.len()..])?;
+        let mut count = 1;
+        while !rest.is_empty() {
+            let (index, after) = leading_index(rest.strip_prefix(b"_")?.strip_prefix(prefix)?)?;
+            (count, rest) = ((index == first + count).then_some(count + 1)?, after);
+        }
+        Self::new(file, first, count)
     }
 
     #[inline]
@@ -233,6 +230,18 @@ impl PhysReg {
             && other.units().start < self.units().end
             && self.halves & other.halves != 0
     }
+}
+
+/// No file has more than four digits' worth of registers.
+#[inline]
+fn leading_index(mut text: &[u8]) -> Option<(u32, &[u8])> {
+    let (mut index, length) = (0, text.len());
+    while let [digit @ b'0'..=b'9', rest @ ..] = text
+        && index < 1000
+    {
+        (index, text) = (10 * index + u32::from(digit - b'0'), rest);
+    }
+    (text.len() < length).then_some((index, text))
 }
 
 impl fmt::Display for PhysReg {

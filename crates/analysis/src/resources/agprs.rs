@@ -41,13 +41,16 @@ impl AgprFacts {
                 agprs => MayAddAgprs::UpTo(agprs),
             }),
         };
-        let slots = |skipping| Registers::new(function, skipping).count() as u32;
+        let [slots, slots_unskipped] = [AgprSkipping::On, AgprSkipping::Off]
+            .map(|skipping| Registers::new(function, skipping).count() as u32);
+        let has_any =
+            slots == slots_unskipped || function.vregs.values().any(|reg| reg.bank == Some(Bank::Agpr));
         Self {
             file: target.map(|target| target.processor.agprs()),
-            first_use: function.layout().find(names_agpr),
+            first_use: if has_any { function.layout().find(names_agpr) } else { None },
             may_add,
-            slots: slots(AgprSkipping::On),
-            slots_unskipped: slots(AgprSkipping::Off),
+            slots,
+            slots_unskipped,
         }
     }
 }

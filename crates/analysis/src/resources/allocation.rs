@@ -1,9 +1,9 @@
 //! Why a register file holds more than is live: what each register does at the file's peak.
 
-use lanescope_ir::Function;
+use lanescope_ir::{Function, Operand};
 use lanescope_target::{PhysReg, RegFile};
 
-use super::{in_file, is_entry};
+use super::is_entry;
 use crate::{Instant, Liveness, Point, Segment, Segments};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +57,9 @@ pub fn roles_at_peak(
     let points = points.reduce(|all, own| all.start.min(own.start)..all.end.max(own.end)).unwrap_or(0..0);
     for point in points.map(Point::from_u32) {
         let operands = liveness.points.insts(point).iter().flat_map(|inst| function.operands(*inst));
-        for tuple in operands.filter_map(|operand| in_file(operand, file)).filter(|reg| reg.count() > 1) {
+        for tuple in
+            operands.filter_map(Operand::physical).filter(|reg| reg.count() > 1 && reg.file() == file)
+        {
             let first = tuple.index() as usize;
             let is_held_value =
                 |range: &Segment| range.start <= point.writing() && point.reading() < range.end;

@@ -1,7 +1,7 @@
 //! Where counting only results would hand a function fewer registers than it touches.
 
-use lanescope_ir::{Function, Inst, OperandFlags};
-use lanescope_target::{OpcodeFlags, PhysReg};
+use lanescope_ir::{Function, Inst, Operand, OperandFlags};
+use lanescope_target::{OpcodeFlags, PhysReg, RegFile};
 
 use super::Counts;
 
@@ -21,15 +21,17 @@ pub fn overruns(function: &Function, counts: &Counts) -> Vec<Overrun> {
         covered[reg.file()].raise(reg.end(), super::Origin::Inputs);
     }
     let passes_on = OpcodeFlags::META | OpcodeFlags::CALL | OpcodeFlags::RETURN;
-    let is_beyond = |reg: &PhysReg| reg.file().bank().is_some() && reg.end() > covered[reg.file()].registers;
+    let beyond = RegFile::COUNTED.map(|file| {
+        u32::from(file.units().start).saturating_add(covered[file].registers)..u32::from(file.units().end)
+    });
+    let is_beyond =
+        |reg: &PhysReg| beyond.iter().any(|units| units.contains(&u32::from(reg.units().end - 1)));
     let is_stack_pointer = |reg: &PhysReg| reg.count() == 1 && reg.overlaps(PhysReg::STACK_POINTER);
     let overrun = |inst| {
         let explicit =
             function.operands(inst).iter().filter(|operand| !operand.flags.contains(OperandFlags::IMPLICIT));
-        let reg = explicit
-            .filter_map(|operand| operand.physical())
-            .filter(|reg| !is_stack_pointer(reg))
-            .find(is_beyond)?;
+        let reg =
+            explicit.filter_map(Operand::physical).find(|reg| is_beyond(reg) && !is_stack_pointer(reg))?;
         Some(Overrun { inst, reg })
     };
     function.layout().filter(|inst| !function.is(*inst, passes_on)).filter_map(overrun).collect()

@@ -131,13 +131,12 @@ impl Own {
 
     fn scan(&mut self, function: &Function, inst: Inst, initialises_flat_scratch: bool) {
         let is_assembly = function.form == Form::Assembly;
-        let hides_vgprs = !self.is_leaf
-            && (function.is(inst, OpcodeFlags::CALL | OpcodeFlags::META) || function.insts[inst].bundled);
+        let [is_call, is_meta] = [OpcodeFlags::CALL, OpcodeFlags::META].map(|flag| function.is(inst, flag));
+        let hides_vgprs = !self.is_leaf && (is_call || is_meta || function.insts[inst].bundled);
         for operand in function.operands(inst) {
             let implicit = operand.flags.contains(OperandFlags::IMPLICIT);
             let Some(reg) = operand.physical() else {
-                self.flags.uses_vcc |=
-                    function.is(inst, OpcodeFlags::CALL) && clobbers_vcc(function.text(operand.text));
+                self.flags.uses_vcc |= is_call && clobbers_vcc(function.text(operand.text));
                 continue;
             };
             match reg.file() {
@@ -149,11 +148,12 @@ impl Own {
                 // In assembly these are the importer's assumptions, which must not cost registers.
                 _ if implicit && is_assembly => {}
                 file => {
+                    let end = reg.end();
                     if !(hides_vgprs && file == RegFile::Vgpr) {
-                        self.counts[file].raise(reg.end(), Origin::Instruction(inst));
+                        self.counts[file].raise(end, Origin::Instruction(inst));
                     }
-                    if operand.is_def() && !function.is(inst, OpcodeFlags::META) {
-                        self.written[file].raise(reg.end(), Origin::Instruction(inst));
+                    if operand.is_def() && !is_meta {
+                        self.written[file].raise(end, Origin::Instruction(inst));
                     }
                 }
             }

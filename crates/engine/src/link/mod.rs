@@ -18,8 +18,8 @@ const VERSION: u32 = 1;
 const MOST_INFLATED_BYTES: usize = 64 << 20;
 /// An input this small makes a short link anyway, so it travels as it is.
 const ALWAYS_WHOLE_BYTES: usize = 8 << 10;
-/// Past this, the best compression takes seconds.
-const QUICK_COMPRESSION_BYTES: usize = 4 << 20;
+/// Past this, the best compression is slow, and the link is too long for a message either way.
+const QUICK_COMPRESSION_BYTES: usize = 1 << 20;
 
 /// Unless `whole`, a large input loses the text that no analysis reads.
 pub fn encode(mut document: Document, whole: bool) -> Result<Link, String> {

@@ -242,6 +242,7 @@ impl<'a> BodyReader<'a> {
         self.function.operand_pool.shrink_to_fit();
         self.function.insts.shrink_to_fit();
         self.function.vregs.shrink_to_fit();
+        self.function.blocks.shrink_to_fit();
         self.check_operands(uncounted, diagnostics);
         self.link_blocks(diagnostics);
         Some(self.function)

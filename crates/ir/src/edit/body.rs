@@ -8,6 +8,9 @@ use super::Edit;
 use super::print::{Patch, line_around, newline_at};
 use crate::{Block, Inst, Span};
 
+/// In bytes.
+const LEAST_WORTH_A_PATCH: usize = 128;
+
 pub(super) fn patches(edit: &Edit<'_>, patches: &mut Vec<Patch>) {
     if std::ptr::eq(&**edit, edit.original) && edit.spelled.is_empty() {
         return;
@@ -15,7 +18,7 @@ pub(super) fn patches(edit: &Edit<'_>, patches: &mut Vec<Patch>) {
     let mut kept = EntitySet::new();
     kept.extend(edit.layout());
     for block in edit.blocks.keys().filter(|block| is_changed(edit, *block)) {
-        patches.push(BlockPrinter::new(edit, block).print(&kept));
+        BlockPrinter::new(edit, block).print(&kept, patches);
     }
 }
 
@@ -33,7 +36,7 @@ struct BlockPrinter<'a> {
     /// The original instructions. Their ids are consecutive.
     before: &'a [Inst],
     after: &'a [Inst],
-    /// The whole lines that hold the original instructions.
+    /// The whole lines that hold the original instructions, less those that have been passed.
     range: Range<usize>,
     indent: String,
     newline: &'static str,
@@ -61,7 +64,7 @@ impl<'a> BlockPrinter<'a> {
                 (end..end, blanks_before(data.label) + "  ")
             }
         };
-        let (newline, out) = (newline_at(source, range.end), String::with_capacity(range.len() + 256));
+        let (newline, out) = (newline_at(source, range.end), String::new());
         Self {
             edit,
             source,
@@ -74,25 +77,69 @@ impl<'a> BlockPrinter<'a> {
         }
     }
 
-    fn print(mut self, kept: &EntitySet<Inst>) -> Patch {
+    fn print(mut self, kept: &EntitySet<Inst>, patches: &mut Vec<Patch>) {
         if self.range.start > 0 && !self.source[..self.range.start].ends_with('\n') {
             self.out.push_str(self.newline);
         }
-        for (position, &inst) in self.after.iter().enumerate() {
-            let bundled = self.edit.insts[inst].bundled;
-            let followed = self.after.get(position + 1).is_some_and(|next| self.edit.insts[*next].bundled);
-            if self.edit.is_new(inst) {
-                self.new_line(inst, bundled, followed && !bundled);
-            } else {
+        let mut rest = self.after;
+        while let Some(&inst) = rest.first() {
+            if !self.edit.is_new(inst) {
                 self.comments_above(inst.index() - self.before[0].index(), kept);
-                self.original_line(inst, bundled, followed && !bundled);
             }
-            if bundled && !followed {
-                self.out.extend([self.indent.as_str(), "}", self.newline]);
+            let untouched = self.untouched_run(rest);
+            match untouched {
+                [.., last] => self.keep_lines(inst, *last, patches),
+                [] => self.changed_line(inst, self.starts_bundled(&rest[1..])),
             }
+            rest = &rest[untouched.len().max(1)..];
         }
         self.comments_above(self.before.len(), kept);
-        Patch { range: self.range, text: self.out }
+        patches.push(Patch { range: self.range, text: self.out });
+    }
+
+    fn starts_bundled(&self, insts: &[Inst]) -> bool {
+        insts.first().is_some_and(|inst| self.edit.insts[*inst].bundled)
+    }
+
+    /// The leading instructions that follow each other as they did, unchanged and outside any bundle.
+    fn untouched_run(&self, insts: &'a [Inst]) -> &'a [Inst] {
+        let edit = self.edit;
+        let was_bundled = |index| edit.original.insts.get(Inst::new(index)).is_some_and(|data| data.bundled);
+        let is_untouched = |position: &usize| {
+            let inst = insts[*position];
+            inst.index() == insts[0].index() + position
+                && !(edit.is_new(inst) || edit.is_rewritten(inst))
+                && !(was_bundled(inst.index()) || was_bundled(inst.index() + 1))
+                && !(edit.insts[inst].bundled || self.starts_bundled(&insts[position + 1..]))
+        };
+        &insts[..(0..insts.len()).take_while(is_untouched).count()]
+    }
+
+    /// Leaves lines where they stand in the source if it can, which saves copying most of a large block.
+    fn keep_lines(&mut self, first: Inst, last: Inst, patches: &mut Vec<Patch>) {
+        let line = |inst: Inst| line_around(self.source, self.edit.insts[inst].text);
+        let lines = line(first).start..line(last).end;
+        if lines.start >= self.range.start && lines.len() >= LEAST_WORTH_A_PATCH {
+            patches.push(Patch { range: self.range.start..lines.start, text: std::mem::take(&mut self.out) });
+            self.range.start = lines.end;
+        } else {
+            self.out.push_str(&self.source[lines.clone()]);
+        }
+        if !self.source[lines].ends_with('\n') {
+            self.out.push_str(self.newline);
+        }
+    }
+
+    fn changed_line(&mut self, inst: Inst, followed: bool) {
+        let bundled = self.edit.insts[inst].bundled;
+        if self.edit.is_new(inst) {
+            self.new_line(inst, bundled, followed && !bundled);
+        } else {
+            self.original_line(inst, bundled, followed && !bundled);
+        }
+        if bundled && !followed {
+            self.out.extend([self.indent.as_str(), "}", self.newline]);
+        }
     }
 
     /// Copies what stood above an original position, and above the removed instructions before it.

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, EntitySet};
 use lanescope_target::{OpcodeFacts, PhysReg, RegClass, SubReg};
 
 use crate::{
@@ -33,6 +33,8 @@ pub struct Edit<'a> {
     function: Cow<'a, Function>,
     /// For new instructions, counted from the first of them.
     extras: Vec<Extras>,
+    /// The instructions whose operands may differ from the original's. `None` once that is any of them.
+    touched: Option<EntitySet<Inst>>,
     /// Operands that must say their register's class, by instruction and position.
     spelled: BTreeSet<(Inst, usize)>,
     /// New values for the header: a top-level key, the key itself, and the value.
@@ -60,6 +62,7 @@ impl<'a> Edit<'a> {
             original,
             function: Cow::Borrowed(original),
             extras: Vec::new(),
+            touched: Some(EntitySet::new()),
             spelled: BTreeSet::new(),
             settings: Vec::new(),
         }
@@ -87,10 +90,18 @@ impl<'a> Edit<'a> {
 
     /// Makes an operand say its register's class, for when no definition is left to say it.
     pub fn spell_class(&mut self, inst: Inst, operand: usize) {
+        self.touch(inst);
         self.spelled.insert((inst, operand));
     }
 
+    fn touch(&mut self, inst: Inst) {
+        if let Some(touched) = &mut self.touched {
+            touched.insert(inst);
+        }
+    }
+
     fn operand_mut(&mut self, inst: Inst, operand: usize) -> &mut Operand {
+        self.touch(inst);
         let range = self.function.insts[inst].operands.clone();
         &mut self.function.to_mut().operand_pool[range.start as usize..range.end as usize][operand]
     }
@@ -109,6 +120,7 @@ impl<'a> Edit<'a> {
     }
 
     pub fn set_class(&mut self, reg: VReg, class: RegClass) {
+        self.touched = None;
         let data = &mut self.function.to_mut().vregs[reg];
         *data = VRegData::of_class(data.name.clone(), class);
     }

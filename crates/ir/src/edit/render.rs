@@ -21,7 +21,8 @@ const FLAG_WORDS: [(OperandFlags, &str); 7] = [
 impl Edit<'_> {
     /// Whether an original instruction's text differs now.
     pub(super) fn is_rewritten(&self, inst: Inst) -> bool {
-        (0..self.operands(inst).len()).any(|index| self.differs(inst, index))
+        self.touched.as_ref().is_none_or(|touched| touched.contains(inst))
+            && (0..self.operands(inst).len()).any(|index| self.differs(inst, index))
     }
 
     pub(super) fn class_changed(&self, reg: VReg) -> bool {
