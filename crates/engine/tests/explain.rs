@@ -218,3 +218,15 @@ fn a_label_stands_for_the_first_instruction_of_its_block() {
     let at = open(LOOP, Some("gfx90a:xnack-")).analysis(0).explain_report(Some(11), None).explanation.at;
     assert_eq!((at.line, at.loop_depth), (12, 1));
 }
+
+#[test]
+fn a_tuple_hung_on_a_copy_of_one_piece_leaves_the_other_its_origin() {
+    let text = "bb.0:
+  $vgpr1 = V_MOV_B32_e32 7, implicit $exec
+  $vgpr0 = V_MUL_F32_e32 $vgpr2, $vgpr2, implicit $mode, implicit $exec, implicit-def $vgpr0_vgpr1
+  S_NOP 0 ; here
+  S_ENDPGM 0, implicit $vgpr0, implicit $vgpr1";
+    let values = here(text, Resource::Vector).values;
+    let origins: Vec<_> = values.iter().map(|value| (value.register.as_str(), value.origin)).collect();
+    assert_eq!(origins, [("$vgpr0", Origin::Computed), ("$vgpr1", Origin::Constant)]);
+}

@@ -237,6 +237,8 @@ impl<'a> Graph<'a> {
             .filter_map(move |(position, reg)| {
                 Some(Named { position, reg, segment: segments.index_at(reg, instant)? })
             })
+            // A def that starts no segment is a tuple that LLVM hangs on a write of one piece.
+            .filter(move |named| instant.is_reading() || segments.all()[named.segment].start == instant)
     }
 
     fn phi_inputs(&self, inst: Inst) -> impl Iterator<Item = Named> {
