@@ -2,11 +2,13 @@ use std::sync::OnceLock;
 
 use lanescope_analysis::explain::Ranges;
 use lanescope_analysis::{Liveness, Loops, Point};
-use lanescope_import::SourceLocations;
+use lanescope_import::{Import, SourceLocations, TargetChoice};
 use lanescope_ir::{Function, Module};
 use lanescope_protocol::{Diagnostic, Place, Settings, Severity};
 
 use crate::settings::target_choice;
+
+pub(crate) type Importer = fn(String, TargetChoice) -> Import;
 
 /// An imported text. Each function is analysed when it is first asked about.
 pub struct Input {
@@ -36,9 +38,13 @@ pub struct Analysis<'a> {
 impl Input {
     /// Never fails: an input with no functions has an error among its diagnostics.
     pub fn open(text: String, settings: &Settings) -> Self {
+        Self::open_with(text, settings, lanescope_import::import)
+    }
+
+    pub(crate) fn open_with(text: String, settings: &Settings, importer: Importer) -> Self {
         let (module, diagnostics) = match target_choice(settings) {
             Ok(choice) => {
-                let import = lanescope_import::import(text, choice);
+                let import = importer(text, choice);
                 (import.module, import.diagnostics.into_iter().map(diagnostic).collect())
             }
             Err(message) => (

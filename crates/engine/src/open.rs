@@ -1,8 +1,12 @@
 //! Answers that open an input, for every view.
 
+use std::cmp::Reverse;
+
+use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{CheckSize, FunctionId, ListProcessors, Open, Opened};
 use lanescope_protocol::{Answers, Summary, Tracker};
 
+use crate::input::Importer;
 use crate::settings::processor_names;
 use crate::{Input, Session};
 
@@ -55,10 +59,17 @@ impl Answers<CheckSize> for Session {
 
 impl Answers<Open> for Session {
     fn answer(&mut self, query: Open) -> Result<Opened, String> {
+        self.open(query, lanescope_import::import)
+    }
+}
+
+impl Session {
+    pub(crate) fn open(&mut self, query: Open, importer: Importer) -> Result<Opened, String> {
         let input = match (query.text, self.input.take()) {
             (Some(text), earlier) => {
                 drop(earlier);
-                Input::open(String::from_utf8(text.0).map_err(|error| error.to_string())?, &query.settings)
+                let text = String::from_utf8(text.0).map_err(|error| error.to_string())?;
+                Input::open_with(text, &query.settings, importer)
             }
             (None, Some(input)) if input.settings == query.settings => input,
             (None, _) => return Err("The text must be sent again when the settings change.".into()),
@@ -81,6 +92,9 @@ impl Answers<Open> for Session {
 
 impl Answers<ListProcessors> for Session {
     fn answer(&mut self, _: ListProcessors) -> Result<Vec<String>, String> {
-        Ok(processor_names().filter(|name| name.starts_with("gfx")).map(String::from).collect())
+        let mut names: Vec<&str> = processor_names().filter(|name| name.starts_with("gfx")).collect();
+        // Newest first within a length, so that gfx942 and gfx1201 are near the top of their runs.
+        names.arrange_by_key(|name| (name.contains('-'), Reverse((name.len().min(7), *name))));
+        Ok(names.into_iter().map(String::from).collect())
     }
 }
