@@ -6,6 +6,7 @@ wasm_target=wasm32-unknown-unknown
 # conda-forge has no wasm library for the oldest Rust that the native crates support.
 conda_rust=1.96.0
 trunk_version=0.21.14
+splitter_version=0.2.4
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { printf 'x: %s\n' "$*" >&2; }
@@ -42,10 +43,10 @@ use_conda_rust() {
 
 need_cargo() { has cargo || use_conda_rust; }
 
-# cargo_install CRATE VERSION
+# cargo_install CRATE VERSION [OPTION…]
 cargo_install() {
   say "building $1 $2 into $cache/tools; this takes a few minutes, once"
-  cargo install --quiet --locked --force --root "$cache/tools" --version "$2" "$1" ||
+  cargo install --quiet --locked --force --root "$cache/tools" --version "$2" "${@:3}" "$1" ||
     give_up "cannot build $1. It needs crates.io and a C compiler."
 }
 
@@ -66,6 +67,9 @@ use_wasm_tools() {
   local bindgen
   bindgen=$(sed -n 's/^wasm-bindgen = "=\(.*\)"$/\1/p' Cargo.toml)
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $bindgen" ] || cargo_install wasm-bindgen-cli "$bindgen"
+  # The splitter cannot tell its version, so cargo is asked.
+  [[ $(cargo install --list --root "$cache/tools") == *"wasm_split_cli_support v$splitter_version:"* ]] ||
+    cargo_install wasm_split_cli_support "$splitter_version" --features build-binary
 }
 
 need_node_packages() {

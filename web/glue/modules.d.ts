@@ -1,7 +1,14 @@
-// What build.ts provides when it bundles.
+// What web/build provides when it bundles.
 
 declare module "bindings" {
   export default function init(options: { module_or_path: string | URL }): Promise<unknown>;
+  // Only the worker's have these.
+  export function answer(
+    name: string,
+    body: Uint8Array,
+    bulk: Uint8Array | undefined,
+  ): Uint8Array | undefined;
+  export function loadDeferred(): Promise<void>;
 }
 
 declare module "*.wasm" {

@@ -1,17 +1,22 @@
 import init from "bindings";
 import wasm from "module.wasm";
 import "../styles/index.css";
-import { Editor } from "./editor/editor";
+import { Editor, loadEditorTools } from "./editor/editor";
 import { copyText, download, fetchText, readText } from "./files";
 import { fetchBlob, plainBlob } from "./log";
 import { loadText, saveText } from "./store";
 import { WorkerHandle } from "./worker-handle";
+
+/** Refused on a plain-HTTP host and in some private windows, where the page simply needs the network. */
+const keepForOffline = () => navigator.serviceWorker?.register("service-worker.js").catch(() => {});
 
 // web/src/glue.rs declares the same names.
 Object.assign(globalThis, {
   lanescopeGlue: {
     Editor,
     WorkerHandle,
+    keepForOffline,
+    loadEditorTools,
     copyText,
     download,
     fetchText,
@@ -26,6 +31,3 @@ Object.assign(globalThis, {
 init({ module_or_path: wasm }).catch((error: unknown) => {
   document.body.textContent = `Lanescope could not start: ${error}`;
 });
-
-// Refused on a plain-HTTP host and in some private windows, where the page simply needs the network.
-addEventListener("load", () => navigator.serviceWorker?.register("service-worker.js").catch(() => {}));

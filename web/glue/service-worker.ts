@@ -1,7 +1,7 @@
 // Keeps the site working offline. A release is stored whole or not at all, under a name of its own,
 // and scripts have their content in their names: a page can only ever meet its own worker.
 
-/** Set by build.ts. */
+/** Set by web/build. */
 declare const RELEASE: string;
 declare const FILES: string[];
 

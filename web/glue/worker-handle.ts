@@ -1,37 +1,35 @@
-type Message = [request: unknown, transferred: Transferable[]];
+import type { FromWorker, ToWorker } from "./messages";
 
-/** The request with `bytes` in place of its column. */
-function filled(request: unknown, bytes: Uint8Array): unknown {
-  if (request instanceof Uint8Array) return bytes;
-  if (!request || typeof request !== "object" || Array.isArray(request)) return request;
-  return Object.fromEntries(Object.entries(request).map(([key, field]) => [key, filled(field, bytes)]));
-}
-
-/** One worker's life: it queues requests until the worker is ready, and reports its death once. */
+/** One worker's life. Its death is reported once. */
 export class WorkerHandle {
   #worker: Worker;
-  #waiting: Message[] | undefined = [];
   #onDeath: ((cause: string) => void) | undefined;
+  #onPrefetched: (() => void) | undefined;
 
-  constructor(onReply: (reply: unknown) => void, onDeath: (cause: string) => void) {
+  constructor(onReply: (bytes: Uint8Array | undefined) => void, onDeath: (cause: string) => void) {
     const name = `lanescope-${Math.random()}`;
-    const worker = new Worker(WORKER_SCRIPT, { type: "module", name });
-    this.#worker = worker;
+    this.#worker = new Worker(WORKER_SCRIPT, { type: "module", name });
     this.#onDeath = onDeath;
-    worker.onerror = (event) => this.end(event.message || "it could not be loaded");
-    worker.onmessage = ({ data }: MessageEvent<unknown>) => {
-      if (typeof data === "string") return this.end(data);
-      if (data !== null) return onReply(data);
-      navigator.locks?.request(name, () => this.end("the browser stopped it"));
-      for (const message of this.#waiting ?? []) worker.postMessage(...message);
-      this.#waiting = undefined;
+    this.#worker.onerror = (event) => this.end(event.message || "it could not be loaded");
+    this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
+      if (data.kind === "reply") onReply(data.bytes);
+      else if (data.kind === "died") this.end(data.cause);
+      else if (data.kind === "prefetched") this.#onPrefetched?.();
+      else navigator.locks.request(name, () => this.end("the browser stopped it"));
     };
   }
 
-  post(request: unknown, bytes: Uint8Array | undefined): void {
-    const message: Message = bytes ? [filled(request, bytes), [bytes.buffer]] : [request, []];
-    if (this.#waiting) this.#waiting.push(message);
-    else this.#worker.postMessage(...message);
+  post(name: string, body: Uint8Array, bulk: Uint8Array | undefined): void {
+    const request: ToWorker = { kind: "request", name, body, bulk };
+    this.#worker.postMessage(request, bulk ? [body.buffer, bulk.buffer] : [body.buffer]);
+  }
+
+  /** Has the worker load its deferred part, and waits until it has, or cannot. */
+  prefetch(): Promise<void> {
+    this.#worker.postMessage({ kind: "prefetch" } satisfies ToWorker);
+    return new Promise((resolve) => {
+      this.#onPrefetched = resolve;
+    });
   }
 
   /** Stops the worker and reports why. */
@@ -43,6 +41,7 @@ export class WorkerHandle {
 
   close(): void {
     this.#onDeath = undefined;
+    this.#onPrefetched?.();
     this.#worker.onmessage = null;
     this.#worker.terminate();
   }

@@ -1,6 +1,6 @@
 //! What `web/glue` provides.
 
-use js_sys::{Function, JsString, Uint8Array};
+use js_sys::{Function, JsString, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, HtmlElement};
 
@@ -40,12 +40,18 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(on_reply: &Function, on_death: &Function) -> WorkerHandle;
     #[wasm_bindgen(method)]
-    pub fn post(this: &WorkerHandle, request: JsValue, bytes: Option<Uint8Array>);
+    pub fn post(this: &WorkerHandle, name: &str, body: Uint8Array, bulk: Option<Uint8Array>);
+    #[wasm_bindgen(method)]
+    pub fn prefetch(this: &WorkerHandle) -> Promise;
     #[wasm_bindgen(method)]
     pub fn end(this: &WorkerHandle, cause: &str);
     #[wasm_bindgen(method)]
     pub fn close(this: &WorkerHandle);
 
+    #[wasm_bindgen(js_name = loadEditorTools)]
+    pub fn load_editor_tools() -> Promise;
+    #[wasm_bindgen(js_name = keepForOffline)]
+    pub fn keep_for_offline();
     #[wasm_bindgen(catch, js_name = readText)]
     pub async fn read_text(file: &Blob) -> Result<JsString, JsValue>;
     #[wasm_bindgen(catch, js_name = fetchText)]

@@ -3,6 +3,7 @@
 
 mod app;
 mod compare;
+mod deferred;
 mod explore;
 mod glue;
 mod learn;

@@ -125,11 +125,8 @@ test("a killed worker is replaced, and the text is kept", async ({ page }) => {
   await page.addInitScript(() => {
     const post = Worker.prototype.postMessage;
     let killed = false;
-    Worker.prototype.postMessage = function (
-      this: Worker,
-      message: { Explore?: { Open?: { text?: Uint8Array } } },
-    ) {
-      const text = new TextDecoder().decode(message.Explore?.Open?.text);
+    Worker.prototype.postMessage = function (this: Worker, message: { bulk?: Uint8Array }) {
+      const text = new TextDecoder().decode(message.bulk);
       post.call(this, message);
       if (killed || !text.includes("name: lanes")) return;
       killed = true;

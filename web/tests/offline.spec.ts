@@ -29,6 +29,6 @@ test("after one visit, the site and its lessons work offline", async ({ page }) 
 
   // Code is named by its content, so no update can pair one release's page with another's worker.
   const code = [...requested].filter((path) => /\.(js|wasm)$/.test(path) && path !== "/service-worker.js");
-  expect(code).toHaveLength(4);
+  expect(code).toHaveLength(8);
   expect(code.filter((path) => !/-[A-Z\d]{8}\./.test(path))).toEqual([]);
 });

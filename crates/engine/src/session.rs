@@ -1,5 +1,6 @@
-use lanescope_protocol::Request;
-use serde::Serializer;
+use lanescope_import::{import_mir, is_surely_mir};
+use lanescope_protocol::explore::{CheckSize, Explain, ListProcessors, Open};
+use lanescope_protocol::{self as protocol, Request};
 
 use crate::{Analysis, Input, compare, passes, resources, schedule};
 
@@ -17,16 +18,30 @@ pub struct Session {
 }
 
 impl Session {
-    /// Serialises a `Result` of the query's answer, or of a message for the user.
-    pub fn handle<S: Serializer>(&mut self, request: Request, serializer: S) -> Result<S::Ok, S::Error> {
-        match request {
-            Request::Explore(request) => request.dispatch(self, serializer),
-            Request::Compare(request) => request.dispatch(self, serializer),
-            Request::Passes(request) => request.dispatch(self, serializer),
-            Request::Resources(request) => request.dispatch(self, serializer),
-            Request::Schedule(request) => request.dispatch(self, serializer),
-            Request::Learn(request) => request.dispatch(self, serializer),
+    /// An encoded `Result` of the query's answer, or of a message for the user.
+    pub fn handle(&mut self, mut request: Request) -> Option<Vec<u8>> {
+        let views = [
+            protocol::explore::dispatch,
+            protocol::compare::dispatch,
+            protocol::passes::dispatch,
+            protocol::resources::dispatch,
+            protocol::schedule::dispatch,
+            protocol::learn::dispatch,
+        ];
+        views.iter().find_map(|dispatch| dispatch(&mut request, self))
+    }
+
+    /// As [`Self::handle`], for only what it takes to show MIR in the Explore view. A first visit
+    /// downloads no code that this does not reach.
+    pub fn handle_first_view(&mut self, mut request: Request) -> Option<Vec<u8>> {
+        if let Some(query) = request.take::<Open>() {
+            let is_mir = query.text.as_ref().is_none_or(|text| str::from_utf8(text).is_ok_and(is_surely_mir));
+            return is_mir.then(|| protocol::encode(&self.open(query, import_mir)));
         }
+        request
+            .put_to::<Explain>(self)
+            .or_else(|| request.put_to::<ListProcessors>(self))
+            .or_else(|| request.put_to::<CheckSize>(self))
     }
 
     pub(crate) fn input(&self) -> Result<&Input, String> {

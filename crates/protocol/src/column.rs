@@ -3,7 +3,7 @@ use std::ops::Deref;
 use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Bulk data. It leaves the worker as one transferred typed array, not as an object per element.
+/// Bulk data. It leaves the worker as the bytes that it is, not element by element.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column<T>(pub Vec<T>);
 
@@ -41,9 +41,6 @@ impl<T: Pod> Serialize for Column<T> {
 
 impl<'de, T: Pod> Deserialize<'de> for Column<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let bytes = serde_bytes::ByteBuf::deserialize(deserializer)?.into_vec();
-        Ok(Self(
-            bytemuck::try_cast_vec(bytes).unwrap_or_else(|(_, bytes)| bytemuck::pod_collect_to_vec(&bytes)),
-        ))
+        Ok(Self(bytemuck::pod_collect_to_vec(<&[u8]>::deserialize(deserializer)?)))
     }
 }

@@ -20,7 +20,7 @@ pub mod wording;
 pub use column::Column;
 pub use diagnostic::{Diagnostic, Severity};
 pub use pressure::{BlockPressure, InstructionPressure, LiveRegister, PressureReport, Tracker};
-pub use query::{Answers, Query, Request};
+pub use query::{Answers, Query, Request, decode, encode};
 pub use report::ExplainReport;
 pub use settings::{Bounds, Settings};
 pub use summary::{

@@ -1,44 +1,52 @@
-//! The engine behind `postMessage`. Each request gets one reply, in order.
+//! The engine, as `web/glue/worker.ts` calls it. The module starts with what the first view needs;
+//! the build moves all that only `deferred_handler` reaches into a second file.
 
-use js_sys::{Array, Object, Uint8Array};
+use std::cell::{Cell, RefCell};
+
 use lanescope_engine::Session;
 use lanescope_protocol::Request;
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use wasm_split_helpers::{SplitLoaderError, wasm_split};
+
+type Handler = fn(&mut Session, Request) -> Option<Vec<u8>>;
+
+thread_local! {
+    static SESSION: RefCell<Session> = RefCell::default();
+    static HANDLER: Cell<Handler> = Cell::new(Session::handle_first_view);
+}
+
+#[wasm_bindgen(js_namespace = lanescopeGlue)]
+extern "C" {
+    fn die(cause: &str);
+}
 
 fn main() {
     // Without this, a panic would reach the page as "unreachable".
-    std::panic::set_hook(Box::new(|panic| post(&JsValue::from_str(&panic.to_string()))));
-    let mut session = Session::default();
-    let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        let serializer = serde_wasm_bindgen::Serializer::new();
-        let reply = serde_wasm_bindgen::from_value::<Request>(event.data())
-            .and_then(|request| session.handle(request, &serializer));
-        post(&reply.unwrap_or_else(|error| JsValue::from_str(&error.to_string())));
-    });
-    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
-    // A message sent before this point would be lost, so the worker speaks first.
-    post(&JsValue::NULL);
+    std::panic::set_hook(Box::new(|panic| die(&panic.to_string())));
 }
 
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
+/// `None` if the request needs the deferred part, and that is not loaded.
+#[wasm_bindgen]
+pub fn answer(name: String, body: Vec<u8>, bulk: Option<Vec<u8>>) -> Option<Vec<u8>> {
+    bulk.iter().for_each(|text| make_room(text.len()));
+    SESSION.with_borrow_mut(|session| HANDLER.get()(session, Request { name, body, bulk }))
 }
 
-/// `null` means ready, a string is a fatal error, and anything else is a reply.
-fn post(message: &JsValue) {
-    let buffers = Array::new();
-    collect_buffers(message, &buffers);
-    scope().post_message_with_transfer(message, &buffers).unwrap_throw();
+/// Growing the module's memory is slow however little it grows by, and the allocator asks for no
+/// more than it needs. What is freed stays with the allocator, so this grows it once.
+fn make_room(text_bytes: usize) {
+    std::hint::black_box(Vec::<u8>::with_capacity(text_bytes.saturating_mul(6).min(128 << 20)));
 }
 
-/// Finds the columns of a reply, so that they are moved and not copied. Lists hold none worth it.
-fn collect_buffers(value: &JsValue, buffers: &Array) {
-    if let Some(column) = value.dyn_ref::<Uint8Array>() {
-        buffers.push(&column.buffer());
-    } else if value.is_object() && !value.is_array() {
-        Object::values(value.unchecked_ref::<Object>())
-            .iter()
-            .for_each(|field| collect_buffers(&field, buffers));
+/// After a failure, the next call tries again.
+#[wasm_bindgen(js_name = loadDeferred)]
+pub async fn load_deferred() {
+    if let Ok(handler) = deferred_handler().await {
+        HANDLER.set(handler);
     }
+}
+
+#[wasm_split(worker, fallible)]
+fn deferred_handler() -> Result<Handler, SplitLoaderError> {
+    Ok(Session::handle)
 }

@@ -1,8 +1,13 @@
-import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
-import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { search, searchKeymap } from "@codemirror/search";
-import { Annotation, EditorState, type Extension } from "@codemirror/state";
-import { drawSelection, EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { type Diagnostic, diagnosticCount, setDiagnostics } from "@codemirror/lint";
+import {
+  Annotation,
+  EditorState,
+  type Extension,
+  StateEffect,
+  type TransactionSpec,
+} from "@codemirror/state";
+import { drawSelection, EditorView, lineNumbers } from "@codemirror/view";
+import { utf8 } from "../utf8";
 import { folds, setFolds } from "./folds";
 import { cursorLine, pressureGutter, setCursorLine, setPressure } from "./gutter";
 import { highlighting, registerAt, setRegister } from "./highlight";
@@ -15,14 +20,40 @@ interface Problem {
   message: string;
 }
 
+function diagnostic({ doc }: EditorState, { severity, line, column, width, message }: Problem): Diagnostic {
+  const { from, to } = doc.line(line);
+  const start = Math.min(from + column - 1, to);
+  return {
+    from: start,
+    to: Math.min(start + width, to),
+    severity: severity === "note" ? "info" : severity,
+    message,
+  };
+}
+
 /** Marks changes that the page made, which are not reported back to it. */
 const fromPage = Annotation.define<true>();
+
+/** How long a new text waits for its folds and its cursor, so that its top is not painted first. */
+const PATIENCE_MS = 150;
+
+let deliverTools: (tools: Extension) => void;
+const deliveredTools = new Promise<Extension>((resolve) => {
+  deliverTools = resolve;
+});
+
+/** Gives every editor, now and later, its keys, undo and search. */
+export async function loadEditorTools(): Promise<void> {
+  deliverTools((await import("./tools")).tools);
+}
 
 /** CodeMirror, as the Rust side sees it. Lines count from 1. */
 export class Editor {
   #editor: EditorView;
-  /** Set while `#text` has yet to be shown. */
-  #pending = false;
+  /** Makes the state of a new text, until that is shown. */
+  #unshown: (() => EditorState) | undefined;
+  /** What the page has asked for since the last update. Each update costs a layout, so they go together. */
+  #wishes: ((state: EditorState) => TransactionSpec)[] = [];
   #extensions: Extension;
   #register: string | undefined;
   /** The document as one string, kept until the next edit. */
@@ -45,16 +76,20 @@ export class Editor {
       cursorLine,
       folds,
       highlighting,
-      history(),
       drawSelection(),
-      search({ top: true }),
-      keymap.of([...standardKeymap, ...historyKeymap, ...searchKeymap]),
       EditorView.contentAttributes.of({ "aria-label": "Machine code", tabindex: "0" }),
       // The page opens a dropped file; the editor would splice it into the text.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
       report,
     ];
     this.#editor = new EditorView({ state: EditorState.create({ extensions: this.#extensions }) });
+    for (const event of ["keydown", "pointerdown", "paste"])
+      this.#editor.dom.addEventListener(event, () => this.#update(), { capture: true });
+    deliveredTools.then((tools) => {
+      this.#update();
+      this.#editor.dispatch({ effects: StateEffect.appendConfig.of(tools) });
+      this.#extensions = [this.#extensions, tools];
+    });
   }
 
   element(): HTMLElement {
@@ -62,77 +97,85 @@ export class Editor {
   }
 
   text(): string {
-    this.#text ??= this.#view.state.doc.toString();
+    this.#text ??= this.#editor.state.doc.toString();
     return this.#text;
   }
 
   utf8(): Uint8Array {
-    return new TextEncoder().encode(this.text());
+    return utf8(this.text());
   }
 
   /** A new text has a new undo history: undoing into another input would overwrite this one. */
   setText(text: string): void {
     this.#text = text;
-    this.#pending = true;
+    this.#wishes = [];
+    let state: EditorState | undefined;
+    const prepare = () => {
+      state ??= EditorState.create({ doc: text, extensions: this.#extensions });
+      return state;
+    };
+    this.#unshown = prepare;
     // By then the worker has the text, and analyses it while the editor splits it into lines.
-    setTimeout(() => this.#view);
+    setTimeout(prepare);
+    setTimeout(() => this.#update(), PATIENCE_MS);
   }
 
-  get #view(): EditorView {
-    if (this.#pending) {
-      this.#pending = false;
-      this.#editor.setState(EditorState.create({ doc: this.#text, extensions: this.#extensions }));
-      this.lightRegister(this.#register);
-    }
-    return this.#editor;
+  #wish(wish: (state: EditorState) => TransactionSpec): void {
+    if (this.#wishes.push(wish) === 1) queueMicrotask(() => this.#update());
+  }
+
+  #update(): void {
+    const [view, fresh] = [this.#editor, this.#unshown?.()];
+    this.#unshown = undefined;
+    if (fresh) view.setState(fresh.update({ effects: setRegister.of(this.#register) }).state);
+    const wishes = this.#wishes.splice(0).map((wish) => wish(view.state));
+    if (wishes.length > 0) view.dispatch(...wishes, { annotations: fromPage.of(true) });
   }
 
   /** `figures` has a line, then vector and scalar pressure, for each instruction. */
   setPressure(figures: Uint32Array, peak: number, ceiling: number): void {
-    this.#view.dispatch({ effects: setPressure.of({ figures: figures.slice(), peak, ceiling }) });
+    const effects = setPressure.of({ figures: figures.slice(), peak, ceiling });
+    this.#wish(() => ({ effects }));
   }
 
   setProblems(problems: Problem[]): void {
-    const { state } = this.#view;
-    const located = problems.filter(({ line }) => line >= 1 && line <= state.doc.lines);
-    const diagnostics = located.map(({ severity, line, column, width, message }): Diagnostic => {
-      const { from, to } = state.doc.line(line);
-      const start = Math.min(from + column - 1, to);
-      return {
-        from: start,
-        to: Math.min(start + width, to),
-        severity: severity === "note" ? "info" : severity,
-        message,
-      };
+    this.#wish((state) => {
+      const located = problems.filter(({ line }) => line >= 1 && line <= state.doc.lines);
+      if (located.length + diagnosticCount(state) === 0) return {};
+      return setDiagnostics(
+        state,
+        located.map((problem) => diagnostic(state, problem)),
+      );
     });
-    this.#view.dispatch(setDiagnostics(state, diagnostics));
   }
 
   fold(ranges: [first: number, last: number][]): void {
-    this.#view.dispatch({ effects: setFolds.of(ranges) });
+    this.#wish(() => ({ effects: setFolds.of(ranges) }));
   }
 
   /** Marks the line and, unless the caret is on it already, brings both into view. */
   showLine(number: number): void {
-    const { state } = this.#view;
-    const line = state.doc.line(Math.min(Math.max(number, 1), state.doc.lines));
-    this.#view.dispatch({ effects: setCursorLine.of(line.number) });
-    if (this.#view.hasFocus && state.doc.lineAt(state.selection.main.head).number === line.number) return;
-    const { top, bottom } = this.#view.scrollDOM.getBoundingClientRect();
-    const at = this.#view.documentTop + this.#view.lineBlockAt(line.from).top;
-    this.#view.dispatch({
-      selection: { anchor: line.from },
-      effects: EditorView.scrollIntoView(line.from, {
-        y: at > top && at < bottom ? "nearest" : "center",
-        yMargin: 40,
-      }),
-      annotations: fromPage.of(true),
+    const [view, isNew] = [this.#editor, this.#unshown !== undefined];
+    const isInView = (position: number) => {
+      const { top, bottom } = view.scrollDOM.getBoundingClientRect();
+      const at = view.documentTop + view.lineBlockAt(position).top;
+      return at > top && at < bottom;
+    };
+    this.#wish(({ doc, selection }) => {
+      const line = doc.line(Math.min(Math.max(number, 1), doc.lines));
+      const mark = setCursorLine.of(line.number);
+      if (view.hasFocus && doc.lineAt(selection.main.head).number === line.number) return { effects: mark };
+      const y = !isNew && isInView(line.from) ? "nearest" : "center";
+      return {
+        selection: { anchor: line.from },
+        effects: [mark, EditorView.scrollIntoView(line.from, { y, yMargin: 40 })],
+      };
     });
   }
 
   lightRegister(name: string | undefined): void {
     this.#register = name;
-    this.#view.dispatch({ effects: setRegister.of(name) });
+    if (!this.#unshown) this.#wish(() => ({ effects: setRegister.of(name) }));
   }
 
   hasFocus(): boolean {
@@ -140,11 +183,13 @@ export class Editor {
   }
 
   isAllSelected(): boolean {
-    const { selection, doc } = this.#view.state;
+    this.#update();
+    const { selection, doc } = this.#editor.state;
     return selection.main.to - selection.main.from === doc.length;
   }
 
   destroy(): void {
-    this.#view.destroy();
+    [this.#unshown, this.#wishes] = [undefined, []];
+    this.#editor.destroy();
   }
 }

@@ -24,7 +24,8 @@ class Figures extends GutterMarker {
   }
 
   override eq(other: Figures): boolean {
-    return this.vector === other.vector && this.scalar === other.scalar && this.scale === other.scale;
+    const sameScale = this.scale.peak === other.scale.peak && this.scale.ceiling === other.scale.ceiling;
+    return sameScale && this.vector === other.vector && this.scalar === other.scalar;
   }
 
   override toDOM(): Node {

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use lanescope_charts::pressure::Curves;
 use lanescope_protocol::explore::{FunctionId, Open, Opened};
 use lanescope_protocol::link::View;
-use lanescope_protocol::{Column, Diagnostic, Resource, Settings, Severity, Summary};
+use lanescope_protocol::{Diagnostic, Resource, Settings, Severity, Summary};
 use leptos::prelude::*;
 
 use super::{App, Shared, change, run_latest};
@@ -77,8 +77,7 @@ pub(super) fn keep_current(app: App) {
         let shown = app.analysed.get_untracked().filter(|shown| shown.summary().is_some());
         let function = function.or_else(|| shown.map(|shown| FunctionId::of(&shown.functions, shown.chosen)));
         let bytes = (told.replace(wanted.clone()) != wanted).then(|| app.editor().utf8());
-        let text = bytes.is_some().then(Column::default);
-        app.client().ask_carrying(Open { text, settings: wanted.settings, function }, bytes).await
+        app.client().ask_carrying(Open { text: None, settings: wanted.settings, function }, bytes).await
     };
     run_latest(request, open, move |result| {
         let opened = result.unwrap_or_else(|message| Opened {

@@ -6,12 +6,14 @@ use std::rc::{Rc, Weak};
 
 use futures_channel::oneshot;
 use js_sys::Uint8Array;
-use lanescope_protocol::{Query, Request};
+use lanescope_protocol::{Query, decode, encode};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
+use crate::deferred::NOT_LOADED;
 use crate::glue::{self, WorkerHandle};
 
-type Reply = Result<JsValue, String>;
+type Reply = Result<Vec<u8>, String>;
 
 #[derive(Clone)]
 pub struct Client(Rc<Shared>);
@@ -47,15 +49,19 @@ impl Client {
         query: Q,
         bytes: Option<Uint8Array>,
     ) -> Result<Q::Answer, String> {
-        let reply = self.send(query.into_request(), bytes).await.map_err(|_| "The page was closed.")??;
-        serde_wasm_bindgen::from_value(reply).map_err(|error| error.to_string())?
+        decode(&self.send(Q::NAME, encode(&query), bytes).await.map_err(|_| "The page was closed.")??)
     }
 
-    fn send(&self, request: Request, bytes: Option<Uint8Array>) -> oneshot::Receiver<Reply> {
+    fn send(&self, name: &str, body: Vec<u8>, bytes: Option<Uint8Array>) -> oneshot::Receiver<Reply> {
         let (sender, receiver) = oneshot::channel();
         self.0.waiting.borrow_mut().push_back((js_sys::Date::now(), sender));
-        self.worker().post(glue::to_js(&request), bytes);
+        self.worker().post(name, body[..].into(), bytes);
         receiver
+    }
+
+    /// Has the worker load its deferred part now, and not when a request first needs it.
+    pub fn prefetch(&self) -> JsFuture {
+        self.worker().prefetch().into()
     }
 
     /// Replaces the worker if it has been on one request for this long.
@@ -78,12 +84,12 @@ impl Client {
 
 fn start(client: Weak<Shared>) -> WorkerHandle {
     let replied = client.clone();
-    let on_reply = Closure::<dyn Fn(JsValue)>::new(move |reply| {
+    let on_reply = Closure::<dyn Fn(Option<Vec<u8>>)>::new(move |reply: Option<Vec<u8>>| {
         if let Some((_, sender)) =
             replied.upgrade().and_then(|client| client.waiting.borrow_mut().pop_front())
         {
             // The asker may have lost interest.
-            let _ = sender.send(Ok(reply));
+            let _ = sender.send(reply.ok_or_else(|| NOT_LOADED.into()));
         }
     });
     let on_death = Closure::<dyn Fn(String)>::new(move |cause| {

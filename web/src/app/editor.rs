@@ -4,7 +4,7 @@ use lanescope_protocol::Resource;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use super::{Analysed, App, change};
+use super::{Analysed, App, change, effect};
 use crate::glue::{self, Editor};
 
 pub(super) fn connect(app: App) -> Editor {
@@ -39,11 +39,11 @@ pub(super) fn connect(app: App) -> Editor {
         let peak = || analysed.profile.points.get(analysed.peak_point() as usize).map(|point| point.line);
         Some((analysed.load, app.cursor.get().or_else(peak)?))
     });
-    Effect::new(move || {
+    effect(move || {
         app.view.track();
         line.get().inspect(|(_, line)| app.editor().show_line(*line));
     });
-    Effect::new(move || app.editor().light_register(app.selection.get()));
+    effect(move || app.editor().light_register(app.selection.get()));
     let owned = StoredValue::new_local(editor.clone());
     on_cleanup(move || owned.try_with_value(Editor::destroy).unwrap_or_default());
     editor

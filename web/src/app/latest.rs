@@ -3,6 +3,8 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
+use super::effect;
+
 /// Runs `work` on what `request` gives, again whenever the signals that it reads change.
 ///
 /// One piece of work runs at a time. Requests made meanwhile replace each other, and a result is
@@ -17,7 +19,7 @@ pub fn run_latest<R: 'static, T: 'static>(
     let running = Rc::new(Cell::new(false));
     let task = Rc::new((work, deliver));
     let alive = StoredValue::new(());
-    Effect::new(move || {
+    effect(move || {
         generation.set(generation.get() + 1);
         next.replace(request());
         if running.replace(true) {

@@ -22,6 +22,7 @@ pub use client::Client;
 pub use latest::run_latest;
 pub use theme::Theme;
 
+use crate::deferred::Deferred;
 use crate::glue::Editor;
 
 /// A large value for signals: cheap to clone, and equal only to itself.
@@ -78,6 +79,7 @@ pub struct App {
     pub hover: RwSignal<Option<u32>>,
     /// The pass log that is open, which outlives the Passes view.
     pub log: crate::passes::Log,
+    pub deferred: Deferred,
 
     // What a link keeps; `ViewState` describes each.
     pub settings: RwSignal<Settings>,
@@ -110,6 +112,7 @@ impl App {
             notice: RwSignal::default(),
             hover: RwSignal::default(),
             log: crate::passes::Log::default(),
+            deferred: use_context::<Self>().map(|host| host.deferred).unwrap_or_default(),
             settings: RwSignal::default(),
             function: RwSignal::default(),
             view: RwSignal::default(),
@@ -284,4 +287,9 @@ pub fn change<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: 
     if signal.with_untracked(|old| *old != value) {
         signal.set(value);
     }
+}
+
+/// As `Effect::new`, whose machinery would otherwise be compiled again for every closure.
+pub fn effect<T>(mut run: impl FnMut() -> T + 'static) {
+    Effect::new(Box::new(move || drop(run())) as Box<dyn FnMut()>);
 }

@@ -4,7 +4,7 @@ use lanescope_charts::Palette;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use super::preference;
+use super::{effect, preference};
 use crate::glue;
 
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ impl Theme {
                 Closure::<dyn Fn()>::new(move || theme.dark.set(chosen().unwrap_or(watched.matches())));
             system.set_onchange(Some(&glue::function(follow)));
         }
-        Effect::new(move || {
+        effect(move || {
             let colors = theme
                 .palette()
                 .variables()

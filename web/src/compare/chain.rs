@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 
 use super::builds::AnotherBuild;
 use super::options;
-use crate::app::App;
+use crate::app::{App, effect};
 use crate::glue;
 use crate::widgets::Menu;
 
@@ -36,7 +36,7 @@ pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
     };
     let is_empty = move || labels.with(Vec::is_empty);
     let done = RwSignal::new("");
-    Effect::new(move || steps.with(|_| done.set("")));
+    effect(move || steps.with(|_| done.set("")));
     let action = move |(label, action): (&'static str, Action)| {
         view! { <button disabled=is_empty on:click=move |_| spawn_local(take_result(app, action, done))>{label}</button> }
     };

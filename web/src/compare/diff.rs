@@ -11,7 +11,7 @@ use web_sys::Element;
 
 use super::keys::go_to_change;
 use super::panes::Panes;
-use crate::app::{App, Shared, change};
+use crate::app::{App, Shared, change, effect};
 use crate::widgets::{Segmented, size_of};
 
 /// In CSS pixels, as the style sheet has it.
@@ -96,7 +96,7 @@ fn general_remarks(comparison: &Comparison) -> AnyView {
 impl Diff {
     /// Unfolds the cursor's row and scrolls to it, when it moves or the comparison changes.
     fn reveal_cursor(self, scroller: NodeRef<html::Div>) {
-        Effect::new(move || self.panes.comparison.with(|_| self.opened.set(Vec::new())));
+        effect(move || self.panes.comparison.with(|_| self.opened.set(Vec::new())));
         let is_pending = StoredValue::new(false);
         let moves = Memo::new(move |earlier: Option<&u32>| {
             self.panes.row.with(|_| earlier.map_or(0, |count| count + 1))

@@ -28,7 +28,7 @@ fn press(panes: Panes, event: &KeyboardEvent) -> Option<()> {
     let (comparison, row, forwards) = (panes.comparison.get()?, panes.row.get()?, !event.shift_key());
     // The lists beside the chart scroll by the arrows.
     let in_list = matches!(event_target::<Element>(event).closest(".compare-details"), Ok(Some(_)));
-    match event.key().to_lowercase().as_str() {
+    match event.key().to_ascii_lowercase().as_str() {
         "n" => go_to_change(panes, forwards)?,
         "r" => {
             let stops: Vec<u32> =

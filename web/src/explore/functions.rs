@@ -27,7 +27,7 @@ struct Order {
 }
 
 #[component]
-pub(super) fn FunctionTable() -> impl IntoView {
+pub fn FunctionTable() -> impl IntoView {
     let (app, most) = (App::get(), RwSignal::new(PAGE));
     let order = RwSignal::new(Order { column: Some(0), descending: false });
     let heading = move |column: Option<usize>| {

@@ -6,8 +6,6 @@ use leptos::prelude::*;
 
 use super::Explore;
 use super::advice::BudgetAndAdvice;
-use super::functions::FunctionTable;
-use super::llvm::Differences;
 use super::values::LiveValues;
 use crate::app::{App, Shared};
 use crate::widgets::{LineLink, Segmented};
@@ -28,7 +26,13 @@ pub(super) fn Inspector() -> impl IntoView {
     let resource =
         Memo::new(move |_| asked_for.get().or_else(|| Some(app.analysed.get()?.focus())).unwrap_or_default());
     let answer = app.query(move || Some(Explain { point: explore.point.get()?, resource: resource.get() }));
-    let explanation: Memo<Option<Shared<Explanation>>> = Memo::new(move |_| answer.get()?.ok());
+    // Many edits leave it as it was.
+    let explanation = Memo::new_with_compare(
+        move |_| answer.get()?.ok(),
+        |old: Option<&Option<Shared<Explanation>>>, new| {
+            old.map(Option::as_deref) != new.map(Option::as_deref)
+        },
+    );
 
     let tabs = Memo::new(move |_| {
         let (functions, problems) = app
@@ -58,9 +62,9 @@ pub(super) fn Inspector() -> impl IntoView {
     let content = move || {
         match tab.get() {
         Tab::Live => view! { <div class="live"><LiveValues explanation=explanation /><BudgetAndAdvice explanation=explanation /></div> }.into_any(),
-        Tab::Functions => view! { <FunctionTable /> }.into_any(),
+        Tab::Functions => app.deferred.show(|part| (part.function_table)()),
         Tab::Problems => view! { <Problems /> }.into_any(),
-        Tab::Llvm => view! { <Differences /> }.into_any(),
+        Tab::Llvm => app.deferred.show(|part| (part.llvm_differences)()),
     }
     };
     let resources = vec![(Resource::Vector, "Vector".to_owned()), (Resource::Scalar, "Scalar".to_owned())];

@@ -35,7 +35,7 @@ fn press(explore: Explore, analysed: &Analysed, event: &KeyboardEvent) -> Option
     let (viewport, point, forwards) = (app.viewport(), explore.point.get()?, !event.shift_key());
     let stride = if event.shift_key() { 10 } else { 1 };
     let within = |selector| matches!(event_target::<Element>(event).closest(selector), Ok(Some(_)));
-    match event.key().to_lowercase().as_str() {
+    match event.key().to_ascii_lowercase().as_str() {
         "f" => {
             let of_value = |value| {
                 let segments = profile.segments_of(value);

@@ -23,7 +23,7 @@ pub(super) fn at_point(point: LlvmPoint) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn Differences() -> impl IntoView {
+pub fn Differences() -> impl IntoView {
     let explore = Explore::get();
     let app = explore.app;
     let rows = move || {

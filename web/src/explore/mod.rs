@@ -14,6 +14,9 @@ use lanescope_protocol::Column;
 use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint, State};
 use leptos::prelude::*;
 
+pub use functions::FunctionTable;
+pub use llvm::Differences;
+
 use crate::app::{App, Shared};
 use crate::widgets::{EditorHost, Split};
 

@@ -109,16 +109,16 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
             </tr>
         }
     };
-    let rows = move || {
-        let (explanation, indexes) = listed.get()?;
-        Some(
-            indexes
-                .iter()
-                .take(most.get())
-                .map(|index| row(&explanation.values[*index as usize]))
-                .collect_view(),
-        )
+    // Each row follows its own place in the list, so that only those that change are made again.
+    let row_at = move |place: usize| {
+        let value = Memo::new(move |_| {
+            let listed = listed.read();
+            let (explanation, indexes) = listed.as_ref()?;
+            Some(explanation.values[*indexes.get(place)? as usize].clone())
+        });
+        move || value.read().as_ref().map(row)
     };
+    let rows = move || (0..most.get()).map(row_at).collect_view();
     let left = move || {
         listed
             .with(|listed| listed.as_ref().map_or(0, |(_, indexes)| indexes.len().saturating_sub(most.get())))

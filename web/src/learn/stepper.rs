@@ -7,7 +7,7 @@ use lanescope_protocol::wording::count;
 use lanescope_protocol::{Tracker, lanes};
 use leptos::prelude::*;
 
-use crate::app::{App, change};
+use crate::app::{App, change, effect};
 use crate::widgets::{EditorHost, LaneStrip, Segmented, Split};
 
 const PACE: Duration = Duration::from_millis(1600);
@@ -32,7 +32,7 @@ pub(super) fn Stepper() -> impl IntoView {
         let last = untrack(|| app.charted()).map_or(0, |analysed| analysed.profile.points.len() as u32 - 1);
         app.go_to_point(if direction.get_untracked() == Tracker::Downward { 0 } else { last });
     };
-    Effect::new(move || {
+    effect(move || {
         if let Some(timer) =
             playing.get().then(|| set_interval_with_handle(move || step(true), PACE).ok()).flatten()
         {
@@ -67,7 +67,7 @@ fn explained(traced: &TraceStep, direction: Tracker) -> AnyView {
         Tracker::Upward => ("Below", "Above", "below − defined + read = above"),
     };
     let sums = traced.sums.iter().map(|(bank, sum)| {
-        view! { <span class=format!("tok-{}", bank.label().to_lowercase())>{bank.label()} " " <strong>{sum.clone()}</strong></span> }
+        view! { <span class=format!("tok-{}", bank.label().to_ascii_lowercase())>{bank.label()} " " <strong>{sum.clone()}</strong></span> }
     });
     let strip = |value: &TracedValue, mask: u64| {
         view! {

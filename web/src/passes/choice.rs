@@ -6,7 +6,7 @@ use lanescope_protocol::passes::{FindPlace, History, Pass, Place, State};
 use leptos::prelude::*;
 
 use super::log;
-use crate::app::{App, change, run_latest};
+use crate::app::{App, change, effect, run_latest};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Choice {
@@ -114,7 +114,7 @@ fn keep_previous(app: App) {
         async move |state: State| previous(app, state.function, &*state.history?, state.pass?).await,
         move |build| app.log.previous.set(build),
     );
-    Effect::new(move || {
+    effect(move || {
         let (Some(lent), mut state) = (app.log.previous.get(), app.compare.get_untracked()) else { return };
         if app.view.get() != View::Compare {
             state.other.take_if(|other| other.text == lent.text);

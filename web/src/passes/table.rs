@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::choice;
-use crate::app::App;
+use crate::app::{App, effect};
 
 /// A longer history shows this many rows round the chosen one.
 const MOST_ROWS: usize = 600;
@@ -25,7 +25,7 @@ pub(super) fn passes(app: App, history: Memo<Arc<History>>) -> AnyView {
         all.into_iter().skip(first).take(MOST_ROWS).collect::<Vec<_>>()
     });
     let scroller = NodeRef::<html::Div>::new();
-    Effect::new(move || {
+    effect(move || {
         chosen.track();
         listed.track();
         scroller

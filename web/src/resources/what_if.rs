@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
 use super::{Surveyed, live};
-use crate::app::{App, Shared, change};
+use crate::app::{App, Shared, change, effect};
 use crate::shell::ProcessorPicker;
 use crate::widgets::Select;
 
@@ -218,7 +218,7 @@ impl Field {
         let Self { label, is_number, value, placeholder, set } = self;
         let (value, set) = (Memo::new(move |_| value()), StoredValue::new_local(set));
         let problem = RwSignal::new(None::<String>);
-        Effect::new(move || {
+        effect(move || {
             value.track();
             change(problem, None);
         });

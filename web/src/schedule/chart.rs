@@ -72,7 +72,7 @@ fn legend(lab: Lab, theme: Theme) -> Option<AnyView> {
         entries.push(("true beyond each pick".into(), color));
         entries.extend(
             Estimate::ALL
-                .map(|estimate| (estimate.label().to_lowercase(), estimate_color(palette, estimate))),
+                .map(|estimate| (estimate.label().to_ascii_lowercase(), estimate_color(palette, estimate))),
         );
     } else {
         entries.extend([

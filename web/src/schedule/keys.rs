@@ -22,7 +22,7 @@ fn press(lab: Lab, event: &KeyboardEvent) -> Option<()> {
     let (mode, command) = (lab.state.read().mode, event.ctrl_key() || event.meta_key());
     let plain = !command && !event.alt_key();
     let within = |selector| matches!(event_target::<Element>(event).closest(selector), Ok(Some(_)));
-    let key = event.key().to_lowercase();
+    let key = event.key().to_ascii_lowercase();
     let step = if key == "arrowup" { -1 } else { 1 };
     match (mode, key.as_str()) {
         (Mode::Pick, "arrowright") if plain => lab.forward(),

@@ -8,7 +8,7 @@ use lanescope_protocol::schedule::{
 };
 use leptos::prelude::*;
 
-use crate::app::{App, Shared, change};
+use crate::app::{App, Shared, change, effect};
 
 /// Earlier or later values of the state's orders.
 type Stack = Vec<Vec<Reordering>>;
@@ -86,7 +86,7 @@ impl Lab {
             listing.reach(&order.read(), app.point()?.checked_sub(listing.start)?)
         });
         let (refusal, past) = (RwSignal::default(), RwSignal::<Past>::default());
-        Effect::new(move || {
+        effect(move || {
             app.loads.track();
             name.track();
             past.set(Past::default());

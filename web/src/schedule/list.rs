@@ -79,7 +79,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
             aria-label="Instructions of the region"
             aria-activedescendant=move || has_cursor().then_some(CURSOR_ID)
             tabindex="0"
-            style=move || format!("--bank:var(--{})", lab.with_board(|board| board.figure).bank().label().to_lowercase())
+            style=move || format!("--bank:var(--{})", lab.with_board(|board| board.figure).bank().label().to_ascii_lowercase())
             on:scroll=move |event| top.set(f64::from(event_target::<Element>(&event).scroll_top()))
             on:pointerdown=press
             on:pointermove=slide

@@ -4,6 +4,8 @@ use lanescope_protocol::Tracker;
 use lanescope_protocol::schedule::{Candidate, Estimate, Listing};
 use leptos::html;
 use leptos::prelude::*;
+
+use crate::app::effect;
 use web_sys::HtmlDivElement;
 
 use super::{Lab, command};
@@ -32,7 +34,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
         )
     };
     let scroller = NodeRef::<html::Div>::new();
-    Effect::new(move || {
+    effect(move || {
         lab.board.track();
         lab.listing.track();
         let scroller = scroller.get();

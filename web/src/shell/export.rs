@@ -1,4 +1,3 @@
-use lanescope_charts::Palette;
 use lanescope_charts::export::{self, Export as Picture, Kind};
 use lanescope_protocol::explore::{Export, LlvmOverlay};
 use leptos::prelude::*;
@@ -14,7 +13,7 @@ const TIMELINE: Kind = Kind::Timeline { most_rows: export::ROWS };
 const PNG_SCALE: f64 = 2.0;
 
 #[derive(Clone, Copy)]
-enum Choice {
+pub enum Choice {
     Svg(Kind),
     Png(Kind),
     Text(Export),
@@ -35,9 +34,8 @@ pub fn ExportMenu() -> impl IntoView {
     let (app, theme) = (App::get(), Theme::get());
     let item = move |(label, ending, choice): (&'static str, &'static str, Choice)| {
         let export = move |_| {
-            let palette = untrack(|| theme.palette());
             spawn_local(async move {
-                match content(app, choice, palette).await {
+                match async { (app.deferred.load().await?.export)(app, theme, choice).await }.await {
                     Ok(content) => save(app, ending, content),
                     Err(message) => app.notice.set(Some(message)),
                 }
@@ -60,11 +58,12 @@ pub fn save(app: App, ending: &str, content: JsValue) {
     });
 }
 
-async fn content(app: App, choice: Choice, palette: &Palette) -> Result<JsValue, String> {
+pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, String> {
     let kind = match choice {
         Choice::Text(format) => return Ok(app.client().ask(format).await?.into()),
         Choice::Svg(kind) | Choice::Png(kind) => kind,
     };
+    let palette = untrack(|| theme.palette());
     let (analysed, state, viewport, cursor) =
         untrack(|| (app.charted(), app.explore.get(), app.viewport(), app.point()));
     let llvm = match state.llvm {

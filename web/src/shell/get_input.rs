@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::app::App;
 use crate::glue;
 use crate::widgets::Dialog;
 
@@ -50,6 +51,11 @@ const TOOLS: [(&str, &[Recipe]); 4] = [
 
 #[component]
 pub fn GetInput(open: RwSignal<bool>) -> impl IntoView {
+    let deferred = App::get().deferred;
+    view! { <Dialog title="Get your own input" open=open>{deferred.show(|part| (part.recipes)())}</Dialog> }
+}
+
+pub fn recipes() -> AnyView {
     let copied = RwSignal::new("");
     let recipe = move |&(makes, command): &Recipe| {
         let copy = move |_| {
@@ -65,10 +71,9 @@ pub fn GetInput(open: RwSignal<bool>) -> impl IntoView {
     };
     let tool = move |(name, recipes): (&'static str, &[Recipe])| view! { <h3>{name}</h3> {recipes.iter().map(recipe).collect_view()} };
     view! {
-        <Dialog title="Get your own input" open=open>
-            <p>"Put in your own processor and file, then paste or drop what comes out. None of these needs a GPU."</p>
-            <div class="recipes">{TOOLS.map(tool)}</div>
-            <p class="muted">"All were run with llc and clang 22, hipcc 5.2 and Triton 3.9. They were not run with a newer ROCm."</p>
-        </Dialog>
+        <p>"Put in your own processor and file, then paste or drop what comes out. None of these needs a GPU."</p>
+        <div class="recipes">{TOOLS.map(tool)}</div>
+        <p class="muted">"All were run with llc and clang 22, hipcc 5.2 and Triton 3.9. They were not run with a newer ROCm."</p>
     }
+    .into_any()
 }

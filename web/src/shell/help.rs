@@ -1,6 +1,7 @@
 use leptos::ev;
 use leptos::prelude::*;
 
+use crate::app::App;
 use crate::widgets::{Dialog, is_typing};
 
 const KEYS: [(&str, &str); 15] = [
@@ -48,7 +49,7 @@ const MARKS: [(&str, &str); 4] =
 
 #[component]
 pub fn Help() -> impl IntoView {
-    let open = RwSignal::new(false);
+    let (open, deferred) = (RwSignal::new(false), App::get().deferred);
     window_event_listener(ev::keydown, move |event| {
         if event.key() == "?" && !is_typing(&event) {
             open.set(true);
@@ -56,19 +57,24 @@ pub fn Help() -> impl IntoView {
     });
     view! {
         <button class="icon" aria-label="Help" title="Keys and help" on:click=move |_| open.set(true)>"?"</button>
-        <Dialog title="Keys and marks" open=open>
-            <div class="help">
-                <section>{table("Keys in Explore", &KEYS)}</section>
-                <section>
-                    {table("Keys in Compare", &COMPARE_KEYS)}
-                    {table("Keys in Schedule", &SCHEDULE_KEYS)}
-                    {table("Pointer", &POINTER)}
-                    {table("Timeline", &MARKS)}
-                    <p class="muted">"A bar is as thick as the share of its value's registers that are live."</p>
-                </section>
-            </div>
-        </Dialog>
+        <Dialog title="Keys and marks" open=open>{deferred.show(|part| (part.help)())}</Dialog>
     }
+}
+
+pub fn content() -> AnyView {
+    view! {
+        <div class="help">
+            <section>{table("Keys in Explore", &KEYS)}</section>
+            <section>
+                {table("Keys in Compare", &COMPARE_KEYS)}
+                {table("Keys in Schedule", &SCHEDULE_KEYS)}
+                {table("Pointer", &POINTER)}
+                {table("Timeline", &MARKS)}
+                <p class="muted">"A bar is as thick as the share of its value's registers that are live."</p>
+            </section>
+        </div>
+    }
+    .into_any()
 }
 
 fn table(title: &'static str, rows: &[(&'static str, &'static str)]) -> AnyView {

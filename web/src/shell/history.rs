@@ -4,7 +4,6 @@
 use std::time::Duration;
 
 use js_sys::JsString;
-use lanescope_protocol::explore::ReadLink;
 use lanescope_protocol::learn;
 use lanescope_protocol::link::{self, Document, Input, View, ViewState};
 use leptos::ev;
@@ -14,14 +13,15 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::{examples, intake};
-use crate::app::{App, run_latest};
+use crate::app::{App, effect, run_latest};
+use crate::deferred::NOT_LOADED;
 use crate::glue;
 
 /// Browsers refuse to rewrite an entry as often as a drag would.
 const WRITE_DELAY: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-struct Entry {
+pub struct Entry {
     text_key: String,
     example: Option<String>,
     state: ViewState,
@@ -36,6 +36,9 @@ struct History {
     arriving: RwSignal<bool>,
     arrivals: StoredValue<u32>,
     write_is_due: StoredValue<bool>,
+    /// Set while the browser's entry is one that could not be read for want of a deferred part. It
+    /// is never overwritten, so that a reload can try again.
+    is_unread: StoredValue<bool>,
     /// The revision at which the text came from the store, until it is edited.
     borrowed_at: StoredValue<Option<u32>>,
 }
@@ -43,13 +46,14 @@ struct History {
 pub fn follow(app: App) {
     let history = History {
         app,
+        is_unread: StoredValue::new(false),
         current: StoredValue::default(),
         arriving: RwSignal::new(true),
         arrivals: StoredValue::new(0),
         borrowed_at: StoredValue::new(None),
         write_is_due: StoredValue::new(false),
     };
-    Effect::new(move || history.record());
+    effect(move || history.record());
     let saved_key = move || {
         app.revision.track();
         (!history.arriving.get() && app.example.with(Option::is_none)).then_some(())
@@ -130,6 +134,14 @@ impl History {
 
     fn write(self, address: Option<&str>, as_new_entry: bool) {
         self.write_is_due.set_value(false);
+        if self.is_unread.get_value() {
+            // An example that stands in for it has nothing worth an entry.
+            if as_new_entry || self.app.example.with_untracked(Option::is_none) {
+                self.is_unread.set_value(false);
+                self.write(Some(&page_address()), true);
+            }
+            return;
+        }
         let entry = self.current.with_value(|(_, entry)| glue::to_js(entry));
         // Every step of a lesson has an address of its own.
         let step = untrack(|| self.app.lesson())
@@ -164,6 +176,7 @@ impl History {
     async fn arrive(self) {
         let app = self.app;
         self.write_is_due.set_value(false);
+        self.is_unread.set_value(false);
         self.arriving.set(true);
         self.arrivals.update_value(|arrivals| *arrivals += 1);
         let (arrival, loads) = (self.arrivals.get_value(), app.loads.get_untracked());
@@ -198,8 +211,8 @@ impl History {
         let app = self.app;
         let left = window().history().and_then(|history| history.state()).ok();
         let hash = window().location().hash().unwrap_or_default();
-        let asked = match left.and_then(|state| serde_wasm_bindgen::from_value(state).ok()) {
-            Some(entry) => Some(self.resumed(entry).await),
+        let asked = match left.filter(JsValue::is_object) {
+            Some(state) => self.resumed(state).await.transpose(),
             None => None,
         };
         let asked = match asked {
@@ -208,7 +221,10 @@ impl History {
         };
         match asked {
             Some(Ok(destination)) => return destination,
-            Some(Err(message)) => app.notice.set(Some(message)),
+            Some(Err(message)) => {
+                self.is_unread.set_value(message == NOT_LOADED);
+                app.notice.set(Some(message));
+            }
             None => {}
         }
         let mut fallback = Destination { text: None, entry: self.current.get_value().1 };
@@ -227,20 +243,25 @@ impl History {
     }
 
     async fn linked(self, link: String) -> Result<Destination, String> {
-        Destination::of(self.app.client().ask(ReadLink(link)).await?).await
+        Destination::of(self.app.deferred.read_link(self.app, link).await?).await
     }
 
-    async fn resumed(self, entry: Entry) -> Result<Destination, String> {
+    /// `None` if the entry is not one of this page's.
+    async fn resumed(self, state: JsValue) -> Result<Option<Destination>, String> {
+        let Some(entry) = (self.app.deferred.load().await?.read_entry)(state) else { return Ok(None) };
         if self.current.with_value(|(_, current)| current.text_key == entry.text_key) {
-            return Ok(Destination { text: None, entry });
+            return Ok(Some(Destination { text: None, entry }));
         }
         let stored =
             glue::load_text(&entry.text_key).await.ok().and_then(|text| text.dyn_into::<JsString>().ok());
-        match (stored, &entry.example) {
-            (Some(text), _) => Ok(Destination { text: Some(text), entry: Entry { example: None, ..entry } }),
-            (None, Some(id)) => Ok(Destination { text: Some(intake::example_text(id).await?), entry }),
-            (None, None) => Err("The text that was open here is no longer stored in this browser.".into()),
-        }
+        let (text, example) = match (stored, entry.example) {
+            (Some(text), _) => (text, None),
+            (None, Some(id)) => (intake::example_text(&id).await?, Some(id)),
+            (None, None) => {
+                return Err("The text that was open here is no longer stored in this browser.".into());
+            }
+        };
+        Ok(Some(Destination { text: Some(text), entry: Entry { example, ..entry } }))
     }
 }
 

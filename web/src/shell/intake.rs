@@ -1,7 +1,7 @@
 //! The ways that an input arrives: paste, drop, file, example and link.
 
 use js_sys::JsString;
-use lanescope_protocol::explore::{self, CheckSize, ReadLink};
+use lanescope_protocol::explore::{self, CheckSize};
 use lanescope_protocol::link::{self, Document, Input, View, ViewState};
 use leptos::ev;
 use leptos::prelude::*;
@@ -101,7 +101,7 @@ pub fn fresh_state(app: App) -> ViewState {
 }
 
 async fn open_link(app: App, link: String) -> Result<(), String> {
-    open_document(app, app.client().ask(ReadLink(link)).await?).await
+    open_document(app, app.deferred.read_link(app, link).await?).await
 }
 
 pub async fn open_document(app: App, document: Document) -> Result<(), String> {

@@ -1,12 +1,12 @@
 //! The frame round every view: toolbar, verdict, messages, and the ways in and out.
 
 mod examples;
-mod export;
-mod get_input;
-mod help;
-mod history;
+pub mod export;
+pub mod get_input;
+pub mod help;
+pub mod history;
 pub mod intake;
-mod share;
+pub mod share;
 mod toolbar;
 mod verdict;
 
@@ -18,18 +18,14 @@ pub use toolbar::ProcessorPicker;
 pub use verdict::{Drawn, Verdict};
 
 use crate::app::{App, Theme};
-use crate::compare::CompareView;
 use crate::explore::ExploreView;
-use crate::learn::LearnView;
-use crate::passes::PassesView;
-use crate::resources::ResourcesView;
-use crate::schedule::ScheduleView;
 
 #[component]
 pub fn Shell() -> impl IntoView {
     Theme::provide();
     let app = App::provide();
     provide_context(Drawn::default());
+    app.deferred.prefetch(app);
     history::follow(app);
     let dragging = intake::listen(app);
     let mode = Memo::new(move |_| app.lesson().map(|lesson| lesson.mode));
@@ -47,7 +43,7 @@ pub fn Shell() -> impl IntoView {
                 <Show when=move || app.view.get() != View::Learn>
                     <Verdict />
                 </Show>
-                <crate::passes::PassBar />
+                {move || app.deferred.loaded().map(|part| untrack(part.pass_bar))}
                 <CurrentView />
             </main>
         </div>
@@ -60,11 +56,7 @@ pub fn CurrentView() -> impl IntoView {
     let app = App::get();
     let current = move || match app.view.get() {
         View::Explore => view! { <ExploreView /> }.into_any(),
-        View::Compare => view! { <CompareView /> }.into_any(),
-        View::Passes => view! { <PassesView /> }.into_any(),
-        View::Resources => view! { <ResourcesView /> }.into_any(),
-        View::Schedule => view! { <ScheduleView /> }.into_any(),
-        View::Learn => view! { <LearnView /> }.into_any(),
+        view => app.deferred.show(|part| (part.view)(view)),
     };
     view! { <div class="view">{current}</div> }
 }

@@ -5,11 +5,11 @@ use leptos::task::spawn_local;
 
 use super::export::save;
 use super::{examples, history};
-use crate::app::App;
+use crate::app::{App, effect};
 use crate::glue;
 
 #[derive(Clone)]
-struct Made {
+pub struct Made {
     address: String,
     trimmed: bool,
     whole: bool,
@@ -21,49 +21,53 @@ struct Made {
 pub fn Share() -> impl IntoView {
     let app = App::get();
     let made = RwSignal::new(None::<Made>);
-    let share = move |whole: bool| {
-        spawn_local(async move {
-            match make(app, whole).await {
-                Ok(link) => made.set(Some(link)),
-                Err(message) => app.notice.set(Some(message)),
-            }
-        });
-    };
-    Effect::new(move || {
+    effect(move || {
         app.revision.track();
         app.state();
         made.set(None);
     });
-    let card = move |link: Made| {
-        let length = link.address.len();
-        let headline = match (length <= LONGEST_URL, link.copied) {
-            (true, true) => "Link copied, and in the address bar.",
-            (true, false) => "The link is in the address bar; the browser would not copy it.",
-            (false, _) => "No link: the document is too large for one.",
-        };
-        let as_file = move |_| save(app, "lanescope", link.address.as_str().into());
-        view! {
-            <section class="card share" role="status" aria-label="Link">
-                <header>
-                    <strong>{headline}</strong>
-                    <button class="icon" aria-label="Close" on:click=move |_| made.set(None)>"✕"</button>
-                </header>
-                <p>{length} " characters. It holds the code itself; nothing was uploaded."</p>
-                {length_warning(length).map(|warning| view! { <p class="danger">{warning}</p> })}
-                {(link.trimmed || link.whole).then(|| view! {
-                    <label>
-                        <input type="checkbox" prop:checked=link.whole on:change=move |event| share(event_target_checked(&event)) />
-                        "Keep the IR bodies too, which only llc needs"
-                    </label>
-                })}
-                <button on:click=as_file>"Save as a file"</button>
-            </section>
-        }
-    };
     view! {
-        <button class="primary" on:click=move |_| share(false)>"Share"</button>
-        {move || made.get().map(card)}
+        <button class="primary" on:click=move |_| share(app, made, false)>"Share"</button>
+        {move || made.get().map(|link| app.deferred.show(|part| (part.link_card)(made, link)))}
     }
+}
+
+fn share(app: App, made: RwSignal<Option<Made>>, whole: bool) {
+    spawn_local(async move {
+        match async { (app.deferred.load().await?.make_link)(app, whole).await }.await {
+            Ok(link) => made.set(Some(link)),
+            Err(message) => app.notice.set(Some(message)),
+        }
+    });
+}
+
+pub fn card(made: RwSignal<Option<Made>>, link: Made) -> AnyView {
+    let app = App::get();
+    let length = link.address.len();
+    let headline = match (length <= LONGEST_URL, link.copied) {
+        (true, true) => "Link copied, and in the address bar.",
+        (true, false) => "The link is in the address bar; the browser would not copy it.",
+        (false, _) => "No link: the document is too large for one.",
+    };
+    let as_file = move |_| save(app, "lanescope", link.address.as_str().into());
+    view! {
+        <section class="card share" role="status" aria-label="Link">
+            <header>
+                <strong>{headline}</strong>
+                <button class="icon" aria-label="Close" on:click=move |_| made.set(None)>"✕"</button>
+            </header>
+            <p>{length} " characters. It holds the code itself; nothing was uploaded."</p>
+            {length_warning(length).map(|warning| view! { <p class="danger">{warning}</p> })}
+            {(link.trimmed || link.whole).then(|| view! {
+                <label>
+                    <input type="checkbox" prop:checked=link.whole on:change=move |event| share(app, made, event_target_checked(&event)) />
+                    "Keep the IR bodies too, which only llc needs"
+                </label>
+            })}
+            <button on:click=as_file>"Save as a file"</button>
+        </section>
+    }
+    .into_any()
 }
 
 fn document(app: App) -> Document {
@@ -83,7 +87,7 @@ fn document(app: App) -> Document {
     }
 }
 
-async fn make(app: App, whole: bool) -> Result<Made, String> {
+pub async fn make(app: App, whole: bool) -> Result<Made, String> {
     let (fragment, trimmed) = match untrack(|| app.lesson()).and_then(|lesson| lesson.fragment()) {
         Some(fragment) => (fragment, false),
         None => {

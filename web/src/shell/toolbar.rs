@@ -69,12 +69,7 @@ pub fn ProcessorPicker(label: &'static str) -> impl IntoView {
     let app = App::get();
     let known = RwSignal::new(Vec::<String>::new());
     spawn_local(async move {
-        let mut names = app.client().ask(ListProcessors).await.unwrap_or_default();
-        // Newest first within a length, so that gfx942 and gfx1201 are near the top of their runs.
-        names.sort_by_key(|name| {
-            (name.contains('-'), std::cmp::Reverse(name.len().min(7)), std::cmp::Reverse(name.clone()))
-        });
-        known.set(names);
+        known.set(app.client().ask(ListProcessors).await.unwrap_or_default());
     });
     let target = target_of(app);
     let chosen = Signal::derive(move || app.settings.get().processor);

@@ -5,13 +5,13 @@ use plotters_canvas::CanvasBackend;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, ResizeObserver};
 
-use crate::app::{Theme, change};
+use crate::app::{Theme, change, effect};
 use crate::glue;
 
 /// The element's width and height in CSS pixels, as they change.
 pub fn size_of(element: NodeRef<html::Div>) -> Signal<(f64, f64)> {
     let size = RwSignal::new((0.0, 0.0));
-    Effect::new(move |_| {
+    effect(move || {
         let element = element.get()?;
         let observed = element.clone();
         let measure =
@@ -61,7 +61,7 @@ pub fn Canvas(
 ) -> impl IntoView {
     let (frame, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let (size, theme) = (size_of(frame), Theme::get());
-    Effect::new(move || {
+    effect(move || {
         if let Some(canvas) = canvas.get().filter(|_| size.get().0 > 0.0) {
             paint(
                 &canvas,

@@ -56,13 +56,18 @@ fn by_position<T: Clone + PartialEq + Send + Sync + 'static>(
     on_change: impl Fn(T) + Send + Sync + 'static,
     control: Control,
 ) -> AnyView {
-    let labels = Memo::new(move |_| options.read().iter().map(|option| option.1.clone()).collect());
-    let chosen = Memo::new(move |_| options.read().iter().position(|option| option.0 == *value.read()));
+    let labels = move || options.read().iter().map(|option| option.1.clone()).collect();
+    let chosen = move || options.read().iter().position(|option| option.0 == *value.read());
     let choose = move |index: usize| {
         let picked = options.read_untracked().get(index).map(|option| option.0.clone());
         picked.into_iter().for_each(&on_change);
     };
-    control(label, labels, chosen, Callback::new(choose))
+    control(label, memo(Box::new(labels)), memo(Box::new(chosen)), Callback::new(choose))
+}
+
+/// Compiled once for each type of value, where `Memo::new` would be once for each closure.
+fn memo<T: PartialEq + Send + Sync + 'static>(derive: Box<dyn Fn() -> T + Send + Sync>) -> Memo<T> {
+    Memo::new(move |_| derive())
 }
 
 fn select(
@@ -129,7 +134,7 @@ pub fn LaneStrip(bank: Bank, class_lanes: u64, lanes: u64) -> impl IntoView {
     let stops: String = halves.enumerate().map(stop).collect();
     let style = format!(
         "--size:{size};--on:var(--{});background:linear-gradient(90deg{stops})",
-        bank.label().to_lowercase()
+        bank.label().to_ascii_lowercase()
     );
     view! { <i class="lanes" role="img" aria-label=format!("lanes {}", lanes::hex(lanes)) title=lanes::hex(lanes) style=style /> }
 }

@@ -1,11 +1,13 @@
 use leptos::html;
 use leptos::prelude::*;
 
+use crate::app::effect;
+
 /// A modal dialog. Escape, its button or a click outside closes it.
 #[component]
 pub fn Dialog(title: &'static str, open: RwSignal<bool>, children: ChildrenFn) -> impl IntoView {
     let element = NodeRef::<html::Dialog>::new();
-    Effect::new(move || match (element.get(), open.get()) {
+    effect(move || match (element.get(), open.get()) {
         (Some(dialog), true) => drop(dialog.show_modal()),
         (Some(dialog), false) => dialog.close(),
         (None, _) => {}

@@ -8,7 +8,7 @@ use web_sys::{Element, MouseEvent, PointerEvent, WheelEvent};
 
 use super::canvas::css_zoom;
 use super::size_of;
-use crate::app::change;
+use crate::app::{change, effect};
 
 /// A pointer that moves less than this has clicked, not dragged.
 const CLICK_SLOP: f64 = 4.0;
@@ -179,7 +179,7 @@ pub fn Stage(
     let (drag, down) = (StoredValue::new(None), StoredValue::new(Vec::new()));
     let gestures = Gestures { element, horizontal, on_zoom, on_pick, range, select_above, drag, down, over };
     let pointer = Memo::new(move |_| over.get().map(|position| gestures.pointer(position)));
-    Effect::new(move || {
+    effect(move || {
         change(hover, pointer.get().filter(|pointer| !pointer.on_label).map(|pointer| pointer.point))
     });
 

@@ -15,7 +15,7 @@ use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
 
 crate::query::queries!(Explore:
     CheckSize => (),
-    Open => Opened,
+    Open[text] => Opened,
     Explain => Explanation,
     LlvmOverlay => Column<LlvmPoint>,
     Export => String,

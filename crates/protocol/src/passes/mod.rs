@@ -17,14 +17,14 @@ pub use history::{Finding, FindingKind, History, Moment, Pass, Phase, Printed};
 use crate::{Column, Diagnostic, Settings};
 
 crate::query::queries!(Passes:
-    IsLog => bool,
+    IsLog[head] => bool,
     BeginLog => (),
-    FeedLog => (),
+    FeedLog[0] => (),
     EndLog => (),
     ListFunctions => Contents,
     GetHistory => History,
     LocateDump => (u32, u32),
-    ExtractDump => String,
+    ExtractDump[bytes] => String,
     FindPlace => Place,
     ChangeSince => FunctionChange,
 );

@@ -1,0 +1,99 @@
+// Trunk's hook: compiles the page and its worker, bundles each with its glue, and links them from
+// the page. Each file's name holds a hash of its contents and of the names that it refers to, so no
+// cache can pair a new page with an old worker or part.
+import { createHash } from "node:crypto";
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { basename, join, parse } from "node:path";
+import { build, type Plugin } from "esbuild";
+import { compile, type Module } from "./wasm";
+
+const PAGE: Module = { name: "page", crate: "lanescope-web" };
+const WORKER: Module = { name: "worker", crate: "lanescope-worker" };
+
+const site = process.env.TRUNK_STAGING_DIR ?? "dist";
+const isRelease = process.env.TRUNK_PROFILE !== "debug";
+
+/** The splitter's loader names its part in a plain string, which esbuild would neither copy nor hash. */
+function importing(part: string): Plugin {
+  const address = JSON.stringify(`./${basename(part)}`);
+  return {
+    name: "deferred-part",
+    setup: (bundler) =>
+      bundler.onLoad({ filter: /__wasm_split\.js$/ }, async ({ path }) => {
+        const loader = await readFile(path, "utf8");
+        if (!loader.includes(address)) throw new Error(`${path} does not load ${address}`);
+        return { contents: `import part from ${address};\n${loader.replace(address, "part")}` };
+      }),
+  };
+}
+
+interface Bundle {
+  script: string;
+  /** What the script needs before it can run. */
+  imports: string[];
+  wasm: string;
+  style: string;
+  files: string[];
+}
+
+async function bundle(module: Module, define: Record<string, string> = {}): Promise<Bundle> {
+  const { bindings, wasm, deferred } = compile(module, isRelease);
+  const entry = `web/glue/${module.name}.ts`;
+  const { metafile } = await build({
+    entryPoints: [entry],
+    alias: { bindings, "module.wasm": wasm },
+    loader: { ".wasm": "file" },
+    plugins: [importing(deferred)],
+    entryNames: "[name]-[hash]",
+    assetNames: "[name]-[hash]",
+    outdir: site,
+    format: "esm",
+    target: "es2022",
+    bundle: true,
+    splitting: true,
+    minify: isRelease,
+    metafile: true,
+    define,
+  });
+  const outputs = Object.entries(metafile.outputs);
+  const [script, output] = outputs.find(([, { entryPoint }]) => entryPoint === entry) ?? [];
+  const files = outputs.map(([path]) => basename(path));
+  const first = files.find((file) => file.startsWith(`${parse(wasm).name}-`));
+  if (!script || !output || !first) throw new Error(`the bundle of ${entry} is incomplete`);
+  return {
+    script: basename(script),
+    imports: output.imports
+      .filter(({ kind }) => kind === "import-statement")
+      .map(({ path }) => basename(path)),
+    wasm: first,
+    style: basename(output.cssBundle ?? ""),
+    files,
+  };
+}
+
+const worker = await bundle(WORKER);
+const page = await bundle(PAGE, { WORKER_SCRIPT: JSON.stringify(worker.script) });
+const tags = [
+  `<link rel="stylesheet" href="${page.style}">`,
+  `<link rel="preload" href="${page.wasm}" as="fetch" crossorigin>`,
+  ...page.imports.map((file) => `<link rel="modulepreload" href="${file}">`),
+  `<script type="module" src="${page.script}"></script>`,
+];
+const index = join(site, "index.html");
+await writeFile(index, (await readFile(index, "utf8")).replace("</head>", `${tags.join("")}</head>`));
+
+// What one visit stores for working offline. The other examples are stored as they are opened.
+const lessons = (await readdir(join(site, "lessons"))).map((name) => `lessons/${name}`);
+const files = [...page.files, ...worker.files, ...lessons, "icon.svg", "examples/attention.txt"];
+const release = createHash("sha256");
+for (const file of ["index.html", ...files]) release.update(await readFile(join(site, file)));
+await build({
+  entryPoints: ["web/glue/service-worker.ts"],
+  outdir: site,
+  bundle: true,
+  minify: true,
+  define: {
+    RELEASE: JSON.stringify(release.digest("hex").slice(0, 16)),
+    FILES: JSON.stringify(["./", ...files]),
+  },
+});

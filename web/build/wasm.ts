@@ -1,0 +1,63 @@
+// Compiles a crate to wasm in two parts: what starts at once, and what only its `#[wasm_split]`
+// functions reach. Trunk's own Rust pipeline cannot split a module.
+import { spawnSync } from "node:child_process";
+import { rmSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+
+export interface Module {
+  /** Names the Cargo profile of a release, the split, and the script in web/glue. */
+  name: "page" | "worker";
+  crate: string;
+}
+
+/** The files that the bundler starts from. The bindings import the deferred part's loader. */
+export interface Compiled {
+  bindings: string;
+  wasm: string;
+  deferred: string;
+}
+
+const TARGET = "wasm32-unknown-unknown";
+const FEATURES = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "reference-types", "simd"];
+/** Functions that are alike compress best whole and side by side. */
+const OPTIMISATION = [
+  "-Oz",
+  "--skip-pass=inlining-optimizing",
+  "--skip-pass=merge-similar-functions",
+  "--reorder-functions-by-name",
+];
+const targetFolder = resolve(process.env.CARGO_TARGET_DIR ?? "target");
+
+const changedAt = (path: string) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function run(tool: string, ...words: string[]): void {
+  const { error, status } = spawnSync(tool, words, { stdio: "inherit" });
+  if (error) throw error;
+  // The tool has said what is wrong.
+  if (status !== 0) process.exit(1);
+}
+
+export function compile({ name, crate }: Module, isRelease: boolean): Compiled {
+  const output = join(targetFolder, TARGET, isRelease ? name : "debug");
+  const [linked, folder] = [join(output, `${crate}.wasm`), join(output, `${crate}-parts`)];
+  const [split, stamp] = [join(folder, `${name}.wasm`), join(folder, "finished")];
+  const compiled = {
+    bindings: join(folder, `${name}.js`),
+    wasm: join(folder, `${name}_bg.wasm`),
+    deferred: join(folder, `split_${name}.wasm`),
+  };
+  const choice = [`--package=${crate}`, `--target=${TARGET}`, `--profile=${isRelease ? name : "dev"}`];
+  // The splitter follows relocations to learn what each function uses.
+  run("cargo", "rustc", ...choice, "--", "-Clink-arg=--emit-relocs");
+  if (changedAt(stamp) > Math.max(changedAt(linked), changedAt("web/build/wasm.ts"))) return compiled;
+
+  rmSync(folder, { recursive: true, force: true });
+  run("wasm-split-cli", linked, folder, `--out-name=${name}`);
+  const keepForParts = ["--keep-lld-exports", "--no-demangle"];
+  run("wasm-bindgen", split, `--out-dir=${folder}`, "--target=web", "--no-typescript", ...keepForParts);
+  const features = FEATURES.map((feature) => `--enable-${feature}`);
+  for (const part of isRelease ? [compiled.wasm, compiled.deferred] : [])
+    run("wasm-opt", part, "-o", part, ...OPTIMISATION, ...features);
+  writeFileSync(stamp, "");
+  return compiled;
+}

@@ -1,0 +1,136 @@
+//! The part of the page that the first view does not need. The build moves all that only `load_part`
+//! reaches into a second file, which is fetched after the first chart.
+
+use std::pin::Pin;
+use std::time::Duration;
+
+use lanescope_protocol::explore::ReadLink;
+use lanescope_protocol::link::{Document, View};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::JsFuture;
+use wasm_split_helpers::{SplitLoaderError, wasm_split};
+
+use crate::app::{App, Theme};
+use crate::shell::{export, get_input, help, history, share};
+use crate::{compare, explore, glue, learn, passes, resources, schedule};
+
+/// Said of the worker's deferred part too.
+pub const NOT_LOADED: &str = "Part of Lanescope could not be downloaded. Check the connection and try again; if the site has been updated, reload.";
+const NO_EDITOR_TOOLS: &str =
+    "The editor's undo and search could not be downloaded. Reload to try again; your text is kept.";
+
+type Task<T> = Pin<Box<dyn Future<Output = Result<T, String>>>>;
+
+/// Every way into the deferred code. To call one of these functions directly would undefer it.
+#[derive(Clone, Copy)]
+pub struct Part {
+    pub view: fn(View) -> AnyView,
+    pub pass_bar: fn() -> AnyView,
+    pub function_table: fn() -> AnyView,
+    pub llvm_differences: fn() -> AnyView,
+    pub help: fn() -> AnyView,
+    pub recipes: fn() -> AnyView,
+    pub link_card: fn(RwSignal<Option<share::Made>>, share::Made) -> AnyView,
+    pub make_link: fn(App, bool) -> Task<share::Made>,
+    pub export: fn(App, Theme, export::Choice) -> Task<JsValue>,
+    read_link: fn(App, String) -> Task<Document>,
+    pub read_entry: fn(JsValue) -> Option<history::Entry>,
+}
+
+#[wasm_split(page, fallible)]
+fn load_part() -> Result<Part, SplitLoaderError> {
+    let view = |view| match view {
+        View::Explore => explore::ExploreView().into_any(),
+        View::Compare => compare::CompareView().into_any(),
+        View::Passes => passes::PassesView().into_any(),
+        View::Resources => resources::ResourcesView().into_any(),
+        View::Schedule => schedule::ScheduleView().into_any(),
+        View::Learn => learn::LearnView().into_any(),
+    };
+    Ok(Part {
+        view,
+        pass_bar: || passes::PassBar().into_any(),
+        function_table: || explore::FunctionTable().into_any(),
+        llvm_differences: || explore::Differences().into_any(),
+        help: help::content,
+        recipes: get_input::recipes,
+        link_card: share::card,
+        make_link: |app, whole| Box::pin(share::make(app, whole)),
+        export: |app, theme, choice| Box::pin(export::content(app, theme, choice)),
+        read_link: |app, link| Box::pin(async move { app.client().ask(ReadLink(link)).await }),
+        read_entry: |state| serde_wasm_bindgen::from_value(state).ok(),
+    })
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Deferred {
+    /// Set once.
+    loaded: RwSignal<Option<Part>>,
+    failed: RwSignal<bool>,
+}
+
+impl Deferred {
+    /// Fetches every deferred file once the app has its first analysis.
+    pub fn prefetch(self, app: App) {
+        let prefetch = move || {
+            spawn_local(async move {
+                let (worker, tools) = (app.client().prefetch(), JsFuture::from(glue::load_editor_tools()));
+                // These two say so themselves when they are needed and missing.
+                let _ = (self.load().await, worker.await);
+                if tools.await.is_err() {
+                    app.notice.set(Some(NO_EDITOR_TOOLS.into()));
+                }
+                // Last, so that it finds the code in the browser's cache.
+                glue::keep_for_offline();
+            });
+        };
+        Effect::new(move |was_due: Option<bool>| {
+            let is_due = was_due == Some(true) || app.analysed.with(Option::is_some);
+            if is_due && was_due != Some(true) {
+                // The charts are drawn before a timer runs.
+                set_timeout(prefetch, Duration::ZERO);
+            }
+            is_due
+        });
+    }
+
+    /// After a failure, the next call tries again.
+    pub async fn load(self) -> Result<Part, String> {
+        self.failed.set(false);
+        let part = load_part().await.ok();
+        self.failed.set(part.is_none());
+        if part.is_some() && self.loaded.with_untracked(Option::is_none) {
+            self.loaded.set(part);
+        }
+        part.ok_or_else(|| NOT_LOADED.into())
+    }
+
+    /// Needs the worker's deferred part too, so the two are fetched side by side.
+    pub async fn read_link(self, app: App, link: String) -> Result<Document, String> {
+        drop(app.client().prefetch());
+        (self.load().await?.read_link)(app, link).await
+    }
+
+    pub fn loaded(self) -> Option<Part> {
+        self.loaded.get()
+    }
+
+    /// For a reactive closure: loads the part if need be, and says so in the meantime.
+    pub fn show(self, component: impl FnOnce(Part) -> AnyView) -> AnyView {
+        self.loaded().map_or_else(|| self.stand_in(), |part| untrack(|| component(part)))
+    }
+
+    fn stand_in(self) -> AnyView {
+        let load = move || spawn_local(async move { drop(self.load().await) });
+        load();
+        let content = move || match self.failed.get() {
+            false => "Loading…".into_any(),
+            true => {
+                view! { {NOT_LOADED} " " <button on:click=move |_| load()>"Try again"</button> }.into_any()
+            }
+        };
+        view! { <p class="empty" role="status">{content}</p> }.into_any()
+    }
+}
