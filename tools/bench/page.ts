@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
-import { chromium, type Page } from "@playwright/test";
+import { type Browser, chromium, type Page, type Request } from "@playwright/test";
 import sirv from "sirv";
 import { chromiumPath, quietFlags } from "../../web/tests/browsers";
 import { extreme, kernel, LLC, mirBefore, passLog } from "./inputs";
@@ -10,15 +10,71 @@ import { LANESCOPE, milliseconds, percentile, ratio, shown, table } from "./meas
 
 const RUNS = 5;
 
-/** Runs in the worker: notes how long it takes over each input. */
+/** Runs in the worker: times its answer to an input, and lets that be timed again without the page. */
 const WATCH_WORKER = `{
-  const answer = onmessage;
-  onmessage = (event) => {
+  const [ask, reply] = [onmessage, postMessage.bind(self)];
+  const timed = (event, deliver) => new Promise((resolve) => {
     const start = performance.now();
-    answer(event);
-    if (event.data.Explore?.Open) self.analysisTime = performance.now() - start;
+    self.postMessage = (...message) => {
+      self.postMessage = reply;
+      deliver(...message);
+      resolve(performance.now() - start);
+    };
+    ask(event);
+  });
+  onmessage = (event) => {
+    if (event.data.name !== "Explore.Open") return ask(event);
+    self.firstTime = timed(event, reply);
+    self.timeAgain = () => timed(event, () => {});
   };
 }`;
+
+/** Runs in the page: notes when the first charts are drawn. */
+const WATCH_CHARTS = `new MutationObserver(() => {
+  if (document.querySelector("[data-function]")) window.drawnAt ??= performance.timeOrigin + performance.now();
+}).observe(document, { subtree: true, childList: true, attributes: true })`;
+
+/** Runs in the page. */
+const STORED = `(async () => {
+  await navigator.serviceWorker.ready;
+  const requests = await (await caches.open((await caches.keys())[0])).keys();
+  return requests.map(({ url }) => url);
+})()`;
+
+async function firstVisit(browser: Browser, address: string): Promise<void> {
+  const [page, requests] = [await browser.newPage(), [] as Request[]];
+  page.context().on("request", (request) => requests.push(request));
+  await page.addInitScript(WATCH_CHARTS);
+  await page.goto(address);
+  const stored = await page.evaluate<string[]>(STORED);
+  const drawnAt = await page.evaluate<number>("drawnAt");
+  const early = requests.filter((request) => request.timing().startTime <= drawnAt).map((each) => each.url());
+  await page.context().close();
+
+  const kilobytes = (urls: string[], kind: RegExp) => {
+    const files = urls
+      .map((url) => url.slice(address.length) || "index.html")
+      .filter((file) => kind.test(file));
+    const sizes = files.map((file) => gzipSync(readFileSync(`dist/${file}`), { level: 9 }).length);
+    return (sizes.reduce((sum, size) => sum + size, 0) / 1000).toFixed(0);
+  };
+  const row = table(
+    "First visit, KB gzipped",
+    "Files",
+    "Requested until the charts are drawn",
+    "Stored for offline use",
+  );
+  const kinds = {
+    "The page's wasm": /page.*\.wasm$/,
+    "The worker's wasm": /worker.*\.wasm$/,
+    JavaScript: /\.js$/,
+    "Example and lessons": /^(examples|lessons)\//,
+    "Markup and style": /\.(html|css|svg)$/,
+    All: /./,
+  };
+  for (const [name, kind] of Object.entries(kinds))
+    row(name, kilobytes(early, kind), kilobytes(stored, kind));
+}
 
 /** The time from the next `event` to the frame that shows the next change to match `selector`. */
 async function timeUntil(
@@ -57,15 +113,21 @@ async function opening(fresh: () => Promise<Page>): Promise<void> {
     "Analysis in wasm, ms",
     "Native, ms",
     "Times native",
+    "Repeated in wasm, ms",
+    "Times native",
   );
   for (const each of ["softmax", "attn_fwd_spill", "convolve", "sha256_chain"].map(kernel)) {
     const mir = mirBefore(each, "machine-scheduler");
-    const [times, analyses]: [number[], number[]] = [[], []];
+    const [times, analyses, repeats]: [number[], number[], number[]] = [[], [], []];
     for (let run = 0; run < RUNS; run++) {
       const page = await fresh();
-      await page.workers()[0]?.evaluate(WATCH_WORKER);
+      const [worker] = page.workers();
+      if (!worker) throw new Error("the page has no worker");
+      await worker.evaluate(WATCH_WORKER);
       times.push(await open(page, mir));
-      analyses.push((await page.workers()[0]?.evaluate<number>("analysisTime")) ?? Number.NaN);
+      analyses.push(await worker.evaluate<number>("firstTime"));
+      await page.waitForTimeout(1000);
+      for (let repeat = 0; repeat < 3; repeat++) repeats.push(await worker.evaluate<number>("timeAgain()"));
       await page.context().close();
     }
     const theirs = milliseconds([
@@ -89,6 +151,8 @@ async function opening(fresh: () => Promise<Page>): Promise<void> {
       shown(wasm),
       shown(native),
       shown(ratio(wasm, native), "×"),
+      shown(percentile(repeats, 0.5)),
+      shown(ratio(percentile(repeats, 0.5), native), "×"),
     );
   }
 }
@@ -203,32 +267,20 @@ async function log(fresh: () => Promise<Page>): Promise<void> {
 }
 
 export async function page(): Promise<void> {
-  const [serve, requested] = [sirv("dist", { dev: true }), new Set<string>()];
-  const server = createServer((request, response) => {
-    requested.add(request.url === "/" ? "/index.html" : (request.url ?? ""));
-    serve(request, response);
-  });
+  const server = createServer(sirv("dist", { dev: true }));
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   const browser = await chromium.launch({ executablePath: chromiumPath, args: quietFlags });
+  const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
   const fresh = async () => {
     const opened = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    await opened.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+    await opened.goto(address);
     await opened.waitForSelector("[data-function]");
     await opened.evaluate("navigator.serviceWorker.ready.then(() => 0)");
     await opened.waitForTimeout(700);
     return opened;
   };
   try {
-    await (await fresh()).context().close();
-    const row = table("First visit, with all that is stored for working offline", "Files", "KB, gzipped");
-    const size = (paths: string[]) =>
-      shown(
-        paths.reduce((sum, path) => sum + gzipSync(readFileSync(`dist${path}`), { level: 9 }).length, 0) /
-          1000,
-      );
-    for (const part of ["lanescope-web", "lanescope-worker", ".js", "examples", "lessons"])
-      row(part, size([...requested].filter((path) => path.includes(part))));
-    row("all", size([...requested]));
+    await firstVisit(browser, address);
     for (const section of [opening, typing, gestures, views, log]) await section(fresh);
   } finally {
     await browser.close();
