@@ -3,19 +3,24 @@ import { createStore, delMany, get, keys, set, setMany } from "idb-keyval";
 import type { Editor } from "./editor/editor";
 
 const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
+/** A write would compete with the analysis of the same edit. */
+const WRITE_DELAY_MS = 100;
 const USED = ":used";
 const store = createStore("lanescope", "texts");
 let swept = false;
-let unsaved: { key: string; text: string } | undefined;
+/** The latest text of each key, until it is in the store. */
+const unsaved = new Map<string, string>();
 
 // Leaving aborts a write that is under way. Session storage is small, but takes its text at once.
-addEventListener("pagehide", () => unsaved && sessionStorage.setItem(unsaved.key, unsaved.text));
+addEventListener("pagehide", () => {
+  for (const [key, text] of unsaved) sessionStorage.setItem(key, text);
+});
 
 export async function saveText(key: string, editor: Editor): Promise<void> {
   const text = editor.text();
-  unsaved = { key, text };
-  // The worker gets the text first.
-  await new Promise((resolve) => setTimeout(resolve));
+  unsaved.set(key, text);
+  await new Promise((resolve) => setTimeout(resolve, WRITE_DELAY_MS));
+  if (unsaved.get(key) !== text) return;
   await setMany(
     [
       [key, text],
@@ -23,11 +28,12 @@ export async function saveText(key: string, editor: Editor): Promise<void> {
     ],
     store,
   );
-  unsaved = undefined;
+  if (unsaved.get(key) === text) unsaved.delete(key);
   if (!swept) await sweep();
 }
 
 export async function loadText(key: string): Promise<string | undefined> {
+  if (unsaved.has(key)) return unsaved.get(key);
   const rescued = sessionStorage.getItem(key);
   if (rescued !== null) await set(key, rescued, store);
   sessionStorage.removeItem(key);

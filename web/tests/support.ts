@@ -38,10 +38,13 @@ export function lanescope(words: string[], input = ""): string {
 
 export const verdict = (page: Page): Locator => page.getByTestId("verdict");
 
-/** Opens the page, or a link, and waits for its analysis. */
+/** Opens the page, or a link, and waits for its analysis and for the editor's keys. */
 export async function visit(page: Page, address = "./"): Promise<void> {
   await page.goto(address);
   await expect(verdict(page)).toHaveAttribute("data-function");
+  await page.waitForFunction(() =>
+    performance.getEntriesByType("resource").some(({ name }) => /tools-/.test(name)),
+  );
 }
 
 /** Pastes from the real clipboard and, given a name, waits for that function. */

@@ -1,4 +1,3 @@
-import { type Diagnostic, diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import {
   Annotation,
   EditorState,
@@ -11,25 +10,7 @@ import { utf8 } from "../utf8";
 import { folds, setFolds } from "./folds";
 import { cursorLine, pressureGutter, setCursorLine, setPressure } from "./gutter";
 import { highlighting, registerAt, setRegister } from "./highlight";
-
-interface Problem {
-  severity: "note" | "warning" | "error";
-  line: number;
-  column: number;
-  width: number;
-  message: string;
-}
-
-function diagnostic({ doc }: EditorState, { severity, line, column, width, message }: Problem): Diagnostic {
-  const { from, to } = doc.line(line);
-  const start = Math.min(from + column - 1, to);
-  return {
-    from: start,
-    to: Math.min(start + width, to),
-    severity: severity === "note" ? "info" : severity,
-    message,
-  };
-}
+import type { Problem } from "./problems";
 
 /** Marks changes that the page made, which are not reported back to it. */
 const fromPage = Annotation.define<true>();
@@ -37,14 +18,16 @@ const fromPage = Annotation.define<true>();
 /** How long a new text waits for its folds and its cursor, so that its top is not painted first. */
 const PATIENCE_MS = 150;
 
-let deliverTools: (tools: Extension) => void;
-const deliveredTools = new Promise<Extension>((resolve) => {
+type Tools = typeof import("./tools");
+
+let deliverTools: (tools: Tools) => void;
+const deliveredTools = new Promise<Tools>((resolve) => {
   deliverTools = resolve;
 });
 
-/** Gives every editor, now and later, its keys, undo and search. */
+/** Gives every editor, now and later, its keys, undo, search and marks for problems. */
 export async function loadEditorTools(): Promise<void> {
-  deliverTools((await import("./tools")).tools);
+  deliverTools(await import("./tools"));
 }
 
 /** CodeMirror, as the Rust side sees it. Lines count from 1. */
@@ -55,6 +38,8 @@ export class Editor {
   /** What the page has asked for since the last update. Each update costs a layout, so they go together. */
   #wishes: ((state: EditorState) => TransactionSpec)[] = [];
   #extensions: Extension;
+  #tools: Tools | undefined;
+  #problems: Problem[] = [];
   #register: string | undefined;
   /** The document as one string, kept until the next edit. */
   #text: string | undefined;
@@ -85,11 +70,14 @@ export class Editor {
     this.#editor = new EditorView({ state: EditorState.create({ extensions: this.#extensions }) });
     for (const event of ["keydown", "pointerdown", "paste"])
       this.#editor.dom.addEventListener(event, () => this.#update(), { capture: true });
-    deliveredTools.then((tools) => {
-      this.#update();
-      this.#editor.dispatch({ effects: StateEffect.appendConfig.of(tools) });
-      this.#extensions = [this.#extensions, tools];
-    });
+    deliveredTools.then((tools) => this.#equip(tools));
+  }
+
+  #equip(tools: Tools): void {
+    this.#update();
+    this.#editor.dispatch({ effects: StateEffect.appendConfig.of(tools.extensions) });
+    [this.#tools, this.#extensions] = [tools, [this.#extensions, tools.extensions]];
+    this.setProblems(this.#problems);
   }
 
   element(): HTMLElement {
@@ -108,7 +96,7 @@ export class Editor {
   /** A new text has a new undo history: undoing into another input would overwrite this one. */
   setText(text: string): void {
     this.#text = text;
-    this.#wishes = [];
+    [this.#wishes, this.#problems] = [[], []];
     let state: EditorState | undefined;
     const prepare = () => {
       state ??= EditorState.create({ doc: text, extensions: this.#extensions });
@@ -139,14 +127,9 @@ export class Editor {
   }
 
   setProblems(problems: Problem[]): void {
-    this.#wish((state) => {
-      const located = problems.filter(({ line }) => line >= 1 && line <= state.doc.lines);
-      if (located.length + diagnosticCount(state) === 0) return {};
-      return setDiagnostics(
-        state,
-        located.map((problem) => diagnostic(state, problem)),
-      );
-    });
+    this.#problems = problems;
+    const tools = this.#tools;
+    if (tools) this.#wish((state) => tools.markProblems(state, problems));
   }
 
   fold(ranges: [first: number, last: number][]): void {

@@ -3,7 +3,9 @@ import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
 import { search, searchKeymap } from "@codemirror/search";
 import { keymap } from "@codemirror/view";
 
-export const tools = [
+export { markProblems } from "./problems";
+
+export const extensions = [
   history(),
   search({ top: true }),
   keymap.of([...standardKeymap, ...historyKeymap, ...searchKeymap]),

@@ -4,6 +4,7 @@ use lanescope_protocol::Summary;
 use leptos::prelude::*;
 
 use crate::app::App;
+use crate::widgets::show_more;
 
 const PAGE: usize = 200;
 
@@ -83,17 +84,14 @@ pub fn FunctionTable() -> impl IntoView {
                 .collect_view(),
         )
     };
-    let left =
-        move || app.analysed.get().map_or(0, |analysed| analysed.functions.len().saturating_sub(most.get()));
+    let total = Signal::derive(move || app.analysed.get().map_or(0, |analysed| analysed.functions.len()));
     view! {
         <div class="scrolls">
             <table data-testid="functions">
                 <thead><tr>{heading(None)} {(0..FIGURES.len()).map(|column| heading(Some(column))).collect_view()} <th>"Occupancy"</th></tr></thead>
                 <tbody>{rows}</tbody>
             </table>
-            <Show when=move || { left() > 0 }>
-                <button class="more" on:click=move |_| most.update(|most| *most *= 4)>"Show more (" {left} " left)"</button>
-            </Show>
+            {show_more(most, total)}
         </div>
     }
 }

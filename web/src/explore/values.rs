@@ -4,9 +4,9 @@ use lanescope_protocol::explore::{Explanation, Group, LiveValue, Origin};
 use leptos::prelude::*;
 
 use crate::app::{App, Shared, Theme};
-use crate::widgets::{LaneStrip, LineLink, RegisterLink, Segmented};
+use crate::widgets::{LaneStrip, LineLink, RegisterLink, Segmented, show_more};
 
-/// Rows are added this many at a time.
+/// How many rows are shown at first.
 const PAGE: usize = 60;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,11 +118,8 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
         });
         move || value.read().as_ref().map(row)
     };
+    let total = Signal::derive(move || listed.read().as_ref().map_or(0, |(_, indexes)| indexes.len()));
     let rows = move || (0..most.get()).map(row_at).collect_view();
-    let left = move || {
-        listed
-            .with(|listed| listed.as_ref().map_or(0, |(_, indexes)| indexes.len().saturating_sub(most.get())))
-    };
     let heading = |title: &'static str| view! { <th class:number=matches!(title, "Cost" | "Def" | "Next use" | "Length")>{title}</th> };
     view! {
         <div class="scrolls" tabindex="0" role="group" aria-label="Live values">
@@ -130,9 +127,7 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
                 <thead><tr>{["Value", "Bank", "Live lanes", "Cost", "Origin", "Role", "Def", "Next use", "Length", "Source"].map(heading)}</tr></thead>
                 <tbody>{rows}</tbody>
             </table>
-            <Show when=move || { left() > 0 }>
-                <button class="more" on:click=move |_| most.update(|most| *most *= 4)>"Show more (" {left} " left)"</button>
-            </Show>
+            {show_more(most, total)}
         </div>
     }
 }

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use lanescope_protocol::resources::ResourceReport;
 use leptos::prelude::*;
 
-use super::{Surveyed, cell, live, more, row, section, span};
+use super::{Surveyed, cell, live, row, section, span};
 use crate::app::App;
-use crate::widgets::Segmented;
+use crate::widgets::{Segmented, show_more};
 
 const PAGE: usize = 100;
 const HEADINGS: [(&str, &str); 10] = [
@@ -59,7 +59,7 @@ pub(super) fn table(app: App, overview: Surveyed) -> AnyView {
         let body = || {
             vec![
                 super::table("Figures of each function", &HEADINGS, vec![live(rows)]),
-                live(move || Some(more(shown, count.get()))),
+                show_more(shown, count.into()),
             ]
         };
         is_shown.get().then(|| section("Functions", "resources-functions", live(orders), body().into_any()))

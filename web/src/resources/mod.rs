@@ -98,10 +98,3 @@ fn mention(mention: &Mention) -> AnyView {
     parts.extend(mention.code.iter().map(|code| span("resources-code code muted", code)));
     parts.into_any()
 }
-
-/// A button that shows more of a long table, while there is more.
-fn more(shown: RwSignal<usize>, total: usize) -> AnyView {
-    let left = total.saturating_sub(shown.get());
-    let button = || view! { <button class="more" on:click=move |_| shown.update(|shown| *shown *= 8)>{format!("Show more ({left} left)")}</button> };
-    (left > 0).then(button).into_any()
-}

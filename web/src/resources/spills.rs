@@ -3,7 +3,8 @@
 use lanescope_protocol::resources::{SpillKind, SpillSlot};
 use leptos::prelude::*;
 
-use super::{Surveyed, cell, line_link, live, mention, more, row, section, span, table};
+use super::{Surveyed, cell, line_link, live, mention, row, section, span, table};
+use crate::widgets::show_more;
 
 const PAGE: usize = 50;
 const LINES_SHOWN: usize = 3;
@@ -24,7 +25,8 @@ pub(super) fn slots(overview: Surveyed) -> AnyView {
         let kinds = SpillKind::ALL.into_iter().filter_map(|kind| totals.sentence(kind));
         let sentences: Vec<AnyView> = kinds.map(|sentence| span("resources-flag", sentence)).collect();
         let rows = slots.iter().take(shown.get()).map(|slot| row(false, cells(slot)));
-        let body = vec![table("Spill slots", &HEADINGS, rows.collect()), more(shown, slots.len())];
+        let body =
+            vec![table("Spill slots", &HEADINGS, rows.collect()), show_more(shown, slots.len().into())];
         (!slots.is_empty())
             .then(|| section("Spills", "resources-spills", sentences.into_any(), body.into_any()))
     })

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::{examples, intake};
-use crate::app::{App, effect, run_latest};
+use crate::app::{App, effect};
 use crate::deferred::NOT_LOADED;
 use crate::glue;
 
@@ -54,17 +54,18 @@ pub fn follow(app: App) {
         write_is_due: StoredValue::new(false),
     };
     effect(move || history.record());
-    let saved_key = move || {
-        app.revision.track();
-        (!history.arriving.get() && app.example.with(Option::is_none)).then_some(())
-    };
-    let save = async move |()| history.save().await;
-    run_latest(saved_key, save, move |saved| {
-        if let Err(error) = saved {
+    let save = async move || {
+        if let Err(error) = history.save().await {
             app.notice.set(Some(format!(
                 "This browser would not store your text, so a reload will lose it ({}).",
                 glue::describe(&error)
             )));
+        }
+    };
+    effect(move || {
+        app.revision.track();
+        if !history.arriving.get() && app.example.with(Option::is_none) {
+            spawn_local(async move { save().await });
         }
     });
     // A link in the address bar no longer describes an edited text.

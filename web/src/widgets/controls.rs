@@ -146,3 +146,14 @@ pub fn EditorHost() -> impl IntoView {
     host.on_load(move |host| drop(host.append_child(&app.editor().element())));
     view! { <div class="editor" node_ref=host /> }
 }
+
+/// A button that raises how many rows of a long table are `shown`, while there are more.
+pub fn show_more(shown: RwSignal<usize>, total: Signal<usize>) -> AnyView {
+    let button = move || {
+        let left = total.get().checked_sub(shown.get()).filter(|left| *left > 0)?;
+        Some(
+            view! { <button class="more" on:click=move |_| shown.update(|shown| *shown *= 4)>{format!("Show more ({left} left)")}</button> },
+        )
+    };
+    button.into_any()
+}

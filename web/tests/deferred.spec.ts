@@ -1,0 +1,86 @@
+// The files that follow the first chart: when they are fetched, and what happens if they never come.
+import { expect, type Page, test } from "@playwright/test";
+import { fixture, openFile, paste, share, showView, verdict, visit } from "./support";
+
+const DEFERRED = /\/(split_page|split_worker|tools)-/;
+const NOT_LOADED = "Part of Lanescope could not be downloaded";
+const small = fixture("lanes.mir");
+
+test.use({ serviceWorkers: "block" });
+
+/** Returns what mends the network. */
+async function cutOff(page: Page, files: RegExp): Promise<() => Promise<void>> {
+  await page.context().route(files, (route) => route.abort());
+  return () => page.context().unroute(files);
+}
+
+test("the first view needs no deferred file, and then asks for each unprompted", async ({
+  page,
+  context,
+}) => {
+  const held: string[] = [];
+  await context.route(DEFERRED, (route) => {
+    held.push(DEFERRED.exec(route.request().url())?.[1] ?? "");
+  });
+  await page.goto("./");
+  await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
+  await expect(page.getByTestId("live-heading")).toContainText("522 vector registers");
+  await expect.poll(() => held.toSorted()).toEqual(["split_page", "split_worker", "tools"]);
+
+  // An edit does not queue behind the worker's download.
+  await page.locator(".cm-cursor-line").click();
+  await page.keyboard.press("Home");
+  await page.keyboard.type("%more:areg_128 = IMPLICIT_DEF\n");
+  await expect(verdict(page)).toHaveAttribute("data-agpr", "4");
+});
+
+test("a view that cannot be downloaded says so, and can be tried again", async ({ page }) => {
+  const mend = await cutOff(page, /split_page/);
+  await visit(page);
+  await paste(page, small, "lanes");
+  await showView(page, "Resources");
+  await expect(page.getByText(NOT_LOADED)).toBeVisible();
+  await mend();
+  await page.getByRole("button", { name: "Try again" }).click();
+  await expect(page.getByTestId("resources-counts")).toBeVisible();
+  await expect(verdict(page)).toHaveAttribute("data-function", "lanes");
+});
+
+test("without the worker's part MIR still opens, and assembly keeps its text until it can", async ({
+  page,
+}) => {
+  const mend = await cutOff(page, /split_worker/);
+  await visit(page);
+  await paste(page, small, "lanes");
+  await openFile(page, "kernel:\n  v_add_f32 v0, v1, v2\n  s_endpgm\n");
+  await expect(verdict(page)).toContainText(NOT_LOADED);
+  await mend();
+  await page.getByRole("textbox", { name: "Machine code" }).press("ControlOrMeta+End");
+  await page.keyboard.press("Enter");
+  await expect(verdict(page)).toHaveAttribute("data-function", "kernel");
+});
+
+test("a link or a reload that cannot be read yet is there for the next reload", async ({ page, context }) => {
+  await visit(page);
+  await paste(page, small, "lanes");
+  const [link, other] = [await share(page), await context.newPage()];
+  const mend = await cutOff(page, /split_/);
+  await Promise.all([page.reload(), other.goto(link)]);
+  for (const each of [page, other]) {
+    await expect(each.getByRole("alert")).toContainText(NOT_LOADED);
+    await expect(verdict(each)).toHaveAttribute("data-function", "attn_fwd");
+    await each.keyboard.press("w");
+    await expect(each.getByTestId("charts")).toHaveAttribute("data-zoom");
+  }
+  await mend();
+  for (const each of [page, other]) {
+    await each.reload();
+    await expect(verdict(each)).toHaveAttribute("data-function", "lanes");
+  }
+});
+
+test("an editor without its tools says so", async ({ page }) => {
+  await cutOff(page, /tools-/);
+  await page.goto("./");
+  await expect(page.getByRole("alert")).toContainText("undo and search could not be downloaded");
+});
