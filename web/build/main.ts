@@ -13,16 +13,25 @@ const WORKER: Module = { name: "worker", crate: "lanescope-worker" };
 const site = process.env.TRUNK_STAGING_DIR ?? "dist";
 const isRelease = process.env.TRUNK_PROFILE !== "debug";
 
-/** The splitter's loader names its part in a plain string, which esbuild would neither copy nor hash. */
+/** Adapts the loader that the splitter writes, and fails the build if that has changed. */
 function importing(part: string): Plugin {
   const address = JSON.stringify(`./${basename(part)}`);
+  const edits: [before: string, after: string][] = [
+    // esbuild neither copies nor hashes a file that a plain string names.
+    [address, "part"],
+    // Streaming fails on a host that does not know wasm's media type.
+    ["instantiateStreaming(src,", "instantiate(await (await src).arrayBuffer(),"],
+  ];
   return {
     name: "deferred-part",
     setup: (bundler) =>
       bundler.onLoad({ filter: /__wasm_split\.js$/ }, async ({ path }) => {
-        const loader = await readFile(path, "utf8");
-        if (!loader.includes(address)) throw new Error(`${path} does not load ${address}`);
-        return { contents: `import part from ${address};\n${loader.replace(address, "part")}` };
+        let loader = await readFile(path, "utf8");
+        for (const [before, after] of edits) {
+          if (!loader.includes(before)) throw new Error(`${path} has no ${before}`);
+          loader = loader.replace(before, after);
+        }
+        return { contents: `import part from ${address};\n${loader}` };
       }),
   };
 }

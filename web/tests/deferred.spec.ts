@@ -84,3 +84,12 @@ test("an editor without its tools says so", async ({ page }) => {
   await page.goto("./");
   await expect(page.getByRole("alert")).toContainText("undo and search could not be downloaded");
 });
+
+test("the parts load from a host that does not know wasm's media type", async ({ page, context }) => {
+  await context.route(/\.wasm$/, async (route) =>
+    route.fulfill({ response: await route.fetch(), contentType: "application/octet-stream" }),
+  );
+  await visit(page);
+  await showView(page, "Resources");
+  await expect(page.getByTestId("resources-counts")).toBeVisible();
+});
