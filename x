@@ -12,7 +12,7 @@ usage: ./x COMMAND [ARGUMENTS]
   test               run every test, native and in a real browser
   lint               rustfmt, clippy, Biome and the type checker
   dist               archives of the site and the command line, in target/archives
-  bench [SECTION…]   time everything beside llc: pressure, transforms, commands, extremes, page
+  bench [SECTION…]   time everything beside llc: pressure, transforms, commands, memory, extremes, page
   fuzz KIND [SECS]   fuzz mir, assembly, report, log or link; ten minutes by default
   wasm COMMAND…      run a command with the wasm toolchain, such as cargo check
 TEXT

@@ -89,7 +89,8 @@ need_browsers() {
 }
 
 need_bench_tools() {
-  { has "${LLC:-llc-22}" && has "${CLANG:-clang-22}" && has hyperfine && has xz && [ -x /usr/bin/time ]; } ||
-    apt_install llvm-22 clang-22 hyperfine xz-utils time ||
-    give_up "cannot install the benchmark's tools: llc 22, clang 22, hyperfine, xz and GNU time."
+  { has "${LLC:-llc-22}" && has "${CLANG:-clang-22}" && has hyperfine && has xz && [ -x /usr/bin/time ] &&
+    [ -f "${LIBCLC:-/usr/lib/clc/amdgcn-amd-amdhsa.bc}" ]; } ||
+    apt_install llvm-22 clang-22 libclc-22 hyperfine xz-utils time ||
+    give_up "cannot install the benchmark's tools: llc 22, clang 22, libclc 22, hyperfine, xz and GNU time."
 }

@@ -1,10 +1,20 @@
-import { assembly, EXTREMES, extreme, kernel, kernels, LLC, mirBefore, passLog } from "./inputs";
+import { assembly, EXTREMES, extreme, type Kernel, kernel, kernels, LLC, mirBefore, passLog } from "./inputs";
 import { LANESCOPE, megabytes, milliseconds, peakMegabytes, ratio, shown, table } from "./measure";
 
 const UNSCHEDULED = "machine-scheduler";
 const ours = (words: string, ...files: string[]) => [LANESCOPE, ...words.split(" "), ...files];
 /** The target for peak memory. */
 const allowed = (...files: string[]) => files.reduce((sum, file) => sum + 5 * megabytes(file), 10);
+
+export const printerTime = (each: Kernel) =>
+  milliseconds([
+    LLC,
+    `-mcpu=${each.cpu}`,
+    "-run-pass=amdgpu-print-rp",
+    mirBefore(each, UNSCHEDULED),
+    "-o",
+    "/dev/null",
+  ]);
 
 export function pressure(): void {
   const row = table(
@@ -20,14 +30,7 @@ export function pressure(): void {
   const large: number[] = [];
   for (const each of kernels()) {
     const mir = mirBefore(each, UNSCHEDULED);
-    const theirs = milliseconds([
-      LLC,
-      `-mcpu=${each.cpu}`,
-      "-run-pass=amdgpu-print-rp",
-      mir,
-      "-o",
-      "/dev/null",
-    ]);
+    const theirs = printerTime(each);
     const command = ours(`pressure --format llvm --cpu ${each.cpu}`, mir);
     const time = milliseconds(command);
     if (megabytes(mir) >= 1) large.push(ratio(theirs, time) ?? Number.NaN);

@@ -5,7 +5,8 @@ import { gzipSync } from "node:zlib";
 import { type Browser, chromium, type Page, type Request } from "@playwright/test";
 import sirv from "sirv";
 import { chromiumPath, quietFlags } from "../../web/tests/browsers";
-import { extreme, kernel, LLC, mirBefore, passLog } from "./inputs";
+import { printerTime } from "./command-line";
+import { extreme, kernel, mirBefore, passLog } from "./inputs";
 import { LANESCOPE, milliseconds, percentile, ratio, shown, table } from "./measure";
 
 const RUNS = 5;
@@ -130,18 +131,11 @@ async function opening(fresh: () => Promise<Page>): Promise<void> {
       for (let repeat = 0; repeat < 3; repeat++) repeats.push(await worker.evaluate<number>("timeAgain()"));
       await page.context().close();
     }
-    const theirs = milliseconds([
-      LLC,
-      `-mcpu=${each.cpu}`,
-      "-run-pass=amdgpu-print-rp",
-      mir,
-      "-o",
-      "/dev/null",
-    ]);
+    const theirs = printerTime(each);
     const [time, wasm, native] = [
       percentile(times, 0.5),
       percentile(analyses, 0.5),
-      milliseconds([LANESCOPE, "chart", mir]),
+      milliseconds([LANESCOPE, "chart", "--kind=timeline", mir]),
     ];
     row(
       each.name,

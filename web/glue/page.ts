@@ -2,9 +2,8 @@ import init from "bindings";
 import wasm from "module.wasm";
 import "../styles/index.css";
 import { Editor, loadEditorTools } from "./editor/editor";
-import { copyText, download, fetchText, readText } from "./files";
-import { fetchBlob, plainBlob } from "./log";
-import { loadText, saveText } from "./store";
+import { copyText, download, fetchBlob, fetchText, plainBlob, readText } from "./files";
+import { latestKey, loadText, replaceKey, saveText } from "./store";
 import { WorkerHandle } from "./worker-handle";
 
 /** Refused on a plain-HTTP host and in some private windows, where the page simply needs the network. */
@@ -23,6 +22,8 @@ Object.assign(globalThis, {
     readText,
     loadText,
     saveText,
+    replaceKey,
+    latestKey,
     fetchBlob,
     plainBlob,
   },

@@ -5,6 +5,8 @@
 declare const RELEASE: string;
 declare const FILES: string[];
 
+declare const clients: { claim(): Promise<void> };
+
 interface LifeEvent extends Event {
   waitUntil(work: Promise<unknown>): void;
 }
@@ -28,7 +30,9 @@ async function install(): Promise<void> {
 }
 
 /** Runs once no page of an older release is open. */
-async function dropOlderReleases(): Promise<void> {
+async function takeOver(): Promise<void> {
+  // Otherwise the examples that a first visit opens would not be stored.
+  await clients.claim();
   const older = (await caches.keys()).filter(
     (name) => name.startsWith(`lanescope ${folder} `) && name !== store,
   );
@@ -53,7 +57,7 @@ async function respond(request: Request): Promise<Response> {
 }
 
 addEventListener("install", (event) => (event as LifeEvent).waitUntil(install()));
-addEventListener("activate", (event) => (event as LifeEvent).waitUntil(dropOlderReleases()));
+addEventListener("activate", (event) => (event as LifeEvent).waitUntil(takeOver()));
 addEventListener("fetch", (event) => {
   const { request } = event as FetchEvent;
   if (request.method === "GET" && request.url.startsWith(folder))

@@ -1,13 +1,14 @@
 // The text behind each history entry, kept in this browser so that reload, back and forward lose nothing.
 import { createStore, delMany, get, keys, set, setMany } from "idb-keyval";
-import type { Editor } from "./editor/editor";
 
 const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
 /** A write would compete with the analysis of the same edit. */
 const WRITE_DELAY_MS = 100;
 const USED = ":used";
+const REPLACED = ":replaced";
+/** By then the text of a reloaded page has been marked as used. */
+const SWEEP_DELAY_MS = 3000;
 const store = createStore("lanescope", "texts");
-let swept = false;
 /** The latest text of each key, until it is in the store. */
 const unsaved = new Map<string, string>();
 
@@ -16,8 +17,7 @@ addEventListener("pagehide", () => {
   for (const [key, text] of unsaved) sessionStorage.setItem(key, text);
 });
 
-export async function saveText(key: string, editor: Editor): Promise<void> {
-  const text = editor.text();
+export async function saveText(key: string, text: string): Promise<void> {
   unsaved.set(key, text);
   await new Promise((resolve) => setTimeout(resolve, WRITE_DELAY_MS));
   if (unsaved.get(key) !== text) return;
@@ -29,7 +29,6 @@ export async function saveText(key: string, editor: Editor): Promise<void> {
     store,
   );
   if (unsaved.get(key) === text) unsaved.delete(key);
-  if (!swept) await sweep();
 }
 
 export async function loadText(key: string): Promise<string | undefined> {
@@ -42,8 +41,20 @@ export async function loadText(key: string): Promise<string | undefined> {
   return text;
 }
 
+/** Makes this tab's other history entries of a text follow it to a new key. */
+export function replaceKey(old: string, now: string): void {
+  sessionStorage.setItem(old + REPLACED, now);
+}
+
+export function latestKey(key: string): string {
+  const next = sessionStorage.getItem(key + REPLACED);
+  return next === null ? key : latestKey(next);
+}
+
+// A browser that refuses the store has nothing to sweep.
+setTimeout(() => sweep().catch(() => {}), SWEEP_DELAY_MS);
+
 async function sweep(): Promise<void> {
-  swept = true;
   for (const key of (await keys<string>(store)).filter((key) => key.endsWith(USED))) {
     const used = (await get<number>(key, store)) ?? 0;
     if (Date.now() - used > KEPT_FOR_MS) await delMany([key, key.slice(0, -USED.length)], store);

@@ -14,6 +14,9 @@ extern "C" {
     pub fn element(this: &Editor) -> HtmlElement;
     #[wasm_bindgen(method)]
     pub fn text(this: &Editor) -> String;
+    /// Without a copy into this module.
+    #[wasm_bindgen(method, js_name = text)]
+    pub fn js_text(this: &Editor) -> JsString;
     #[wasm_bindgen(method)]
     pub fn utf8(this: &Editor) -> Uint8Array;
     #[wasm_bindgen(method, js_name = setText)]
@@ -56,13 +59,21 @@ extern "C" {
     pub async fn read_text(file: &Blob) -> Result<JsString, JsValue>;
     #[wasm_bindgen(catch, js_name = fetchText)]
     pub async fn fetch_text(path: &str) -> Result<JsString, JsValue>;
+    #[wasm_bindgen(catch, js_name = plainBlob)]
+    pub async fn plain_blob(file: &Blob) -> Result<Blob, JsValue>;
+    #[wasm_bindgen(catch, js_name = fetchBlob)]
+    pub async fn fetch_blob(path: &str) -> Result<Blob, JsValue>;
     /// `content` is a string or a canvas.
     #[wasm_bindgen(catch)]
     pub async fn download(name: &str, content: JsValue) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, js_name = copyText)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, js_name = saveText)]
-    pub async fn save_text(key: &str, editor: &Editor) -> Result<(), JsValue>;
+    pub async fn save_text(key: &str, text: &JsString) -> Result<(), JsValue>;
+    #[wasm_bindgen(js_name = replaceKey)]
+    pub fn replace_key(old: &str, new: &str);
+    #[wasm_bindgen(js_name = latestKey)]
+    pub fn latest_key(key: &str) -> String;
     /// A string, or undefined.
     #[wasm_bindgen(catch, js_name = loadText)]
     pub async fn load_text(key: &str) -> Result<JsValue, JsValue>;

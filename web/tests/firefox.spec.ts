@@ -32,6 +32,7 @@ test("in Firefox: open, edit, explore, share and reload", async ({ baseURL }) =>
           ).size,
       ),
     );
+    expect(colours.length).toBeGreaterThan(1);
     expect(Math.min(...colours)).toBeGreaterThan(3);
 
     await page.click(".actions .primary");

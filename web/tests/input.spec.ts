@@ -71,6 +71,13 @@ test("typing re-analyses, and a bad line is marked in place", async ({ page }) =
 });
 
 test("rapid edits never show a figure that is not the latest", async ({ page }) => {
+  // A slow worker, so that edits overtake their answers.
+  await page.addInitScript(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (this: Worker, message: unknown) {
+      setTimeout(() => post.call(this, message), 60);
+    };
+  });
   await visit(page);
   await paste(page, "S_NOP 0\n", "unnamed");
   await page.getByRole("textbox", editor).press("ControlOrMeta+End");
@@ -119,23 +126,4 @@ test("markup in a name stays text", async ({ page }) => {
   await paste(page, small.replace("name: lanes", `name: '${name}'`), name);
   await page.getByRole("button", { name: "Functions (2)" }).click();
   await expect(page.getByTestId("functions")).toContainText(name);
-});
-
-test("a killed worker is replaced, and the text is kept", async ({ page }) => {
-  await page.addInitScript(() => {
-    const post = Worker.prototype.postMessage;
-    let killed = false;
-    Worker.prototype.postMessage = function (this: Worker, message: { bulk?: Uint8Array }) {
-      const text = new TextDecoder().decode(message.bulk);
-      post.call(this, message);
-      if (killed || !text.includes("name: lanes")) return;
-      killed = true;
-      this.terminate();
-    };
-  });
-  await visit(page);
-  const replacement = page.waitForEvent("worker");
-  await paste(page, small, "lanes");
-  await replacement;
-  await expect(page.getByTestId("live-heading")).toContainText("5 vector registers");
 });

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, inflateSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import {
   colouredShare,
   expect,
   expectAccessible,
+  fixture,
   lanescope,
   openFile,
   paste,
@@ -106,8 +107,11 @@ test("a link carries the dumps in view and the chart, but not the log", async ({
   await page.keyboard.press("Escape");
   await showView(page, "Explore");
   await expect.poll(() => page.evaluate(() => history.state.state.compare.other)).toBeUndefined();
-  const carried = lanescope(["link", "-"], await share(page));
-  expect(carried).toBe(dump("scheduler", HOISTED));
+  const link = await share(page);
+  expect(lanescope(["link", "-"], link)).toBe(dump("scheduler", HOISTED));
+  expect(inflateSync(Buffer.from(link.split("/").at(-1) ?? "", "base64url")).toString()).not.toContain(
+    "S_NOP 7777",
+  );
 });
 
 test("a log with several functions, in UTF-16 and cut off, works up to the cut", async ({ page }) => {
@@ -174,4 +178,24 @@ test("a pasted, renumbered copy shows no change, and a bad paste says why", asyn
     if (text === "not code") await expect(page.getByText("no machine code found")).toBeVisible();
   }
   await expect(page.getByTestId("diff-tally")).toHaveText("no change · pairs are inferred");
+});
+
+test("a file dropped on Another build is the other build, and outlives a reload", async ({ page }) => {
+  const small = fixture("lanes.mir");
+  await visit(page);
+  await paste(page, small, "lanes");
+  await showView(page, "Compare");
+  await button(page, "Another build").click();
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const data = new DataTransfer();
+    data.items.add(new File([text], "old.mir"));
+    return data;
+  }, `# The old one\n${small}`);
+  await page.getByLabel("Text of the other build").dispatchEvent("drop", { dataTransfer });
+  await expect(page.locator(".compare-builds")).toContainText("Old: old.mir · New: the input");
+  await expect.poll(() => page.evaluate(() => history.state.other_key)).toBeTruthy();
+  expect(await page.evaluate(() => JSON.stringify(history.state))).not.toContain("The old one");
+  await page.reload();
+  await expect(page.getByTestId("diff-tally")).toHaveText("no change · pairs are inferred");
+  await expect(page.locator(".compare-builds")).toContainText("Old: old.mir");
 });

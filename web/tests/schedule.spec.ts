@@ -143,6 +143,8 @@ test("the best order and min-pressure open in Compare", async ({ page }) => {
   await press(page, "Compare my order");
   await expect(page.getByText("Reordered a region of 6 instructions in bb.0: VGPRs 3 → 1.")).toBeVisible();
 
+  await press(page, "Another build");
+  await press(page, "Use a copy of the input");
   await showView(page, "Schedule");
   await press(page, "Minimise pressure");
   await expect(page.getByText("Peak VGPRs 3 → 1.")).toBeVisible();

@@ -132,6 +132,20 @@ test("back, forward and reload keep the text and the place", async ({ page }) =>
   await expect(page.getByTestId("live-heading")).toContainText("line 20");
 });
 
+test("an edit made after a reload is there on going back", async ({ page }) => {
+  await visit(page);
+  await paste(page, "S_NOP 0\nS_NOP 1\n", "unnamed");
+  await showView(page, "Resources");
+  await page.reload();
+  await expect(verdict(page)).toHaveAttribute("data-function", "unnamed");
+  await page.locator(".cm-line").last().click();
+  await page.keyboard.insertText("%0:areg_64 = IMPLICIT_DEF");
+  await expect(verdict(page)).toHaveAttribute("data-agpr", "2");
+  await page.goBack();
+  await expect(page.getByTestId("pressure-chart")).toBeVisible();
+  await expect(verdict(page)).toHaveAttribute("data-agpr", "2");
+});
+
 test("exports are what the command line prints", async ({ page }) => {
   await visit(page);
   await paste(page, small, "lanes");

@@ -25,8 +25,9 @@ pub enum Kind {
 pub fn legend(profile: &Profile, stacking: Stacking, palette: &Palette) -> Vec<(&'static str, Color)> {
     let mut entries: Vec<_> = match stacking {
         Stacking::Bank => {
-            let used =
-                Bank::ALL.into_iter().filter(|bank| profile.values.iter().any(|value| value.bank() == *bank));
+            let used = Bank::ALL
+                .into_iter()
+                .filter(|bank| profile.points.iter().any(|point| point.at().of(*bank) > 0));
             used.map(|bank| (bank.label(), palette.bank(bank))).collect()
         }
         Stacking::Origin => {

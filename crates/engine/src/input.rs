@@ -4,7 +4,7 @@ use lanescope_analysis::explain::Ranges;
 use lanescope_analysis::{Liveness, Loops, Point};
 use lanescope_import::{Import, SourceLocations, TargetChoice};
 use lanescope_ir::{Function, Module};
-use lanescope_protocol::{Diagnostic, Place, Settings, Severity};
+use lanescope_protocol::{Diagnostic, Place, Settings, Severity, Summary};
 
 use crate::settings::target_choice;
 
@@ -17,6 +17,7 @@ pub struct Input {
     diagnostics: Vec<Diagnostic>,
     tables: Vec<OnceLock<Box<Tables>>>,
     locations: OnceLock<SourceLocations>,
+    pub(crate) summaries: OnceLock<Vec<Summary>>,
 }
 
 struct Tables {
@@ -53,7 +54,14 @@ impl Input {
             ),
         };
         let tables = module.functions.iter().map(|_| OnceLock::new()).collect();
-        Self { module, settings: settings.clone(), diagnostics, tables, locations: OnceLock::new() }
+        Self {
+            module,
+            settings: settings.clone(),
+            diagnostics,
+            tables,
+            locations: OnceLock::new(),
+            summaries: OnceLock::new(),
+        }
     }
 
     pub fn settings(&self) -> &Settings {

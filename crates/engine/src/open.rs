@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 
 use lanescope_ir::Arrange;
-use lanescope_protocol::explore::{CheckSize, FunctionId, ListProcessors, Open, Opened};
+use lanescope_protocol::explore::{CheckFile, FunctionId, ListProcessors, Open, Opened};
 use lanescope_protocol::{Answers, Summary, Tracker};
 
 use crate::input::Importer;
 use crate::settings::processor_names;
-use crate::{Input, Session};
+use crate::{Analysis, Input, Session};
 
 /// A header shorter than this is not worth hiding.
 const LEAST_FOLDED_LINES: u32 = 12;
@@ -32,8 +32,13 @@ impl Input {
         named.or_else(highest).unwrap_or(0)
     }
 
-    pub fn summaries(&self) -> Vec<Summary> {
-        (0..self.function_names().len()).map(|index| self.analysis(index).summary(Tracker::Upward)).collect()
+    pub fn summaries(&self) -> &[Summary] {
+        let summary = |analysis: Analysis<'_>| analysis.summary(Tracker::Upward);
+        self.summaries.get_or_init(|| match self.function_names().len() {
+            // A lone function is about to be asked more, so its tables are kept.
+            1 => vec![summary(self.analysis(0))],
+            count => (0..count).map(|index| self.visit(index, summary)).collect(),
+        })
     }
 
     /// The embedded IR and each function's header, less their first lines.
@@ -51,9 +56,12 @@ impl Input {
     }
 }
 
-impl Answers<CheckSize> for Session {
-    fn answer(&mut self, CheckSize(bytes): CheckSize) -> Result<(), String> {
-        crate::size_refusal(bytes as u64).map_or(Ok(()), |reason| Err(format!("Not opened: {reason}.")))
+impl Answers<CheckFile> for Session {
+    fn answer(&mut self, CheckFile { head, size }: CheckFile) -> Result<(), String> {
+        let is_telling = size <= head.len() as f64 || !head.trim_ascii().is_empty();
+        let by_head = lanescope_import::refusal(&String::from_utf8_lossy(&head)).filter(|_| is_telling);
+        let reason = crate::size_refusal(size as u64).or(by_head);
+        reason.map_or(Ok(()), |reason| Err(format!("Not opened: {reason}.")))
     }
 }
 
@@ -74,7 +82,7 @@ impl Session {
             (None, Some(input)) if input.settings == query.settings => input,
             (None, _) => return Err("The text must be sent again when the settings change.".into()),
         };
-        let functions = input.summaries();
+        let functions = input.summaries().to_vec();
         self.function = input.choose(&functions, query.function.as_ref());
         self.generation += 1;
         let input = self.input.insert(input);

@@ -1,5 +1,5 @@
 use lanescope_import::{import_mir, is_surely_mir};
-use lanescope_protocol::explore::{CheckSize, Explain, ListProcessors, Open};
+use lanescope_protocol::explore::{CheckFile, Explain, ListProcessors, Open};
 use lanescope_protocol::{self as protocol, Request};
 
 use crate::{Analysis, Input, compare, passes, resources, schedule};
@@ -41,7 +41,7 @@ impl Session {
         request
             .put_to::<Explain>(self)
             .or_else(|| request.put_to::<ListProcessors>(self))
-            .or_else(|| request.put_to::<CheckSize>(self))
+            .or_else(|| request.put_to::<CheckFile>(self))
     }
 
     pub(crate) fn input(&self) -> Result<&Input, String> {

@@ -32,10 +32,7 @@ pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, String>
     if let Some(size) = settings.wave_size.filter(|size| !sizes.contains(size)) {
         return Err(format!("{} has no wave size {size}", processor.map_or("amdgcn", Processor::name)));
     }
-    let work_group_size = settings.work_group_size.map(|Bounds(least, most)| (least, most.unwrap_or(least)));
-    if work_group_size.is_some_and(|(least, most)| least == 0 || least > most || most > 1024) {
-        return Err("a work-group has 1 to 1024 work-items".into());
-    }
+    let work_group_size = settings.work_group()?;
     let range = |Bounds(least, most)| (least, most);
     Ok(TargetChoice {
         processor,

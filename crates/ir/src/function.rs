@@ -60,9 +60,10 @@ pub enum RegisterName {
 
 impl fmt::Display for RegisterName {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("%")?;
         match self {
-            Self::Number(number) => write!(out, "%{number}"),
-            Self::Word(word) => write!(out, "%{word}"),
+            Self::Number(number) => out.write_str(itoa::Buffer::new().format(*number)),
+            Self::Word(word) => out.write_str(word),
         }
     }
 }

@@ -13,11 +13,6 @@ pub fn of_dword(dword: u32) -> u64 {
 pub const LO16: u64 = 0xAAAA_AAAA_AAAA_AAAA;
 pub const HI16: u64 = 0x5555_5555_5555_5555;
 
-/// Whether some register has one half in the mask and not the other.
-pub fn splits_a_register(mask: u64) -> bool {
-    (mask ^ mask >> 1) & HI16 != 0
-}
-
 pub fn hex(mask: u64) -> String {
     format!("0x{mask:X}")
 }

@@ -39,3 +39,17 @@ impl fmt::Display for Bounds {
         self.1.map_or(Ok(()), |most| write!(out, ",{most}"))
     }
 }
+
+impl Settings {
+    pub const LARGEST_WORK_GROUP: u32 = 1024;
+
+    /// The least and most work-items, or why there is no such work-group.
+    pub fn work_group(&self) -> Result<Option<(u32, u32)>, String> {
+        match self.work_group_size.map(|Bounds(least, most)| (least, most.unwrap_or(least))) {
+            Some((least, most)) if least == 0 || least > most || most > Self::LARGEST_WORK_GROUP => {
+                Err(format!("a work-group has 1 to {} work-items", Self::LARGEST_WORK_GROUP))
+            }
+            sizes => Ok(sizes),
+        }
+    }
+}

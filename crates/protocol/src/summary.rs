@@ -224,6 +224,11 @@ impl Summary {
         self.target.as_ref().is_some_and(|target| target.separate_agprs)
     }
 
+    /// Allocated code pays for the registers that it holds, whatever its pressure allows.
+    pub fn waves(&self) -> Option<u32> {
+        self.allocation.as_ref().and_then(|held| held.occupancy).or(self.occupancy)
+    }
+
     /// The counts of a function that has no code, and so no peaks.
     pub fn reported(&self) -> Option<&Allocation> {
         self.allocation.as_ref().filter(|allocation| !allocation.has_code)

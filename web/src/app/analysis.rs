@@ -1,6 +1,6 @@
 //! Keeps the analysis in step with the text, the settings and the chosen function.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ops::Deref;
 
 use lanescope_charts::pressure::Curves;
@@ -10,11 +10,6 @@ use lanescope_protocol::{Diagnostic, Resource, Settings, Severity, Summary};
 use leptos::prelude::*;
 
 use super::{App, Shared, change, run_latest};
-
-/// A worker that has been busy this long when the text changes again is stuck, or wasting its time.
-const PATIENCE_MS: f64 = 8_000.0;
-/// A worker that dies is replaced, but an input that kills this many is not tried again.
-const MOST_ATTEMPTS: u32 = 3;
 
 #[derive(Default)]
 pub struct Analysed {
@@ -52,32 +47,29 @@ struct Told {
 
 pub(super) fn keep_current(app: App) {
     let told = RefCell::new(Told::default());
-    // The latest revision, and how many workers had died before it.
-    let fresh_start = Cell::new((0, 0));
+    let latest = RefCell::new(None);
     let request = move || {
         let wanted =
             Told { revision: app.revision.get(), settings: app.settings.get(), restarts: app.restarts.get() };
         let function = app.function.get();
         (wanted.revision > 0).then(|| {
             change(app.busy, true);
-            app.client().give_up_after(PATIENCE_MS);
+            let subject = Some((wanted.revision, wanted.settings.clone(), function.clone()));
+            if latest.replace(subject.clone()) != subject {
+                app.client().forgive();
+                app.client().hurry();
+            }
             (wanted, function)
         })
     };
     let open = async move |(wanted, function): (Told, Option<FunctionId>)| {
-        if fresh_start.get().0 != wanted.revision {
-            fresh_start.set((wanted.revision, wanted.restarts));
-        }
-        if wanted.restarts - fresh_start.get().1 >= MOST_ATTEMPTS {
-            return Err(
-                "The analysis failed on this input. Your text is kept; editing it tries again.".to_owned()
-            );
-        }
         // While the user types, the function stays the same even if another's peak overtakes it.
         let shown = app.analysed.get_untracked().filter(|shown| shown.summary().is_some());
         let function = function.or_else(|| shown.map(|shown| FunctionId::of(&shown.functions, shown.chosen)));
         let bytes = (told.replace(wanted.clone()) != wanted).then(|| app.editor().utf8());
-        app.client().ask_carrying(Open { text: None, settings: wanted.settings, function }, bytes).await
+        let opened =
+            app.client().ask_carrying(Open { text: None, settings: wanted.settings, function }, bytes).await;
+        opened.inspect_err(|_| drop(told.take()))
     };
     run_latest(request, open, move |result| {
         let opened = result.unwrap_or_else(|message| Opened {

@@ -1,11 +1,12 @@
 //! The page's end of the worker. Replies come in the order of the requests.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
+use std::time::Duration;
 
 use futures_channel::oneshot;
-use js_sys::Uint8Array;
+use js_sys::{Date, Uint8Array};
 use lanescope_protocol::{Query, decode, encode};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -13,7 +14,15 @@ use wasm_bindgen_futures::JsFuture;
 use crate::deferred::NOT_LOADED;
 use crate::glue::{self, WorkerHandle};
 
+/// A worker that has spent this long on one request, while the user wants something else, is stuck or wasting its time.
+const PATIENCE_MS: f64 = 8_000.0;
+/// A worker that dies is replaced, but a request that has killed this many is not sent again.
+const MOST_ATTEMPTS: usize = 3;
+
 type Reply = Result<Vec<u8>, String>;
+
+/// A query's name and its encoding.
+type Question = (&'static str, Vec<u8>);
 
 #[derive(Clone)]
 pub struct Client(Rc<Shared>);
@@ -21,8 +30,11 @@ pub struct Client(Rc<Shared>);
 struct Shared {
     /// Started by the first request after the last one died.
     worker: RefCell<Option<WorkerHandle>>,
-    /// Each with the time at which it was asked.
-    waiting: RefCell<VecDeque<(f64, oneshot::Sender<Reply>)>>,
+    waiting: RefCell<VecDeque<(Question, oneshot::Sender<Reply>)>>,
+    /// When the worker turned to the first of those.
+    busy_since: Cell<f64>,
+    /// What each worker was doing when it died.
+    fatal: RefCell<Vec<Question>>,
     on_death: Box<dyn Fn()>,
 }
 
@@ -32,6 +44,8 @@ impl Client {
         let client = Self(Rc::new(Shared {
             worker: RefCell::default(),
             waiting: RefCell::default(),
+            busy_since: Cell::default(),
+            fatal: RefCell::default(),
             on_death: Box::new(on_death),
         }));
         client.worker();
@@ -49,14 +63,41 @@ impl Client {
         query: Q,
         bytes: Option<Uint8Array>,
     ) -> Result<Q::Answer, String> {
-        decode(&self.send(Q::NAME, encode(&query), bytes).await.map_err(|_| "The page was closed.")??)
+        decode(&self.send((Q::NAME, encode(&query)), bytes).await?)
     }
 
-    fn send(&self, name: &str, body: Vec<u8>, bytes: Option<Uint8Array>) -> oneshot::Receiver<Reply> {
+    /// For what the user is waiting on. Work in its way gets only so long, and if that costs the
+    /// worker, the next one is asked.
+    pub async fn insist<Q: Query>(&self, query: Q, bytes: &Uint8Array) -> Result<Q::Answer, String> {
+        let ask = || {
+            self.hurry();
+            self.send((Q::NAME, encode(&query)), Some(bytes.slice(0, bytes.length())))
+        };
+        decode(&match ask().await {
+            Err(message) if message != NOT_LOADED => ask().await?,
+            reply => reply?,
+        })
+    }
+
+    async fn send(&self, question: Question, bytes: Option<Uint8Array>) -> Reply {
+        if self.0.fatal.borrow().iter().filter(|fatal| **fatal == question).count() >= MOST_ATTEMPTS {
+            return Err(
+                "The analysis failed on this input. Your text is kept; editing it tries again.".into()
+            );
+        }
+        if self.0.waiting.borrow().is_empty() {
+            self.0.busy_since.set(Date::now());
+        }
         let (sender, receiver) = oneshot::channel();
-        self.0.waiting.borrow_mut().push_back((js_sys::Date::now(), sender));
-        self.worker().post(name, body[..].into(), bytes);
-        receiver
+        let (name, body) = (question.0, question.1[..].into());
+        self.0.waiting.borrow_mut().push_back((question, sender));
+        self.worker().post(name, body, bytes);
+        receiver.await.map_err(|_| "The page was closed.")?
+    }
+
+    /// Lets every request be tried again, now that the input is another.
+    pub fn forgive(&self) {
+        self.0.fatal.take();
     }
 
     /// Has the worker load its deferred part now, and not when a request first needs it.
@@ -64,17 +105,23 @@ impl Client {
         self.worker().prefetch().into()
     }
 
-    /// Replaces the worker if it has been on one request for this long.
-    pub fn give_up_after(&self, milliseconds: f64) {
-        let stuck = self
-            .0
-            .waiting
-            .borrow()
-            .front()
-            .is_some_and(|(asked, _)| js_sys::Date::now() - asked > milliseconds);
-        if stuck {
-            self.worker().end("it took too long");
+    /// Replaces the worker if it does not finish its present request in time.
+    pub fn hurry(&self) {
+        if self.0.waiting.borrow().is_empty() {
+            return;
         }
+        let (client, since) = (Rc::downgrade(&self.0), self.0.busy_since.get());
+        let give_up = move || {
+            let is_stuck =
+                |client: &Rc<Shared>| client.busy_since.get() == since && !client.waiting.borrow().is_empty();
+            if let Some(client) = client.upgrade().filter(is_stuck) {
+                Self(client).worker().end("it took too long");
+            }
+        };
+        leptos::prelude::set_timeout(
+            give_up,
+            Duration::from_millis((since + PATIENCE_MS - Date::now()) as u64),
+        );
     }
 
     fn worker(&self) -> WorkerHandle {
@@ -85,9 +132,10 @@ impl Client {
 fn start(client: Weak<Shared>) -> WorkerHandle {
     let replied = client.clone();
     let on_reply = Closure::<dyn Fn(Option<Vec<u8>>)>::new(move |reply: Option<Vec<u8>>| {
-        if let Some((_, sender)) =
-            replied.upgrade().and_then(|client| client.waiting.borrow_mut().pop_front())
-        {
+        let Some(client) = replied.upgrade() else { return };
+        client.busy_since.set(Date::now());
+        let answered = client.waiting.borrow_mut().pop_front();
+        if let Some((_, sender)) = answered {
             // The asker may have lost interest.
             let _ = sender.send(reply.ok_or_else(|| NOT_LOADED.into()));
         }
@@ -95,7 +143,9 @@ fn start(client: Weak<Shared>) -> WorkerHandle {
     let on_death = Closure::<dyn Fn(String)>::new(move |cause| {
         let Some(client) = client.upgrade() else { return };
         client.worker.take();
-        for (_, sender) in client.waiting.take() {
+        let waiting = client.waiting.take();
+        client.fatal.borrow_mut().extend(waiting.front().map(|(question, _)| question.clone()));
+        for (_, sender) in waiting {
             let _ = sender.send(Err(format!("The analysis stopped: {cause}.")));
         }
         (client.on_death)();

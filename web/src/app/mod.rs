@@ -63,6 +63,8 @@ pub struct App {
     editor: StoredValue<Option<Editor>, LocalStorage>,
     /// Counts the times that the whole text was replaced.
     pub loads: RwSignal<u32>,
+    /// Counts the inputs that the user has asked for, so that a slow one gives way to a later.
+    pub intakes: StoredValue<u32>,
     /// Counts every change of the text.
     pub revision: RwSignal<u32>,
     /// Counts the workers that have died. Whatever a view told the last one is lost.
@@ -104,12 +106,14 @@ impl App {
             client: StoredValue::new_local(None),
             editor: StoredValue::new_local(None),
             loads: RwSignal::default(),
+            intakes: StoredValue::default(),
             revision: RwSignal::default(),
             restarts: RwSignal::default(),
             example: RwSignal::default(),
             analysed: RwSignal::default(),
             busy: RwSignal::default(),
-            notice: RwSignal::default(),
+            // A lesson's app speaks through the page's.
+            notice: use_context::<Self>().map_or_else(RwSignal::default, |host| host.notice),
             hover: RwSignal::default(),
             log: crate::passes::Log::default(),
             deferred: use_context::<Self>().map(|host| host.deferred).unwrap_or_default(),
@@ -237,13 +241,16 @@ impl App {
 
     /// `index` is a position in the analysis's functions.
     pub fn choose_function(self, index: usize) {
-        let Some(analysed) = self.analysed.get_untracked().filter(|analysed| analysed.chosen != index) else {
+        // While another function is on its way, choosing the one that is shown calls that off.
+        let is_news = |analysed: &Shared<Analysed>| analysed.chosen != index || self.busy.get_untracked();
+        let Some(analysed) = self.analysed.get_untracked().filter(is_news) else {
             return;
         };
         self.function.set(Some(FunctionId::of(&analysed.functions, index)));
         change(self.cursor, None);
         change(self.range, None);
         change(self.zoom, None);
+        change(self.resources, resources::State { registers: None, ..self.resources.get_untracked() });
     }
 
     pub fn viewport(self) -> Viewport {

@@ -1,67 +1,17 @@
 //! Comparing the input with another build of it.
 
 use lanescope_protocol::compare::{Build, BuildOverview, SurveyBuild};
-use lanescope_protocol::explore::CheckSize;
 use lanescope_protocol::passes::{FunctionChange, Metric, ValueShift};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use web_sys::{ClipboardEvent, HtmlInputElement};
 
+use super::another_build::AnotherBuild;
 use super::panes::Panes;
 use crate::app::{Answer, App, change};
-use crate::glue;
 use crate::passes::blame_lists;
-use crate::widgets::{Dialog, Select};
+use crate::widgets::Select;
 
 /// The changed functions come first, so those past this many matter least.
 const MOST_FUNCTIONS: usize = 300;
-
-/// The button that asks for the other build.
-#[component]
-pub(super) fn AnotherBuild() -> impl IntoView {
-    let (app, open) = (App::get(), RwSignal::new(false));
-    let take = move |name: &str, text: String| {
-        open.try_set(false);
-        let other = Build { name: name.into(), text: text.into(), is_before: true, pairing: None };
-        app.compare.try_update(|state| state.other = Some(other));
-    };
-    let read_file = move |event| {
-        let Some(file) = event_target::<HtmlInputElement>(&event).files().and_then(|files| files.get(0))
-        else {
-            return;
-        };
-        let client = app.client();
-        spawn_local(async move {
-            let reading = async {
-                client.ask(CheckSize(file.size())).await?;
-                glue::read_text(&file).await.map_err(|error| glue::describe(&error))
-            };
-            match reading.await {
-                Ok(text) => take(&file.name(), text.into()),
-                Err(message) => drop((open.try_set(false), app.notice.try_set(Some(message)))),
-            }
-        });
-    };
-    let read_paste = move |event: ClipboardEvent| {
-        event.prevent_default();
-        let text = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
-        take("the pasted build", text.unwrap_or_default());
-    };
-    view! {
-        <button title="Compare the input with other MIR or assembly" on:click=move |_| open.set(true)>"Another build"</button>
-        <Dialog title="Compare with another build" open=open>
-            <div class="compare-intake">
-                <p class="muted">"MIR, a dump or assembly. It is taken as the old side; register and block numbers need not agree."</p>
-                <input type="file" aria-label="File of the other build" on:change=read_file />
-                <textarea aria-label="Text of the other build" placeholder="Or paste it here" rows="4" on:paste=read_paste on:change=move |event| take("the typed build", event_target_value(&event)) />
-                <p>
-                    <button on:click=move |_| take("a copy of the input", app.editor().text())>"Use a copy of the input"</button>
-                    <span class="muted">" to compare two of its functions, or to see what your edits do"</span>
-                </p>
-            </div>
-        </Dialog>
-    }
-}
 
 /// Says which build is which side, over the table of their functions.
 pub(super) fn header(app: App, other: Memo<Option<Build>>) -> AnyView {

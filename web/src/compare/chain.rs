@@ -5,7 +5,7 @@ use lanescope_protocol::link::{View, ViewState};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::builds::AnotherBuild;
+use super::another_build::AnotherBuild;
 use super::options;
 use crate::app::{App, effect};
 use crate::glue;
@@ -38,7 +38,7 @@ pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
     let done = RwSignal::new("");
     effect(move || steps.with(|_| done.set("")));
     let action = move |(label, action): (&'static str, Action)| {
-        view! { <button disabled=is_empty on:click=move |_| spawn_local(take_result(app, action, done))>{label}</button> }
+        view! { <button disabled=move || is_empty() || app.busy.get() on:click=move |_| spawn_local(take_result(app, action, done))>{label}</button> }
     };
     view! {
         <div class="bar compare-chain">

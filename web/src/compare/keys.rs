@@ -1,21 +1,14 @@
 //! The keys that move through a comparison.
 
 use lanescope_charts::navigate::next_stop;
-use leptos::ev;
 use leptos::prelude::*;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::KeyboardEvent;
 
 use super::panes::Panes;
-use crate::widgets::is_typing;
+use crate::widgets::{comes_from, is_plain, on_key};
 
 pub(super) fn listen(panes: Panes) {
-    let listener = window_event_listener(ev::keydown, move |event| {
-        let has_modifier = event.ctrl_key() || event.meta_key() || event.alt_key();
-        if !has_modifier && !is_typing(&event) && untrack(|| press(panes, &event)).is_some() {
-            event.prevent_default();
-        }
-    });
-    on_cleanup(move || listener.remove());
+    on_key(move |event| is_plain(event).then(|| press(panes, event))?);
 }
 
 pub(super) fn go_to_change(panes: Panes, forwards: bool) -> Option<()> {
@@ -27,7 +20,7 @@ pub(super) fn go_to_change(panes: Panes, forwards: bool) -> Option<()> {
 fn press(panes: Panes, event: &KeyboardEvent) -> Option<()> {
     let (comparison, row, forwards) = (panes.comparison.get()?, panes.row.get()?, !event.shift_key());
     // The lists beside the chart scroll by the arrows.
-    let in_list = matches!(event_target::<Element>(event).closest(".compare-details"), Ok(Some(_)));
+    let in_list = comes_from(event, ".compare-details");
     match event.key().to_ascii_lowercase().as_str() {
         "n" => go_to_change(panes, forwards)?,
         "r" => {

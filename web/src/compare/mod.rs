@@ -1,5 +1,6 @@
 //! The Compare view: what a chain of transforms does to the function, or how another build differs.
 
+mod another_build;
 mod builds;
 mod chain;
 mod charts;

@@ -138,7 +138,8 @@ fn RangeBar() -> impl IntoView {
     move || {
         let (analysed, (first, end)) = (app.charted()?, app.range.get()?);
         let figures = RangeFigures::new(&analysed.profile, analysed.curves.of(Resource::Vector), first..end)?;
-        let both = |banks: Banks| format!("{} vector, {} scalar", banks.vgpr + banks.agpr, banks.sgpr);
+        let separate_agprs = analysed.summary()?.has_separate_agprs();
+        let both = |banks: Banks| format!("{} vector, {} scalar", banks.vector(separate_agprs), banks.sgpr);
         Some(view! {
             <div class="bar range-bar" role="status" data-testid="range">
                 <strong>{count(figures.instructions, "instruction")} ", " {lines(figures.first_line, figures.last_line)}</strong>

@@ -17,7 +17,7 @@ const FIGURES: [(&str, Figure); 7] = [
     ("VGPR", |summary| summary.reported().is_none().then_some(summary.peak.vgpr)),
     ("AGPR", |summary| summary.reported().is_none().then_some(summary.peak.agpr)),
     ("SGPR", |summary| summary.reported().is_none().then_some(summary.peak.sgpr)),
-    ("Waves", |summary| summary.occupancy),
+    ("Waves", Summary::waves),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,10 +54,8 @@ pub fn FunctionTable() -> impl IntoView {
     };
     let row = move |index: usize, summary: &Summary, chosen: bool| {
         let cell = |(_, figure): (&str, Figure)| view! { <td class="number">{figure(summary)}</td> };
-        let remark = summary.budget.as_ref().map(|budget| {
-            let goal = summary.goal_sentence().map(|goal| format!(" · {goal}"));
-            format!("{}{}", budget.limiter.describe(), goal.unwrap_or_default())
-        });
+        let remark = [summary.occupancy_sentence(), summary.goal_sentence()].into_iter().flatten();
+        let remark = remark.collect::<Vec<_>>().join(" · ");
         view! {
             <tr class:selected=chosen>
                 <td><button class="link code clipped" on:click=move |_| app.choose_function(index)>{summary.title()}</button></td>

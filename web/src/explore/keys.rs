@@ -1,26 +1,21 @@
 //! The view's keys. `shell/help.rs` lists them for the user.
 
 use lanescope_charts::navigate::{next_stop, peaks};
-use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, KeyboardEvent};
+use web_sys::{HtmlElement, KeyboardEvent};
 
 use super::Explore;
 use crate::app::{Analysed, change};
-use crate::widgets::is_typing;
+use crate::widgets::{comes_from, is_plain, on_key};
 
 pub(super) fn listen(explore: Explore) {
-    let listener = window_event_listener(ev::keydown, move |event| {
+    on_key(move |event| {
         if event.key() == "Escape" && explore.app.editor().has_focus() && !event.default_prevented() {
-            return focus("[data-testid=charts]");
+            focus("[data-testid=charts]");
         }
-        let plain = !is_typing(&event) && !event.ctrl_key() && !event.meta_key() && !event.alt_key();
-        if plain && untrack(|| press(explore, &*explore.app.charted()?, &event)).is_some() {
-            event.prevent_default();
-        }
+        is_plain(event).then(|| press(explore, &*explore.app.charted()?, event))?
     });
-    on_cleanup(move || listener.remove());
 }
 
 fn focus(selector: &str) {
@@ -34,7 +29,7 @@ fn press(explore: Explore, analysed: &Analysed, event: &KeyboardEvent) -> Option
     let (app, profile) = (explore.app, &analysed.profile);
     let (viewport, point, forwards) = (app.viewport(), explore.point.get()?, !event.shift_key());
     let stride = if event.shift_key() { 10 } else { 1 };
-    let within = |selector| matches!(event_target::<Element>(event).closest(selector), Ok(Some(_)));
+    let within = |selector| comes_from(event, selector);
     match event.key().to_ascii_lowercase().as_str() {
         "f" => {
             let of_value = |value| {

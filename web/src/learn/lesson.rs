@@ -52,7 +52,7 @@ impl Class {
 
     /// Shows each step: its code, unless that is open already, and then its state.
     fn follow_steps(self) {
-        let shown = StoredValue::new(None::<(u32, u32)>);
+        let shown = StoredValue::new(None::<(u32, [u32; 2])>);
         let request = move || {
             self.revealed.set(false);
             let step = self.step();
@@ -64,23 +64,27 @@ impl Class {
                 || self.lesson.get_value().codes[step.code as usize].clone(),
                 |(_, text)| Input::Text(text),
             );
-            Some((step, code, self.resets.get()))
+            // A link to this same lesson may bring other edits.
+            Some((step, code, [self.resets.get(), self.host.loads.get()]))
         };
-        let fetch = async |(step, code, resets)| match code {
-            Input::Text(text) => (step, Ok(text), resets),
-            Input::Example(id) => (step, intake::example_text(&id).await.map(String::from), resets),
+        let fetch = async |(step, code, resets)| {
+            (step, intake::text_of(code).await.map(|(text, _)| text.into()), resets)
         };
-        run_latest(request, fetch, move |(step, text, resets): (LessonStep, Result<String, String>, u32)| {
-            let Ok(text) = text.map_err(|message| self.host.notice.set(Some(message))) else { return };
-            let mut state = step.state;
-            state.cursor = step.at.and_then(|marker| marked_line(&text, &marker)).or(state.cursor);
-            if shown.get_value() == Some((step.code, resets)) {
-                self.app.restore(state);
-            } else {
-                shown.set_value(Some((step.code, resets)));
-                self.app.load(&text.into(), None, state);
-            }
-        });
+        run_latest(
+            request,
+            fetch,
+            move |(step, text, resets): (LessonStep, Result<String, String>, [u32; 2])| {
+                let Ok(text) = text.map_err(|message| self.host.notice.set(Some(message))) else { return };
+                let mut state = step.state;
+                state.cursor = step.at.and_then(|marker| marked_line(&text, &marker)).or(state.cursor);
+                if shown.get_value() == Some((step.code, resets)) {
+                    self.app.restore(state);
+                } else {
+                    shown.set_value(Some((step.code, resets)));
+                    self.app.load(&text.into(), None, state);
+                }
+            },
+        );
         // A change of text that is not a load is the student's.
         Effect::new(move |earlier_load: Option<u32>| {
             self.app.revision.track();

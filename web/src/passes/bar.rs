@@ -1,10 +1,9 @@
 use lanescope_protocol::link::View;
-use leptos::ev;
 use leptos::prelude::*;
 
 use super::{choice, log};
 use crate::app::App;
-use crate::widgets::is_typing;
+use crate::widgets::{is_plain, on_key};
 
 /// Runs the log for as long as the page lives, and steps through its passes from any other view.
 #[component]
@@ -12,15 +11,11 @@ pub fn PassBar() -> impl IntoView {
     let app = App::get();
     log::keep_read(app);
     choice::follow(app);
-    let listener = window_event_listener(ev::keydown, move |event| {
-        let plain = !is_typing(&event) && !event.ctrl_key() && !event.meta_key() && !event.alt_key();
-        if let (key @ ("," | "."), true) =
-            (event.key().as_str(), plain && app.view.get_untracked() != View::Learn)
-        {
-            choice::step(app, key == ".");
-        }
+    on_key(move |event| {
+        let is_step =
+            is_plain(event) && matches!(event.key().as_str(), "," | ".") && app.view.get() != View::Learn;
+        is_step.then(|| choice::step(app, event.key() == "."))
     });
-    on_cleanup(move || listener.remove());
 
     let caption = Memo::new(move |_| {
         let pass = choice::chosen(app).filter(|_| !matches!(app.view.get(), View::Passes | View::Learn))?;

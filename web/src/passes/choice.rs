@@ -3,6 +3,7 @@
 use lanescope_protocol::compare::{self, Build};
 use lanescope_protocol::link::{View, ViewState};
 use lanescope_protocol::passes::{FindPlace, History, Pass, Place, State};
+use lanescope_protocol::resources;
 use leptos::prelude::*;
 
 use super::log;
@@ -81,6 +82,7 @@ async fn fetch(app: App, choice: Choice) -> Result<(String, ViewState), String> 
         view,
         passes: State { history: Some(history), pass: Some(pass), function: choice.function, ..old.passes },
         compare: compare::State { layout: old.compare.layout, other, steps: Vec::new() },
+        resources: resources::State { registers: None, ..old.resources },
         function: None,
         range: None,
         cursor,

@@ -7,8 +7,7 @@ use js_sys::{Date, Uint8Array};
 use lanescope_protocol::compare::Build;
 use lanescope_protocol::link::{View, ViewState};
 use lanescope_protocol::passes::{
-    BeginLog, Contents, EndLog, ExtractDump, FeedLog, GetHistory, History, IsLog, ListFunctions, LocateDump,
-    State,
+    BeginLog, Contents, EndLog, ExtractDump, FeedLog, GetHistory, History, ListFunctions, LocateDump, State,
 };
 use lanescope_protocol::{Column, Settings};
 use leptos::prelude::*;
@@ -22,19 +21,10 @@ use crate::app::{App, Shared, change, run_latest};
 use crate::glue;
 use crate::shell::intake::fresh_state;
 
-const HEAD_BYTES: f64 = (1 << 20) as f64;
 const CHUNK_BYTES: f64 = (4 << 20) as f64;
 /// When the first results are shown, and how often after that: drawing them slows the reading.
 const FIRST_REFRESH_MS: f64 = 250.0;
 const REFRESH_MS: f64 = 1000.0;
-
-#[wasm_bindgen(js_namespace = lanescopeGlue)]
-extern "C" {
-    #[wasm_bindgen(catch, js_name = plainBlob)]
-    async fn plain_blob(file: &Blob) -> Result<Blob, JsValue>;
-    #[wasm_bindgen(catch, js_name = fetchBlob)]
-    pub(super) async fn fetch_blob(path: &str) -> Result<Blob, JsValue>;
-}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Progress {
@@ -79,19 +69,7 @@ impl Default for Log {
     }
 }
 
-/// Takes over a pasted or opened file if it is a pass log. Returns whether it did.
-pub async fn open_if_log(app: App, file: &Blob) -> bool {
-    let Ok(file) = plain_blob(file).await else { return false };
-    let Ok(head) = bytes(slice(&file, 0.0, HEAD_BYTES)).await else { return false };
-    let query = IsLog { head: Column::default(), size: file.size() };
-    let is_log = app.client().ask_carrying(query, Some(head)).await == Ok(true);
-    if is_log {
-        open(app, file);
-    }
-    is_log
-}
-
-pub(super) fn open(app: App, file: Blob) {
+pub fn open(app: App, file: Blob) {
     let id = 1 + (js_sys::Math::random() * 1e9) as u32;
     app.log.file.set_value(Some(file));
     app.log.id.set(id);
@@ -127,7 +105,8 @@ pub(super) fn keep_read(app: App) {
         async move |reading: Reading| {
             log.read_with.set_value(None);
             if let Err(message) = read(app, &reading).await
-                && log.id.get_untracked() == reading.0
+                // After a worker's death, the next one reads the log from its start.
+                && (log.id.get_untracked(), app.restarts.get_untracked()) == (reading.0, reading.2)
             {
                 log.id.set(0);
                 log.progress.set(Progress::Done);

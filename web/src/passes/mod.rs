@@ -20,7 +20,7 @@ use web_sys::Blob;
 
 pub use bar::PassBar;
 pub use blame::blame_lists;
-pub use log::{Log, open_if_log};
+pub use log::{Log, open as open_log};
 
 use crate::app::{App, Theme};
 use crate::glue;
@@ -158,7 +158,7 @@ fn invitation(app: App) -> AnyView {
         <div class="empty passes-empty">
             <h2>"Which pass raised the pressure?"</h2>
             <p>"Make a log, then drop it here or choose Open. It is read in place, up to 2 GB, and never leaves this browser."</p>
-            <pre class="code">"llc -mcpu=gfx942 -print-after-all kernel.ll 2> passes.log\nhipcc -mllvm -print-after-all -c kernel.hip 2> passes.log"</pre>
+            <pre class="code">"llc -mcpu=gfx942 -print-after-all kernel.ll -o /dev/null 2> passes.log"</pre>
             <p>"Logs from -print-before-all, -print-changed and -debug-only work too, from either pass manager."</p>
             <p>
                 <button class="primary" on:click=move |_| open_example(app)>"Try the log of an FFT kernel"</button>
@@ -171,8 +171,8 @@ fn invitation(app: App) -> AnyView {
 
 pub fn open_example(app: App) {
     spawn_local(async move {
-        match log::fetch_blob(EXAMPLE).await {
-            Ok(file) => drop(open_if_log(app, &file).await),
+        match glue::fetch_blob(EXAMPLE).await {
+            Ok(file) => crate::shell::intake::open(app, file).await,
             Err(error) => {
                 app.notice.set(Some(format!("The example could not be loaded ({}).", glue::describe(&error))))
             }

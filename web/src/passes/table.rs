@@ -53,6 +53,9 @@ pub(super) fn passes(app: App, history: Memo<Arc<History>>) -> AnyView {
                 </thead>
                 <tbody>{rows}</tbody>
             </table>
+            <Show when=move || listed.read().len() == MOST_ROWS>
+                <p class="muted">{format!("{MOST_ROWS} rows round the chosen pass are shown; lanescope passes lists them all.")}</p>
+            </Show>
         </div>
     }
     .into_any()

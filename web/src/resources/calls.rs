@@ -5,7 +5,8 @@ use lanescope_charts::resources::calls::{CallGraph, Callee, Node};
 use lanescope_protocol::resources::Overview;
 use leptos::prelude::*;
 
-use super::{Surveyed, live, section, span};
+use super::Surveyed;
+use super::parts::{live, section, span};
 use crate::app::App;
 use crate::widgets::Canvas;
 

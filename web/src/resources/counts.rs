@@ -4,7 +4,8 @@ use lanescope_protocol::resources::{Basis, DefsOnly, Overview};
 use lanescope_protocol::wording::count;
 use leptos::prelude::*;
 
-use super::{Surveyed, cell, live, mention, notes, row, section, span, table};
+use super::Surveyed;
+use super::parts::{cell, live, mention, notes, row, section, span, table};
 use crate::app::App;
 
 pub(super) fn counts(app: App, overview: Surveyed) -> AnyView {

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use lanescope_protocol::resources::ResourceReport;
 use leptos::prelude::*;
 
-use super::{Surveyed, cell, live, row, section, span};
+use super::Surveyed;
+use super::parts::{cell, live, row, section, span};
 use crate::app::App;
 use crate::widgets::{Segmented, show_more};
 
@@ -58,7 +59,7 @@ pub(super) fn table(app: App, overview: Surveyed) -> AnyView {
     live(move || {
         let body = || {
             vec![
-                super::table("Figures of each function", &HEADINGS, vec![live(rows)]),
+                super::parts::table("Figures of each function", &HEADINGS, vec![live(rows)]),
                 show_more(shown, count.into()),
             ]
         };

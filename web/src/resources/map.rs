@@ -6,7 +6,7 @@ use lanescope_protocol::explore::Bank;
 use lanescope_protocol::resources::{FileMap, MapRegisters, RegisterMap};
 use leptos::prelude::*;
 
-use super::{line_link, live, section, span};
+use super::parts::{line_link, live, section, span};
 use crate::app::{Analysed, App, Shared, Theme, change};
 use crate::widgets::{Canvas, Pointer, Stage, Swatch};
 

@@ -7,8 +7,9 @@ use lanescope_protocol::wording::count;
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 
+use super::Surveyed;
+use super::parts::{live, notes, section, span};
 use super::what_if::WhatIf;
-use super::{Surveyed, live, notes, section, span};
 use crate::app::{App, Shared};
 use crate::widgets::{Canvas, local_position};
 

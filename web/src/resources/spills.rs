@@ -3,7 +3,8 @@
 use lanescope_protocol::resources::{SpillKind, SpillSlot};
 use leptos::prelude::*;
 
-use super::{Surveyed, cell, line_link, live, mention, row, section, span, table};
+use super::Surveyed;
+use super::parts::{cell, line_link, live, mention, row, section, span, table};
 use crate::widgets::show_more;
 
 const PAGE: usize = 50;

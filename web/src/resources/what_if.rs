@@ -5,12 +5,12 @@ use lanescope_protocol::{Bounds, Settings};
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
-use super::{Surveyed, live};
+use super::Surveyed;
+use super::parts::live;
 use crate::app::{App, Shared, change, effect};
 use crate::shell::ProcessorPicker;
 use crate::widgets::Select;
 
-const LARGEST_WORK_GROUP: u32 = 1024;
 /// Where the calculator starts.
 const TYPICAL: HeldRegisters = HeldRegisters { vgprs: 64, agprs: 0, sgprs: 32 };
 
@@ -52,18 +52,6 @@ impl WhatIf {
             };
             app.resources.with(|state| state.registers).or_else(own)
         });
-        // Counts that were tried for one function mean nothing for the next.
-        let chosen = Memo::new(move |_| app.analysed.get().map(|analysed| (analysed.load, analysed.chosen)));
-        Effect::new(move |earlier: Option<Option<(u32, usize)>>| {
-            if earlier
-                .flatten()
-                .zip(chosen.get())
-                .is_some_and(|(earlier, now)| earlier.0 == now.0 && earlier.1 != now.1)
-            {
-                app.resources.update(|state| state.registers = None);
-            }
-            chosen.get()
-        });
         Self { app, overview, registers }
     }
 
@@ -76,7 +64,9 @@ impl WhatIf {
     }
 
     pub fn set_work_group_size(self, size: u32) {
-        self.adjust(|settings| settings.work_group_size = Some(Bounds(size.min(LARGEST_WORK_GROUP), None)));
+        self.adjust(|settings| {
+            settings.work_group_size = Some(Bounds(size.min(Settings::LARGEST_WORK_GROUP), None))
+        });
     }
 
     fn adjust(self, edit: impl FnOnce(&mut Settings)) {
@@ -182,11 +172,7 @@ impl WhatIf {
         let set = move |text: &str| {
             let mut settings = self.app.settings.get_untracked();
             *of(&mut settings) = (!text.is_empty()).then(|| text.parse()).transpose()?;
-            let is_impossible =
-                |Bounds(least, most)| least == 0 || most.unwrap_or(least) > LARGEST_WORK_GROUP;
-            if settings.work_group_size.is_some_and(is_impossible) {
-                return Err("A work-group has 1 to 1024 work-items.".into());
-            }
+            settings.work_group()?;
             change(self.app.settings, settings);
             Ok(())
         };

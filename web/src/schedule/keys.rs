@@ -1,27 +1,21 @@
 //! The view's keys. Each pane lists its own for the user.
 
 use lanescope_protocol::schedule::Mode;
-use leptos::ev;
 use leptos::prelude::*;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::KeyboardEvent;
 
 use super::Lab;
-use crate::widgets::is_typing;
+use crate::widgets::{comes_from, is_typing, on_key};
 
 pub(super) fn listen(lab: Lab) {
-    let listener = window_event_listener(ev::keydown, move |event| {
-        if !is_typing(&event) && untrack(|| press(lab, &event)).is_some() {
-            event.prevent_default();
-        }
-    });
-    on_cleanup(move || listener.remove());
+    on_key(move |event| (!is_typing(event)).then(|| press(lab, event))?);
 }
 
 /// `None` where the key means nothing just now.
 fn press(lab: Lab, event: &KeyboardEvent) -> Option<()> {
     let (mode, command) = (lab.state.read().mode, event.ctrl_key() || event.meta_key());
     let plain = !command && !event.alt_key();
-    let within = |selector| matches!(event_target::<Element>(event).closest(selector), Ok(Some(_)));
+    let within = |selector| comes_from(event, selector);
     let key = event.key().to_ascii_lowercase();
     let step = if key == "arrowup" { -1 } else { 1 };
     match (mode, key.as_str()) {

@@ -113,7 +113,7 @@ impl Lab {
     }
 
     pub fn compare(self, step: Step) {
-        self.app.compare.update(|compare| compare.steps = vec![step]);
+        self.app.compare.update(|compare| (compare.steps, compare.other) = (vec![step], None));
         self.app.view.set(View::Compare);
     }
 

@@ -32,7 +32,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
             as isize)
     };
     let press = move |event: PointerEvent| {
-        let within = |selector| matches!(event_target::<Element>(&event).closest(selector), Ok(Some(_)));
+        let within = |selector| crate::widgets::comes_from(&event, selector);
         let Some(position) =
             position_under(&event).filter(|_| event.button() == 0 && within(".schedule-row"))
         else {

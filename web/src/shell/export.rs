@@ -41,7 +41,7 @@ pub fn ExportMenu() -> impl IntoView {
                 }
             });
         };
-        view! { <button disabled=move || app.charted().is_none() on:click=export>{label}</button> }
+        view! { <button disabled=move || app.charted().is_none() || app.busy.get() on:click=export>{label}</button> }
     };
     view! { <Menu label="Export">{CHOICES.map(item)}</Menu> }
 }

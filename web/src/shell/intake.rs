@@ -1,17 +1,18 @@
 //! The ways that an input arrives: paste, drop, file, example and link.
 
 use js_sys::JsString;
-use lanescope_protocol::explore::{self, CheckSize};
+use lanescope_protocol::explore;
 use lanescope_protocol::link::{self, Document, Input, View, ViewState};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, ClipboardEvent, DragEvent};
+use web_sys::{Blob, ClipboardEvent, DragEvent, File};
 
+use super::file::OpenedFile;
 use crate::app::App;
 use crate::glue;
-use crate::widgets::is_in_text_field;
+use crate::widgets::{comes_from, is_in_text_field};
 
 /// Enough of a text's start to tell that it is a link.
 const LINK_HEAD: u32 = 512;
@@ -37,12 +38,16 @@ pub fn listen(app: App) -> RwSignal<bool> {
     });
     window_event_listener(ev::drop, move |event| {
         dragging.set(false);
-        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
-            event.prevent_default();
+        if let Some(file) = dropped_file(&event).filter(|_| !comes_from(&event, "[data-takes-files]")) {
             spawn_local(open(app, file.into()));
         }
     });
     dragging
+}
+
+/// Also keeps the browser from opening the file itself.
+pub fn dropped_file(event: &DragEvent) -> Option<File> {
+    event.data_transfer()?.files()?.get(0).inspect(|_| event.prevent_default())
 }
 
 /// A paste is a new input, unless it is an edit of the user's own text or goes into a field.
@@ -69,23 +74,38 @@ fn paste(app: App, event: ClipboardEvent) {
 /// Opens a file or a paste: code, a pass log, or a saved link. A failure leaves the page as it was.
 pub async fn open(app: App, file: Blob) {
     app.notice.set(None);
-    if crate::passes::open_if_log(app, &file).await {
-        return;
-    }
+    let is_latest = begin(app);
     let opening = async {
-        app.client().ask(CheckSize(file.size())).await?;
-        let text = glue::read_text(&file)
-            .await
-            .map_err(|error| format!("The file could not be read: {}", glue::describe(&error)))?;
-        if link::is_link(&String::from(text.substring(0, LINK_HEAD))) {
-            return open_link(app, text.into()).await;
+        let file = OpenedFile::new(&file).await?;
+        if file.is_log(app).await {
+            if is_latest() {
+                crate::passes::open_log(app, file.plain);
+            }
+            return Ok(());
         }
-        app.load(&text, None, fresh_state(app));
+        let text = file.text(app).await?;
+        if link::is_link(&String::from(text.substring(0, LINK_HEAD))) {
+            let document = app.deferred.read_link(app, text.into()).await?;
+            return if is_latest() { open_document(app, document).await } else { Ok(()) };
+        }
+        if is_latest() {
+            app.load(&text, None, fresh_state(app));
+        }
         Ok(())
     };
-    if let Err(message) = opening.await {
+    if let Err(message) = opening.await
+        && is_latest()
+    {
         app.notice.set(Some(message));
     }
+}
+
+/// Returns a test of whether nothing else has been asked for or shown since.
+fn begin(app: App) -> impl Fn() -> bool {
+    app.intakes.update_value(|intakes| *intakes += 1);
+    let now = move || (app.intakes.get_value(), app.loads.get_untracked());
+    let then = now();
+    move || now() == then
 }
 
 /// A new input keeps the view and how it is drawn, but nothing that was about the old input. The
@@ -100,26 +120,24 @@ pub fn fresh_state(app: App) -> ViewState {
     }
 }
 
-async fn open_link(app: App, link: String) -> Result<(), String> {
-    open_document(app, app.deferred.read_link(app, link).await?).await
-}
-
 pub async fn open_document(app: App, document: Document) -> Result<(), String> {
-    match document.input {
-        Input::Text(text) => app.load(&text.into(), None, document.state),
-        Input::Example(id) => {
-            let loads = app.loads.get_untracked();
-            let text = example_text(&id).await?;
-            // What the user opened meanwhile wins over a slow download.
-            if loads == app.loads.get_untracked() {
-                app.load(&text, Some(id), document.state);
-            }
-        }
+    let is_latest = begin(app);
+    let (text, example) = text_of(document.input).await?;
+    if is_latest() {
+        app.load(&text, example, document.state);
     }
     Ok(())
 }
 
-pub async fn example_text(id: &str) -> Result<JsString, String> {
+/// With the id of the example that it is.
+pub async fn text_of(input: Input) -> Result<(JsString, Option<String>), String> {
+    match input {
+        Input::Text(text) => Ok((text.into(), None)),
+        Input::Example(id) => Ok((example_text(&id).await?, Some(id))),
+    }
+}
+
+async fn example_text(id: &str) -> Result<JsString, String> {
     if !is_plain_id(id) {
         return Err("This link names an example that does not exist.".into());
     }

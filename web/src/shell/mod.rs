@@ -2,6 +2,7 @@
 
 mod examples;
 pub mod export;
+pub mod file;
 pub mod get_input;
 pub mod help;
 pub mod history;

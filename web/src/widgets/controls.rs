@@ -3,26 +3,9 @@ use lanescope_protocol::explore::Bank;
 use lanescope_protocol::lanes;
 use leptos::html;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, Event, HtmlSelectElement};
+use web_sys::HtmlSelectElement;
 
 use crate::app::{App, change};
-
-const TEXT_FIELDS: &str = "input:not([type=file],[type=checkbox],[type=range]),textarea,dialog,.cm-editor";
-
-fn comes_from(event: &Event, selector: &str) -> bool {
-    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-    target.is_some_and(|target| matches!(target.closest(selector), Ok(Some(_))))
-}
-
-pub fn is_in_text_field(event: &Event) -> bool {
-    comes_from(event, TEXT_FIELDS)
-}
-
-/// Whether an event comes from somewhere that takes text or arrow keys for itself.
-pub fn is_typing(event: &Event) -> bool {
-    is_in_text_field(event) || comes_from(event, "select,[type=range],[role=separator]")
-}
 
 /// A drop-down list of values.
 #[component]

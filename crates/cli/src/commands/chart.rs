@@ -67,9 +67,11 @@ impl Chart {
         let (input, _) = self.source.open()?;
         let summaries = input.summaries();
         let index = input
-            .choose(&summaries, self.source.function.map(|name| FunctionId { name, occurrence: 0 }).as_ref());
+            .choose(summaries, self.source.function.map(|name| FunctionId { name, occurrence: 0 }).as_ref());
         let (summary, analysis) = (&summaries[index], input.analysis(index));
-        let profile = analysis.profile();
+        let needs_values =
+            !matches!((self.kind, self.stack), (KindArg::Pressure, StackArg::Bank)) || !self.open.is_empty();
+        let profile = if needs_values { analysis.profile() } else { analysis.outline() };
         for name in &self.open {
             ensure!(profile.value_named(name).is_some(), "{} has no live register `{name}`", summary.name);
         }

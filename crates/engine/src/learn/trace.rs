@@ -55,7 +55,7 @@ impl Analysis<'_> {
         values.truncate(MOST_VALUES);
         Some(TraceStep {
             line: self.line(point),
-            instruction: function.text(function.insts[liveness.points.head(point)].text).into(),
+
             sentence: self.sentences(&step, tracker).join(" "),
             sums: self.sums(&step, tracker),
             values,

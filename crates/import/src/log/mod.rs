@@ -30,6 +30,12 @@ pub fn log_size_refusal(bytes: u64) -> Option<String> {
 /// Whether a file of `size` bytes that starts with `head` follows functions through several
 /// passes. One dump of each function is an ordinary input.
 pub fn is_log(head: &[u8], size: u64) -> bool {
+    let has = |mark: &str| memmem::find(head, mark.as_bytes()).is_some();
+    let is_marked = has(Banner::START) || has("\n**********");
+    // Every file that the page opens comes this way, and most are plainly no log.
+    if !is_marked && !has(crate::shape::DUMP_START) && memchr::memchr(0x1b, head).is_none() {
+        return false;
+    }
     let (mut functions, mut repeats) = (FxHashSet::default(), false);
     let mut note = |found: Found<'_>| match found {
         Found::Dump(dump, _) => repeats |= !functions.insert(dump.function.clone()),
@@ -40,8 +46,6 @@ pub fn is_log(head: &[u8], size: u64) -> bool {
     indexer.feed(head, &mut note);
     indexer.finish(&mut note);
     // The IR dumps, or the first machine dump, may well be longer than the head.
-    let is_marked =
-        [Banner::START, "\n**********"].iter().any(|mark| memmem::find(head, mark.as_bytes()).is_some());
     let is_undecided = functions.len() < 2 || crate::size_refusal(size).is_some();
     repeats || (is_marked && is_undecided && size > head.len() as u64)
 }

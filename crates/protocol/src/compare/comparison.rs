@@ -276,7 +276,7 @@ impl Comparison {
     }
 
     pub fn block_of(&self, row: u32) -> Option<&BlockSpan> {
-        self.blocks.get(self.blocks.partition_point(|block| block.points.end <= row))
+        BlockSpan::holding(&self.blocks, row)
     }
 
     /// "4 values changed bank, 2 held by KILL".

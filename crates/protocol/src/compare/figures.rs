@@ -96,12 +96,8 @@ impl Figures {
             row("Peak AGPRs", Some(false), &|of| of.summary.peak.agpr);
         }
         row("Peak SGPRs", Some(false), &|of| of.summary.peak.sgpr);
-        // Allocated code pays for the registers that it holds, whatever its pressure allows.
-        let waves = |of: &Self| {
-            of.summary.allocation.as_ref().and_then(|held| held.occupancy).or(of.summary.occupancy)
-        };
-        if all.iter().all(|figures| waves(figures).is_some()) {
-            row("Occupancy, in waves", Some(true), &|of| waves(of).unwrap_or(0));
+        if all.iter().all(|figures| figures.summary.waves().is_some()) {
+            row("Occupancy, in waves", Some(true), &|of| of.summary.waves().unwrap_or(0));
         }
         for depth in (0..all.iter().map(|figures| figures.copies.len()).max().unwrap_or(0)).rev() {
             let place = if depth == 0 { "outside loops".into() } else { format!("at loop depth {depth}") };

@@ -14,7 +14,7 @@ use crate::link::{Document, Link};
 use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
 
 crate::query::queries!(Explore:
-    CheckSize => (),
+    CheckFile[head] => (),
     Open[text] => Opened,
     Explain => Explanation,
     LlvmOverlay => Column<LlvmPoint>,
@@ -42,9 +42,12 @@ impl FunctionId {
     }
 }
 
-/// Fails if a file of this many bytes is too large to open.
+/// Fails if a file is too large to open, or its first bytes show that it is no text.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct CheckSize(pub f64);
+pub struct CheckFile {
+    pub head: Column<u8>,
+    pub size: f64,
+}
 
 /// Makes an input, and one of its functions, the subject of later queries.
 #[derive(Debug, Serialize, Deserialize)]

@@ -80,6 +80,12 @@ pub struct BlockSpan {
     pub is_loop_header: bool,
 }
 
+impl BlockSpan {
+    pub(crate) fn holding(blocks: &[Self], point: u32) -> Option<&Self> {
+        blocks.get(blocks.partition_point(|block| block.points.end <= point))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Value {
@@ -200,7 +206,7 @@ impl Profile {
     }
 
     pub fn block_of(&self, point: u32) -> Option<&BlockSpan> {
-        self.blocks.get(self.blocks.partition_point(|block| block.points.end <= point))
+        BlockSpan::holding(&self.blocks, point)
     }
 }
 

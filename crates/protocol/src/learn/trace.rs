@@ -6,7 +6,6 @@ use crate::explore::Bank;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TraceStep {
     pub line: u32,
-    pub instruction: String,
     pub sentence: String,
     /// For each bank in use, the sum that gives the new pressure: "3 + 2 − 1 = 4".
     pub sums: Vec<(Bank, String)>,
