@@ -1,6 +1,17 @@
 import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, fixture, paste, share, showView, test, verdict, visit } from "./support";
+import {
+  expect,
+  expectAccessible,
+  fixture,
+  openFile,
+  paste,
+  share,
+  showView,
+  test,
+  verdict,
+  visit,
+} from "./support";
 
 const step = (page: Page) => page.getByTestId("step");
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
@@ -42,7 +53,8 @@ test("an edit in mid-lesson moves its figures, travels in its link, and can be u
   await expect(page.getByTestId("trace")).toContainText("4 + 1 − 2 = 3");
 
   const other = await page.context().newPage();
-  await other.goto(await share(page));
+  const link = await share(page);
+  await other.goto(link);
   await expect(step(other).locator("output")).toHaveText(["4", "3"]);
   await showView(other, "Explore");
   await expect(verdict(other)).toHaveAttribute("data-function", "attn_fwd");
@@ -51,6 +63,11 @@ test("an edit in mid-lesson moves its figures, travels in its link, and can be u
   await expect(step(page).locator("output")).toHaveText(["3", "2"]);
   await showView(page, "Explore");
   await expect(verdict(page)).toHaveAttribute("data-function", "lanes");
+
+  await showView(page, "Learn");
+  await expect(step(page).locator("output")).toHaveText(["3", "2"]);
+  await openFile(page, link);
+  await expect(step(page).locator("output")).toHaveText(["4", "3"]);
 });
 
 test("the stepper walks the user's own code both ways, and plays", async ({ page }) => {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, Profile, Stacking};
+use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, PointPressure, Profile, Stacking};
 use lanescope_protocol::{Outcome, Resource, Summary};
 
 use crate::axis::Panel;
@@ -228,8 +228,8 @@ impl PressureChart<'_> {
     fn draw_spills(&self, painter: &Painter<'_>, panel: Panel, columns: &[Column]) {
         for column in columns {
             for (kind, bottom, color) in [
-                (1, panel.area.bottom - 6.0, painter.palette.danger),
-                (2, panel.area.bottom, painter.palette.accent),
+                (PointPressure::SPILLS, panel.area.bottom - 6.0, painter.palette.danger),
+                (PointPressure::RELOADS, panel.area.bottom, painter.palette.accent),
             ] {
                 if self.profile.points[column.points.clone()].iter().any(|point| point.spill == kind) {
                     let x = (column.left + column.right) / 2.0;

@@ -58,7 +58,9 @@ impl Analysis<'_> {
         PointPressure {
             line: inst.line,
             opcode: inst.opcode.as_u32(),
-            spill: spill.map_or(0, |spill| 1 + u32::from(spill.is_reload)),
+            spill: spill.map_or(0, |spill| {
+                if spill.is_reload { PointPressure::RELOADS } else { PointPressure::SPILLS }
+            }),
             before: banks(step.before),
             reading: banks(step.reading),
             writing: banks(step.writing),

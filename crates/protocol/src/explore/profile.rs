@@ -47,7 +47,7 @@ pub struct PointPressure {
     pub line: u32,
     /// An index into [`Profile::opcodes`].
     pub opcode: u32,
-    /// 1 where it spills, 2 where it reloads, otherwise 0.
+    /// [`Self::SPILLS`], [`Self::RELOADS`], or else 0.
     pub spill: u32,
     pub before: Banks,
     pub reading: Banks,
@@ -55,6 +55,9 @@ pub struct PointPressure {
 }
 
 impl PointPressure {
+    pub const SPILLS: u32 = 1;
+    pub const RELOADS: u32 = 2;
+
     /// The figure at the instruction, in each bank.
     pub fn at(&self) -> Banks {
         self.reading.max(self.writing)
