@@ -1,6 +1,6 @@
 //! Physical registers against instructions, with what each register does at its file's peak.
 
-use lanescope_protocol::explore::{Bank, Profile};
+use lanescope_protocol::explore::{Bank, PointPressure, Profile};
 use lanescope_protocol::resources::{FileMap, RegisterMap, Role};
 
 use crate::tracks::{self, RULER_HEIGHT};
@@ -89,8 +89,10 @@ impl<'a> MapChart<'a> {
     }
 
     fn draw_spills(&self, painter: &Painter<'_>, horizontal: Horizontal) {
-        let tracks =
-            [("Spills", 1, 6.0, painter.palette.danger), ("Reloads", 2, 18.0, painter.palette.accent)];
+        let tracks = [
+            ("Spills", PointPressure::SPILLS, 6.0, painter.palette.danger),
+            ("Reloads", PointPressure::RELOADS, 18.0, painter.palette.accent),
+        ];
         for (title, kind, middle, color) in tracks {
             tracks::draw_title(painter, title, middle);
             for column in horizontal.columns(self.profile.points.len()) {
