@@ -251,13 +251,14 @@ async function log(fresh: () => Promise<Page>): Promise<void> {
     "Command line, ms",
     "Times as long",
   );
-  const [page, file] = [await fresh(), passLog(kernel("attn_fwd_spill"))];
-  const [time, native] = [
-    await open(page, file, "[data-testid=passes][data-done]"),
-    milliseconds([LANESCOPE, "passes", file]),
-  ];
+  const [file, times] = [passLog(kernel("attn_fwd_spill")), [] as number[]];
+  for (let run = 0; run < RUNS; run++) {
+    const page = await fresh();
+    times.push(await open(page, file, "[data-testid=passes][data-done]"));
+    await page.context().close();
+  }
+  const [time, native] = [percentile(times, 0.5), milliseconds([LANESCOPE, "passes", file])];
   logRow("attn_fwd_spill.gfx942", shown(time), shown(native), shown(ratio(time, native), "×"));
-  await page.context().close();
 }
 
 export async function page(): Promise<void> {

@@ -8,6 +8,7 @@ declare module "bindings" {
     body: Uint8Array,
     bulk: Uint8Array | undefined,
   ): Uint8Array | undefined;
+  export function rehearse(name: string, body: Uint8Array, bulk: Uint8Array | undefined): void;
   export function loadDeferred(): Promise<void>;
 }
 

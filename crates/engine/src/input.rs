@@ -103,6 +103,10 @@ impl Input {
         self.tables[index].get_or_init(|| Box::new(Tables::new(function))).about(self, function)
     }
 
+    pub(crate) fn kept_liveness(&self, index: usize) -> Option<&Liveness> {
+        self.tables[index].get().map(|tables| &tables.liveness)
+    }
+
     /// Asks one thing of a function and keeps no new tables, so that a large module needs little memory.
     pub fn visit<T>(&self, index: usize, ask: impl FnOnce(Analysis<'_>) -> T) -> T {
         let function = &self.module.functions[index];

@@ -32,6 +32,12 @@ pub fn answer(name: String, body: Vec<u8>, bulk: Option<Vec<u8>>) -> Option<Vec<
     SESSION.with_borrow_mut(|session| HANDLER.get()(session, Request { name, body, bulk }))
 }
 
+/// Answers in a session of its own, for the sake of running the code.
+#[wasm_bindgen]
+pub fn rehearse(name: String, body: Vec<u8>, bulk: Option<Vec<u8>>) {
+    HANDLER.get()(&mut Session::default(), Request { name, body, bulk });
+}
+
 /// Growing the module's memory is slow however little it grows by, and the allocator asks for no
 /// more than it needs. What is freed stays with the allocator, so this grows it once.
 fn make_room(text_bytes: usize) {

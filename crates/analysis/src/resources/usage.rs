@@ -88,14 +88,19 @@ pub struct ModuleUsage {
 }
 
 impl ModuleUsage {
-    pub fn new(module: &Module) -> Self {
+    /// `known` gives the liveness of a function where the caller has it already.
+    pub fn new<'a>(module: &Module, known: impl Fn(usize) -> Option<&'a Liveness>) -> Self {
         let graph = CallGraph::new(module);
         let functions = &module.functions;
         let mut owns: Vec<Own> = functions.iter().map(Own::new).collect();
         let bases: Vec<Basis> = functions.iter().map(basis).collect();
         for (index, own) in owns.iter_mut().enumerate() {
             if bases[index] == Basis::Pressure {
-                own.raise_to_peaks(&functions[index], &Liveness::new(&functions[index]));
+                let function = &functions[index];
+                match known(index) {
+                    Some(liveness) => own.raise_to_peaks(function, liveness),
+                    None => own.raise_to_peaks(function, &Liveness::new(function)),
+                }
             }
             add_call_flags(own, module, &graph, index);
         }

@@ -41,7 +41,10 @@ impl Input {
     }
 
     pub fn resources(&self) -> Resources<'_> {
-        Resources { input: self, usage: Arc::new(ModuleUsage::new(&self.module)) }
+        Resources {
+            input: self,
+            usage: Arc::new(ModuleUsage::new(&self.module, |index| self.kept_liveness(index))),
+        }
     }
 }
 
