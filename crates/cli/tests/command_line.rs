@@ -181,6 +181,7 @@ fn unusable_input_or_usage_exits_2_with_the_cause() {
         ("pressure -", b"\x1f\x8b\x08\0", "gzip"),
         ("passes -", b"\x1f\x8b\x08\0", "gzip"),
         ("passes -", b"", "empty"),
+        ("passes -", b"# Machine code\rbb.0:\r", "carriage return"),
         ("pressure - --cpu gfx942:xnak-", KERNEL.as_bytes(), "`xnak-` is no feature"),
         ("pressure no-such-file.mir", b"", "cannot read no-such-file.mir"),
         ("pressure - --cpu gfx9000", KERNEL.as_bytes(), "not an amdgcn processor"),

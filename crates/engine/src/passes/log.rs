@@ -57,6 +57,9 @@ impl Log {
             Some(name) if !passed_over.is_empty() => {
                 format!("no function is called `{name}`; the log has {}", passed_over.join(", "))
             }
+            _ if self.head.contains(&b'\r') && !self.head.contains(&b'\n') && self.head.is_ascii() => {
+                "the log's lines end in a carriage return alone; convert it with: tr '\\r' '\\n'".into()
+            }
             _ => refusal(&String::from_utf8_lossy(&self.head)).unwrap_or_else(|| {
                 "no machine-code dump found; make a log with: llc -print-after-all input.ll 2> passes.log"
                     .into()
