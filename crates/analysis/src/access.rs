@@ -2,9 +2,10 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use lanescope_ir::{Block, Function, Inst, Operand, OperandFlags, OperandKind};
-use lanescope_target::{LaneMask, OpcodeFlags, PhysReg, RegFile, Special};
+use lanescope_target::{LaneMask, OpcodeFlags, PhysReg, Special};
 
 use crate::packed::PackedAccesses;
+use crate::registers::FIRST_UNIT;
 use crate::{LiveLanes, Points, Reg, Registers};
 
 /// All that one point does to one register.
@@ -119,7 +120,7 @@ impl Accesses {
 fn is_tracked(operand: &Operand) -> bool {
     match operand.kind {
         OperandKind::Block(_) | OperandKind::Other => false,
-        OperandKind::Physical(reg) if reg.units().start < RegFile::Sgpr.units().start => false,
+        OperandKind::Physical(reg) if reg.units().start < FIRST_UNIT => false,
         _ => operand.is_def() || operand.reads_value(),
     }
 }

@@ -41,7 +41,7 @@ pub enum AgprSkipping {
 }
 
 /// Special and trap registers come before this unit. They cost nothing, so they are not tracked.
-const FIRST_UNIT: u16 = RegFile::Sgpr.units().start;
+pub(crate) const FIRST_UNIT: u16 = RegFile::Sgpr.units().start;
 
 /// The numbering of [`Reg`]s in one function.
 pub struct Registers {

@@ -15,12 +15,12 @@ const LEAST_FOLDED_LINES: u32 = 12;
 
 impl Input {
     /// The function that `id` names or, failing that, the one with the highest peak.
-    pub fn choose(&self, summaries: &[Summary], id: Option<&FunctionId>) -> usize {
+    pub fn choose(&self, id: Option<&FunctionId>) -> usize {
         let named = id.and_then(|id| {
             self.select(Some(&id.name)).ok().map(|found| found[(id.occurrence as usize).min(found.len() - 1)])
         });
         let highest = || {
-            summaries
+            self.summaries()
                 .iter()
                 .enumerate()
                 .rev()
@@ -83,7 +83,7 @@ impl Session {
             (None, _) => return Err("The text must be sent again when the settings change.".into()),
         };
         let functions = input.summaries().to_vec();
-        self.function = input.choose(&functions, query.function.as_ref());
+        self.function = input.choose(query.function.as_ref());
         self.generation += 1;
         let input = self.input.insert(input);
         let profile =

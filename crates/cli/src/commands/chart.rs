@@ -65,10 +65,9 @@ enum StackArg {
 impl Chart {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let (input, _) = self.source.open()?;
-        let summaries = input.summaries();
-        let index = input
-            .choose(summaries, self.source.function.map(|name| FunctionId { name, occurrence: 0 }).as_ref());
-        let (summary, analysis) = (&summaries[index], input.analysis(index));
+        let index =
+            input.choose(self.source.function.map(|name| FunctionId { name, occurrence: 0 }).as_ref());
+        let (summary, analysis) = (&input.summaries()[index], input.analysis(index));
         let needs_values =
             !matches!((self.kind, self.stack), (KindArg::Pressure, StackArg::Bank)) || !self.open.is_empty();
         let profile = if needs_values { analysis.profile() } else { analysis.outline() };

@@ -55,7 +55,6 @@ impl Analysis<'_> {
         values.truncate(MOST_VALUES);
         Some(TraceStep {
             line: self.line(point),
-
             sentence: self.sentences(&step, tracker).join(" "),
             sums: self.sums(&step, tracker),
             values,
