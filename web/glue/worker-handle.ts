@@ -4,7 +4,7 @@ import type { FromWorker, ToWorker } from "./messages";
 export class WorkerHandle {
   #worker: Worker;
   #onDeath: ((cause: string) => void) | undefined;
-  #onPrefetched: (() => void) | undefined;
+  #prefetches: (() => void)[] = [];
 
   constructor(onReply: (bytes: Uint8Array | undefined) => void, onDeath: (cause: string) => void) {
     const name = `lanescope-${Math.random()}`;
@@ -14,7 +14,7 @@ export class WorkerHandle {
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
       if (data.kind === "reply") onReply(data.bytes);
       else if (data.kind === "died") this.end(data.cause);
-      else if (data.kind === "prefetched") this.#onPrefetched?.();
+      else if (data.kind === "prefetched") this.#settlePrefetches();
       else navigator.locks.request(name, () => this.end("the browser stopped it"));
     };
   }
@@ -27,9 +27,11 @@ export class WorkerHandle {
   /** Has the worker load its deferred part, and waits until it has, or cannot. */
   prefetch(): Promise<void> {
     this.#worker.postMessage({ kind: "prefetch" } satisfies ToWorker);
-    return new Promise((resolve) => {
-      this.#onPrefetched = resolve;
-    });
+    return new Promise((resolve) => this.#prefetches.push(resolve));
+  }
+
+  #settlePrefetches(): void {
+    for (const resolve of this.#prefetches.splice(0)) resolve();
   }
 
   /** Stops the worker and reports why. */
@@ -41,7 +43,7 @@ export class WorkerHandle {
 
   close(): void {
     this.#onDeath = undefined;
-    this.#onPrefetched?.();
+    this.#settlePrefetches();
     this.#worker.onmessage = null;
     this.#worker.terminate();
   }
