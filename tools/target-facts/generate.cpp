@@ -72,7 +72,8 @@ std::string flagsOf(const MCInstrDesc &Desc) {
       {Desc.isTerminator(), "TERMINATOR"},
       {Desc.isMetaInstruction(), "META"},
       {Desc.isMoveImmediate(), "MOVE_IMMEDIATE"},
-      {Desc.isRematerializable(), "REMATERIALIZABLE"}};
+      {Desc.isRematerializable(), "REMATERIALIZABLE"},
+      {Desc.isConvergent(), "CONVERGENT"}};
   std::vector<StringRef> Names;
   for (auto [Holds, Name] : Generic)
     if (Holds) Names.push_back(Name);

@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::opcode::family_flags;
+use crate::opcode::{family_flags, flags_in_name};
 use crate::{OpcodeFacts, OpcodeFlags, PhysReg};
 
 const TABLE: &str = include_str!("../data/mnemonics.tsv");
@@ -41,6 +41,7 @@ impl Mnemonic {
             },
         };
         let mut found = row.map_or_else(|| Self::of_family(stem), |row| Self::parse(row))?;
+        found.facts.flags |= flags_in_name(name);
         // Encodings do not record this flag, so the type in the name stands in for it.
         if found.facts.flags.contains(OpcodeFlags::VALU)
             && ["f16", "f32", "f64"].iter().any(|float| stem.contains(float))

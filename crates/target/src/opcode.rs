@@ -46,6 +46,12 @@ bitflags! {
         const DEBUG = 1 << 33;
         /// Neither in LLVM 22 nor of a known family: nothing may be moved across it.
         const UNKNOWN = 1 << 34;
+        /// Its effect depends on which threads are active, so it may not run under another EXEC.
+        const CONVERGENT = 1 << 35;
+        /// A load that goes straight into LDS. The `LDS` flag is for the DS encoding alone.
+        const WRITES_LDS = 1 << 36;
+        /// A store that comes straight from LDS.
+        const READS_LDS = 1 << 37;
 
         const IMAGE = Self::MIMG.bits() | Self::VIMAGE.bits() | Self::VSAMPLE.bits();
         const VECTOR_MEMORY =
@@ -97,6 +103,7 @@ impl OpcodeFacts {
         let mut facts = listed.unwrap_or_else(|| Self { flags: family_flags(name), ..Self::default() });
         // A row for each pairing of two halves would double the table, and say only that they are VALU.
         facts.listed |= name.starts_with("V_DUAL_");
+        facts.flags |= flags_in_name(name);
         facts.flags |= match name {
             "PHI" | "G_PHI" => OpcodeFlags::PHI,
             "COPY" => OpcodeFlags::COPY,
@@ -138,6 +145,39 @@ fn parse_row((_, row): (&str, &'static str)) -> Option<OpcodeFacts> {
         operands: fields.next()?,
         flags: fields.next()?.split_terminator(',').map(OpcodeFlags::from_name).collect::<Option<_>>()?,
     })
+}
+
+/// The flags that an opcode or a mnemonic shows in its name, in any version of LLVM.
+pub(crate) fn flags_in_name(name: &str) -> OpcodeFlags {
+    // LLVM 22 leaves some members of these families unmarked. It marks no plain compare, although
+    // a compare clears the bits of inactive threads, which is how a ballot is made.
+    const ACROSS_THREADS: &[&str] = &[
+        "_DPP",
+        "PERMLANE",
+        "READLANE",
+        "READFIRSTLANE",
+        "READANYLANE",
+        "WRITELANE",
+        "DS_SWIZZLE",
+        "DS_PERMUTE",
+        "DS_BPERMUTE",
+        "DS_APPEND",
+        "DS_CONSUME",
+        "MFMA",
+        "WMMA",
+        "V_CMP",
+        "_LOAD_TR",
+        "DS_READ_B64_TR",
+        "DS_READ_B96_TR",
+    ];
+    let name = name.to_ascii_uppercase();
+    let mut flags = OpcodeFlags::empty();
+    flags.set(OpcodeFlags::CONVERGENT, ACROSS_THREADS.iter().any(|word| name.contains(word)));
+    if name.contains("_LDS") {
+        flags.set(OpcodeFlags::WRITES_LDS, name.contains("_LOAD_"));
+        flags.set(OpcodeFlags::READS_LDS, name.contains("_STORE_"));
+    }
+    flags
 }
 
 /// Classifies an opcode of another LLVM version by how its name begins.
