@@ -33,7 +33,7 @@ steps:
       explore: { stacking: origin, order: start, filter: { search: DS_READ2, live_at_cursor: true } }
   - title: What the loop only carries
     text: |
-      Addresses hold another {{origin address = 86}} registers, and only
+      Addresses hold another {{origin address = 84}} registers, and only
       {{origin address in-loop = 16}} of those are made in the loop. The rest were computed once,
       before it, to save time. They now cost registers in every round.
 

@@ -29,8 +29,8 @@ extern "C" {
     pub fn fold(this: &Editor, ranges: JsValue);
     #[wasm_bindgen(method, js_name = showLine)]
     pub fn show_line(this: &Editor, line: u32);
-    #[wasm_bindgen(method, js_name = lightRegister)]
-    pub fn light_register(this: &Editor, name: Option<String>);
+    #[wasm_bindgen(method)]
+    pub fn light(this: &Editor, mentions: JsValue);
     #[wasm_bindgen(method, js_name = hasFocus)]
     pub fn has_focus(this: &Editor) -> bool;
     #[wasm_bindgen(method, js_name = isAllSelected)]

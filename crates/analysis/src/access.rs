@@ -6,6 +6,7 @@ use lanescope_target::{LaneMask, OpcodeFlags, PhysReg, Special};
 
 use crate::packed::PackedAccesses;
 use crate::registers::FIRST_UNIT;
+use crate::spills::Spills;
 use crate::{LiveLanes, Points, Reg, Registers};
 
 /// All that one point does to one register.
@@ -56,7 +57,12 @@ pub(crate) struct Accesses {
 }
 
 impl Accesses {
-    pub fn collect(function: &Function, points: &Points, registers: &Registers) -> Self {
+    pub fn collect(
+        function: &Function,
+        points: &Points,
+        registers: &Registers,
+        spills: Option<&Spills>,
+    ) -> Self {
         let mut accesses = Self {
             all: PackedAccesses::with_capacity(3 * points.len()),
             starts: Vec::with_capacity(points.len() + 1),
@@ -83,12 +89,8 @@ impl Accesses {
                             }
                             return;
                         }
-                        let slot = &mut latest[reg.index()];
-                        if !(start..accesses.all.len()).contains(&(*slot as usize)) {
-                            *slot = accesses.all.len() as u32;
-                            accesses.all.push(reg);
-                        }
-                        accesses.all.update(*slot as usize, |access| merge(access, operand, lanes));
+                        let position = accesses.position_of(reg, start, &mut latest);
+                        accesses.all.update(position, |access| merge(access, operand, lanes));
                     };
                     match operand.kind {
                         OperandKind::Virtual { reg, sub } => touch(reg.into(), function.lanes(reg, sub)),
@@ -99,10 +101,31 @@ impl Accesses {
                         OperandKind::Block(_) | OperandKind::Other => {}
                     }
                 }
+                let Some((spills, spill)) = spills.and_then(|spills| Some((spills, spills.of(inst)?))) else {
+                    continue;
+                };
+                for &cell in spills.cells_of(spill) {
+                    let position = accesses.position_of(registers.of_cell(cell), start, &mut latest);
+                    accesses.all.update(position, |access| {
+                        *(if spill.is_reload { &mut access.read } else { &mut access.written }) =
+                            LaneMask::DWORD
+                    });
+                }
             }
         }
         accesses.starts.push(accesses.all.len() as u32);
         accesses
+    }
+
+    /// The access to `reg` of the point whose accesses begin at `start`, added if there is none yet.
+    #[inline(always)]
+    fn position_of(&mut self, reg: Reg, start: usize, latest: &mut [u32]) -> usize {
+        let position = &mut latest[reg.index()];
+        if !(start..self.all.len()).contains(&(*position as usize)) {
+            *position = self.all.len() as u32;
+            self.all.push(reg);
+        }
+        *position as usize
     }
 
     #[inline]
@@ -128,14 +151,13 @@ fn is_tracked(operand: &Operand) -> bool {
 /// LLVM splits a tuple's copy or spill into single registers, and hangs the whole tuple on the
 /// pieces as an implicit operand. The hardware touches only the piece, unless M0 indexes the tuple.
 #[inline]
-fn is_bookkeeping(function: &Function, inst: Inst, operand: &Operand, tuple: PhysReg) -> bool {
-    let is_implicit = |operand: &Operand| operand.flags.contains(OperandFlags::IMPLICIT);
-    if tuple.count() == 1 || !is_implicit(operand) {
+pub(crate) fn is_bookkeeping(function: &Function, inst: Inst, operand: &Operand, tuple: PhysReg) -> bool {
+    if tuple.count() == 1 || !operand.is_implicit() {
         return false;
     }
     let operands = function.operands(inst);
     let names_piece = || {
-        let mut explicit = operands.iter().filter(|other| !is_implicit(other)).filter_map(Operand::physical);
+        let mut explicit = function.explicit_operands(inst).filter_map(Operand::physical);
         explicit.any(|piece| piece.count() < tuple.count() && piece.overlaps(tuple))
     };
     let is_indexed = || operands.iter().any(|other| other.kind == OperandKind::Physical(Special::M0));

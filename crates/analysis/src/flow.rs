@@ -1,7 +1,8 @@
 use cranelift_entity::EntityRef;
 use lanescope_ir::{Block, Function};
+use rustc_hash::FxHashSet;
 
-use crate::Grouped;
+use crate::{Grouped, Points};
 
 /// The reverse edges of the control-flow graph.
 pub struct Predecessors(Grouped<Block>);
@@ -16,5 +17,18 @@ impl Predecessors {
 
     pub fn of(&self, block: Block) -> &[Block] {
         self.0.get(block.index())
+    }
+
+    /// `blocks`, with each empty one replaced by the blocks that lead to it.
+    pub(crate) fn nearest_with_code(&self, points: &Points, blocks: &[Block]) -> Vec<Block> {
+        let (mut work, mut found, mut passed) = (blocks.to_vec(), Vec::new(), FxHashSet::default());
+        while let Some(block) = work.pop() {
+            if !points.range(block).is_empty() {
+                found.push(block);
+            } else if passed.insert(block) {
+                work.extend(self.of(block));
+            }
+        }
+        found
     }
 }

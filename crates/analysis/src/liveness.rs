@@ -4,6 +4,7 @@ use lanescope_target::{LaneMask, PhysReg, RegFile};
 
 use crate::access::Accesses;
 use crate::live_sets::{LiveSets, Side};
+use crate::spills::Spills;
 use crate::{Access, AgprSkipping, LiveLanes, LiveSet, Point, Points, Pressure, Registers, dataflow};
 
 /// Which lanes of which registers are live everywhere in a function.
@@ -23,9 +24,18 @@ impl Liveness {
     }
 
     pub fn with_skipping(function: &Function, skipping: AgprSkipping) -> Self {
+        Self::solve(function, skipping, None)
+    }
+
+    /// Also tracks each cell of spill space, which a spill writes and a reload reads.
+    pub fn with_spill_cells(function: &Function, spills: &Spills) -> Self {
+        Self::solve(function, AgprSkipping::On, Some(spills))
+    }
+
+    fn solve(function: &Function, skipping: AgprSkipping, spills: Option<&Spills>) -> Self {
         let points = Points::new(function);
-        let registers = Registers::new(function, skipping);
-        let accesses = Accesses::collect(function, &points, &registers);
+        let registers = Registers::new(function, skipping, spills.map_or(0, |spills| spills.cells.len()));
+        let accesses = Accesses::collect(function, &points, &registers, spills);
         let edges =
             dataflow::solve(function, &points, &accesses, &defined_at_entry(function, &registers, &accesses));
         let mut liveness = Self { points, registers, accesses, edges };
@@ -130,6 +140,9 @@ fn defined_at_entry(function: &Function, registers: &Registers, accesses: &Acces
             (true, _) if has_undef_def[reg.index()] => LaneMask::NONE,
             (true, LaneMask::NONE) => LaneMask::ALL,
             (true, written) => written,
+            // Code that reloads what it never spills was cut from a longer function.
+            (false, LaneMask::NONE) if registers.cell(reg).is_some() => LaneMask::DWORD,
+            (false, _) if registers.cell(reg).is_some() => LaneMask::NONE,
             (false, _) if function.header.tracks_liveness => LaneMask::NONE,
             (false, _) => LaneMask::ALL,
         };

@@ -31,6 +31,10 @@ impl Instant {
         Point(self.0 / 2)
     }
 
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+
     pub fn is_reading(self) -> bool {
         self.0.is_multiple_of(2)
     }
@@ -85,6 +89,13 @@ impl Points {
         &self.insts[self.starts[point.index()] as usize..self.starts[point.index() + 1] as usize]
     }
 
+    /// The point's instructions, without a bundle's header.
+    pub fn members(&self, function: &Function, point: Point) -> &[Inst] {
+        let insts = self.insts(point);
+        let has_header = insts.len() > 1 && &*function.opcode(insts[0]).name == "BUNDLE";
+        &insts[usize::from(has_header)..]
+    }
+
     #[inline]
     pub fn head(&self, point: Point) -> Inst {
         self.insts[self.starts[point.index()] as usize]
@@ -93,6 +104,11 @@ impl Points {
     pub fn range(&self, block: Block) -> Range<u32> {
         let start = block.index().checked_sub(1).map_or(0, |previous| self.block_ends[Block::new(previous)]);
         start..self.block_ends[block]
+    }
+
+    pub fn instants(&self, block: Block) -> Range<Instant> {
+        let points = self.range(block);
+        Instant(2 * points.start)..Instant(2 * points.end)
     }
 
     pub fn of_block(&self, block: Block) -> impl DoubleEndedIterator<Item = Point> + use<> {

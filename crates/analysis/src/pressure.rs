@@ -3,9 +3,41 @@
 use std::ops::{Add, Index};
 
 use lanescope_ir::{Block, Function};
-use lanescope_target::{AgprFile, Bank, Target};
+use lanescope_target::{AgprFile, Bank};
 
-use crate::{Access, Instant, Liveness, Point, Reg, Resource};
+use crate::{Access, Instant, Limit, Liveness, Point, Reg};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Resource {
+    #[default]
+    Vector,
+    Scalar,
+}
+
+impl Resource {
+    pub fn holds(self, bank: Bank) -> bool {
+        (bank == Bank::Sgpr) == (self == Self::Scalar)
+    }
+}
+
+/// How the two vector banks add up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorFiles {
+    Shared,
+    /// gfx908 has a file for each. The allocator may use `limit` registers of either.
+    Separate {
+        limit: u32,
+    },
+}
+
+impl VectorFiles {
+    pub fn of(function: &Function) -> Self {
+        match function.target().filter(|target| target.processor.agprs() == AgprFile::Separate) {
+            Some(target) => Self::Separate { limit: Limit::budget_of(function, target).vector_limit() },
+            None => Self::Shared,
+        }
+    }
+}
 
 /// 32-bit registers in each [`Bank`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,16 +70,39 @@ impl Pressure {
         self[Bank::Agpr]
     }
 
-    /// What presses on the vector file: both banks, or the larger where each has a file of its own.
-    pub fn vector(self, target: Option<Target>) -> u32 {
-        match target.map(|target| target.processor.agprs()) {
-            Some(AgprFile::Separate) => self.vgpr().max(self.agpr()),
-            _ => self.vgpr() + self.agpr(),
+    /// Where the banks have a file each, the `av_*` values that the VGPRs have no room for go to
+    /// the AGPRs. Past both limits, the two share the excess.
+    #[inline]
+    pub fn placed(mut self, files: VectorFiles) -> Self {
+        if let VectorFiles::Separate { limit } = files {
+            let room = limit.max((self.vgpr() + self.agpr()).div_ceil(2));
+            let moved = self.vgpr().saturating_sub(room).min(self[Bank::Av]);
+            self.0[Bank::Av as usize] -= moved;
+            self.0[Bank::Agpr as usize] += moved;
+        }
+        self
+    }
+
+    /// What presses on the vector file: both banks, or the fuller where each has a file of its own.
+    #[inline]
+    pub fn vector(self, files: VectorFiles) -> u32 {
+        let placed = self.placed(files);
+        if files == VectorFiles::Shared {
+            self.vgpr() + self.agpr()
+        } else {
+            placed.vgpr().max(placed.agpr())
         }
     }
 
-    pub fn of(self, resource: Resource, target: Option<Target>) -> u32 {
-        if resource == Resource::Scalar { self.sgpr() } else { self.vector(target) }
+    pub fn of(self, resource: Resource, files: VectorFiles) -> u32 {
+        if resource == Resource::Scalar { self.sgpr() } else { self.vector(files) }
+    }
+
+    /// Orders instants by [`Self::of`] and, where that ties between separate files, by what both hold.
+    #[inline]
+    pub fn rank(self, resource: Resource, files: VectorFiles) -> (u32, u32) {
+        let both = if resource == Resource::Vector { self.vgpr() + self.agpr() } else { 0 };
+        (self.of(resource, files), both)
     }
 
     /// With a signed change to each bank.
@@ -192,19 +247,29 @@ pub struct Peaks {
     pub vector: Peak,
     /// VGPRs without the `av_*` values.
     pub strict_vgpr: Peak,
+    /// AGPRs with the `av_*` values that are [`Pressure::placed`] there.
+    pub placed_agpr: Peak,
 }
 
 impl Peaks {
     pub fn new(function: &Function, liveness: &Liveness, direction: Direction) -> Self {
-        let target = function.target();
-        let mut peaks = Self::default();
-        for (instant, pressure) in liveness.all_steps(function).flat_map(|step| step.instants(direction)) {
+        Self::of(function, liveness.all_steps(function).flat_map(|step| step.instants(direction)))
+    }
+
+    pub(crate) fn of(function: &Function, curve: impl Iterator<Item = (Instant, Pressure)>) -> Self {
+        let files = VectorFiles::of(function);
+        let (mut peaks, mut highest) = (Self::default(), (0, 0));
+        curve.for_each(|(instant, pressure)| {
             peaks.sgpr.raise(pressure.sgpr(), instant);
             peaks.vgpr.raise(pressure.vgpr(), instant);
             peaks.agpr.raise(pressure.agpr(), instant);
-            peaks.vector.raise(pressure.vector(target), instant);
+            let rank = pressure.rank(Resource::Vector, files);
+            if rank > highest {
+                (highest, peaks.vector) = (rank, Peak { registers: rank.0, at: instant });
+            }
             peaks.strict_vgpr.raise(pressure[Bank::Vgpr], instant);
-        }
+            peaks.placed_agpr.raise(pressure.placed(files).agpr(), instant);
+        });
         peaks
     }
 }

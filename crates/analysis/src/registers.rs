@@ -5,7 +5,8 @@ use cranelift_entity::{EntityRef, entity_impl};
 use lanescope_ir::{Function, Operand, OperandKind, VReg};
 use lanescope_target::{Bank, LaneMask, PhysReg, RegFile};
 
-/// Anything whose liveness is tracked: the virtual registers, then the 32-bit physical ones.
+/// Anything whose liveness is tracked: the virtual registers, then the 32-bit physical ones, and
+/// last the cells of spill space, in a liveness that has them.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
 pub struct Reg(u32);
 entity_impl!(Reg, "reg");
@@ -46,17 +47,35 @@ pub(crate) const FIRST_UNIT: u16 = RegFile::Sgpr.units().start;
 /// The numbering of [`Reg`]s in one function.
 pub struct Registers {
     virtual_count: u32,
+    first_cell: u32,
     banks: Vec<Option<Bank>>,
 }
 
 impl Registers {
-    pub fn new(function: &Function, skipping: AgprSkipping) -> Self {
+    pub fn new(function: &Function, skipping: AgprSkipping, cells: usize) -> Self {
         let mut banks: Vec<Option<Bank>> = function.vregs.values().map(|reg| reg.bank).collect();
         let with_agprs = skipping == AgprSkipping::Off || names_physical_agpr(function);
         for file in [RegFile::Sgpr, RegFile::Vgpr].into_iter().chain(with_agprs.then_some(RegFile::Agpr)) {
             banks.extend(std::iter::repeat_n(file.bank(), file.units().len()));
         }
-        Self { virtual_count: function.vregs.len() as u32, banks }
+        let first_cell = banks.len() as u32;
+        banks.resize(banks.len() + cells, None);
+        Self { virtual_count: function.vregs.len() as u32, first_cell, banks }
+    }
+
+    pub fn of_cell(&self, cell: u32) -> Reg {
+        Reg(self.first_cell + cell)
+    }
+
+    /// The position among the spill cells of one that is no register.
+    pub fn cell(&self, reg: Reg) -> Option<usize> {
+        reg.0.checked_sub(self.first_cell).map(|cell| cell as usize)
+    }
+
+    /// `None` for a virtual register, and for a spill cell.
+    pub fn physical(&self, reg: Reg) -> Option<PhysReg> {
+        let offset = reg.0.checked_sub(self.virtual_count).filter(|_| reg.0 < self.first_cell)?;
+        Some(PhysReg::unit(FIRST_UNIT + offset as u16))
     }
 
     /// The length of a table with an entry for each register.
@@ -78,11 +97,9 @@ impl Registers {
         reg.0 < self.virtual_count
     }
 
+    /// Not for a spill cell.
     pub fn get(&self, reg: Reg) -> Register {
-        match reg.0.checked_sub(self.virtual_count) {
-            None => Register::Virtual(VReg::from_u32(reg.0)),
-            Some(offset) => Register::Physical(PhysReg::unit(FIRST_UNIT + offset as u16)),
-        }
+        self.physical(reg).map_or(Register::Virtual(VReg::from_u32(reg.0)), Register::Physical)
     }
 
     /// The tracked registers that make up a physical one. None for a special register.
@@ -91,15 +108,19 @@ impl Registers {
         self.numbers_of(physical).map(Reg)
     }
 
-    /// The tracked registers that an operand names.
+    /// Each 32-bit register that an operand names, in order: a tracked register, and a position in it.
     #[inline]
-    pub fn of_operand(&self, operand: &Operand) -> impl Iterator<Item = Reg> + use<> {
-        let numbers = match operand.kind {
-            OperandKind::Virtual { reg, .. } => reg.as_u32()..reg.as_u32() + 1,
-            OperandKind::Physical(reg) => self.numbers_of(reg),
-            OperandKind::Block(_) | OperandKind::Other => 0..0,
+    pub fn dwords_of(
+        &self,
+        function: &Function,
+        operand: &Operand,
+    ) -> impl Iterator<Item = (Reg, u32)> + Clone + use<> {
+        let (numbers, lanes) = match operand.kind {
+            OperandKind::Virtual { reg, sub } => (reg.as_u32()..reg.as_u32() + 1, function.lanes(reg, sub)),
+            OperandKind::Physical(reg) => (self.numbers_of(reg), LaneMask::DWORD),
+            OperandKind::Block(_) | OperandKind::Other => (0..0, LaneMask::NONE),
         };
-        numbers.map(Reg)
+        numbers.flat_map(move |number| lanes.each_dword().map(move |dword| (Reg(number), dword)))
     }
 
     #[inline]
@@ -114,10 +135,7 @@ impl Registers {
 
     /// Every lane that the register has.
     pub fn lanes(&self, function: &Function, reg: Reg) -> LaneMask {
-        match self.get(reg) {
-            Register::Virtual(reg) => function.vregs[reg].lanes,
-            Register::Physical(_) => LaneMask::DWORD,
-        }
+        if self.is_virtual(reg) { function.vregs[VReg::from_u32(reg.0)].lanes } else { LaneMask::DWORD }
     }
 }
 

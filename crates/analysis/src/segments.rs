@@ -1,8 +1,8 @@
 use cranelift_entity::EntityRef;
-use lanescope_ir::Function;
+use lanescope_ir::{Block, Function};
 use lanescope_target::LaneMask;
 
-use crate::{Grouped, Instant, LiveSet, Liveness, Reg};
+use crate::{Grouped, Instant, LiveSet, Liveness, Predecessors, Reg};
 
 /// A run of instants, in layout order, over which a register holds the same lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,18 +13,25 @@ pub struct Segment {
     pub end: Instant,
 }
 
-/// Live ranges. Every write starts a new segment.
+/// Live ranges. Every write starts a new segment. So does, for a physical register, a block that the
+/// one before it does not flow into: the register may hold another value there.
 pub struct Segments(Grouped<Segment>);
 
 impl Segments {
     pub fn new(function: &Function, liveness: &Liveness) -> Self {
         let mut builder =
             Builder { open: vec![Default::default(); liveness.registers.count()], closed: Vec::new() };
-        let mut carried = LiveSet::default();
+        let (mut carried, mut previous) = (LiveSet::default(), None);
         for block in function.blocks.keys().filter(|block| !liveness.points.range(*block).is_empty()) {
             let start = Instant(2 * liveness.points.range(block).start);
             let live_in = liveness.live_in(block);
-            if !carried.clone().eq(live_in.clone()) {
+            let flows_in =
+                previous.replace(block).is_some_and(|from| function.blocks[from].successors.contains(&block));
+            if !flows_in {
+                let stored = carried.clone().filter(|live| !liveness.registers.is_virtual(live.reg));
+                stored.for_each(|live| builder.hold(live.reg, LaneMask::NONE, start));
+            }
+            if !flows_in || !carried.clone().eq(live_in.clone()) {
                 carried.for_each(|live| builder.hold(live.reg, live_in.lanes_of(live.reg), start));
                 live_in.for_each(|live| builder.hold(live.reg, live.lanes, start));
             }
@@ -70,6 +77,66 @@ impl Segments {
     /// By register, then in order.
     pub fn all(&self) -> &[Segment] {
         self.0.all()
+    }
+}
+
+/// Lanes that pass unchanged from one segment of a register to another.
+#[derive(Clone, Copy)]
+pub(crate) struct Continuation {
+    pub from: usize,
+    pub to: usize,
+    pub lanes: LaneMask,
+}
+
+impl Segments {
+    /// The segments in which `reg` leaves `block`. An empty block has no instant of its own, so those
+    /// of the blocks that lead to it stand in.
+    pub(crate) fn leaving(
+        &self,
+        liveness: &Liveness,
+        predecessors: &Predecessors,
+        reg: Reg,
+        block: Block,
+    ) -> Vec<usize> {
+        let ends = predecessors.nearest_with_code(&liveness.points, &[block]).into_iter();
+        ends.filter_map(|from| self.index_at(reg, Instant(liveness.points.instants(from).end.0 - 1)))
+            .collect()
+    }
+
+    /// Visits each continuation of the `wanted` registers, within blocks and along edges.
+    pub(crate) fn each_continuation(
+        &self,
+        function: &Function,
+        liveness: &Liveness,
+        wanted: impl Fn(Reg) -> bool,
+        mut visit: impl FnMut(Continuation),
+    ) {
+        let (all, points) = (self.all(), &liveness.points);
+        for reg in liveness.registers.all().filter(|reg| wanted(*reg)) {
+            for to in self.indexes(reg).skip(1).filter(|index| all[index - 1].end == all[*index].start) {
+                let (start, point) = (all[to].start, all[to].start.point());
+                let access = liveness.accesses(point).find(|access| access.reg == reg && !start.is_reading());
+                let lanes = (all[to - 1].lanes & all[to].lanes)
+                    - access.map(|access| access.written).unwrap_or_default();
+                if !lanes.is_empty() && points.instants(points.block(point)).start != start {
+                    visit(Continuation { from: to - 1, to, lanes });
+                }
+            }
+        }
+        let predecessors = Predecessors::new(function);
+        for block in function.blocks.keys().filter(|block| !points.range(*block).is_empty()) {
+            let start = points.instants(block).start;
+            let sources = predecessors.nearest_with_code(points, predecessors.of(block));
+            for live in liveness.live_in(block).filter(|live| wanted(live.reg)) {
+                let Some(to) = self.index_at(live.reg, start) else { continue };
+                for &source in &sources {
+                    let end = Instant(points.instants(source).end.0 - 1);
+                    if let Some(from) = self.index_at(live.reg, end).filter(|from| *from != to) {
+                        visit(Continuation { from, to, lanes: all[from].lanes & live.lanes });
+                    }
+                }
+            }
+        }
     }
 }
 

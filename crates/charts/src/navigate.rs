@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use lanescope_protocol::Banks;
-use lanescope_protocol::explore::Profile;
+use lanescope_protocol::explore::{Profile, Segment};
 
 /// The first point of each hill that stands clear of its surroundings, in order.
 pub fn peaks(curve: &[u32]) -> Vec<u32> {
@@ -54,20 +54,27 @@ impl RangeFigures {
         let (points, vector) = (profile.points.get(span.clone())?, &vector[span.clone()]);
         let mut untouched = Banks::default();
         for (value, data) in profile.values.iter().enumerate() {
-            let covering = profile
-                .segment_at(value, 2 * range.start)
-                .filter(|segment| segment.end as usize >= 2 * span.end);
-            if let Some(segment) = covering
-                .filter(|_| !profile.touches_of(value).iter().any(|touch| range.contains(&touch.point)))
-            {
+            let segments = profile.segments_of(value);
+            let from = &segments[segments.partition_point(|segment| segment.end <= 2 * range.start)..];
+            let run = from.chunk_by(|one, next| one.end == next.start && one.lanes == next.lanes).next();
+            let covers = |run: &&[Segment]| {
+                run[0].start <= 2 * range.start && run[run.len() - 1].end as usize >= 2 * span.end
+            };
+            let covering = run.filter(covers).map(|run| run[0]);
+            if let Some(segment) = covering.filter(|_| {
+                !profile
+                    .touches_of(value)
+                    .iter()
+                    .any(|touch| touch.spill == 0 && range.contains(&touch.point))
+            }) {
                 *untouched.of_mut(data.bank()) += lanescope_protocol::lanes::dwords(segment.lanes);
             }
         }
         Some(Self {
             first_line: points.first()?.line,
             last_line: points.last()?.line,
-            instructions: points.len() as u32,
-            peak: points.iter().fold(Banks::default(), |peak, point| peak.max(point.at())),
+            instructions: points.iter().map(|point| u32::from(point.instructions)).sum(),
+            peak: points.iter().fold(Banks::default(), |peak, point| peak.max(point.at)),
             peak_vector: vector.iter().copied().fold(0, u32::max),
             mean_vector: (vector.iter().copied().map(f64::from).sum::<f64>() / points.len() as f64).round()
                 as u32,

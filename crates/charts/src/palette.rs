@@ -42,7 +42,7 @@ pub struct Palette {
     pub danger: Color,
     pub good: Color,
     banks: [Color; 3],
-    origins: [Color; 9],
+    origins: [Color; Origin::ALL.len()],
 }
 
 const fn colors<const N: usize>(values: [u32; N]) -> [Color; N] {
@@ -68,6 +68,7 @@ impl Palette {
         banks: colors([0x2a76d2, 0xd9820f, 0x0f9488]),
         origins: colors([
             0x4a3aa8, 0x56a9dd, 0x1f8a4c, 0xdbb93e, 0xcc6677, 0x44b5a0, 0xa8449c, 0x8c7a2b, 0x9aa3b2,
+            0x0b6b63,
         ]),
     };
     pub const DARK: Self = Self {
@@ -82,11 +83,17 @@ impl Palette {
         banks: colors([0x5ba3f5, 0xf0a63c, 0x35c4b5]),
         origins: colors([
             0x8577e6, 0x6ebff0, 0x39a868, 0xe3c75c, 0xe07f8f, 0x5cd0bb, 0xcc6cc0, 0xa8964a, 0x788295,
+            0x1f8f84,
         ]),
     };
 
     pub fn bank(&self, bank: Bank) -> Color {
         self.banks[bank as usize]
+    }
+
+    /// What waits in spill space.
+    pub fn spilled(&self) -> Color {
+        self.danger.over(self.surface, 0.3)
     }
 
     pub fn origin(&self, origin: Origin) -> Color {

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, PointPressure, Profile, Stacking};
-use lanescope_protocol::{Outcome, Resource, Summary};
+use lanescope_protocol::{Resource, Summary};
 
 use crate::axis::Panel;
 use crate::tracks::{RULER_HEIGHT, draw_ribbon, draw_ruler, draw_title, ribbon_height};
@@ -25,34 +25,21 @@ pub struct Curves {
 
 impl Curves {
     pub fn new(profile: &Profile, separate_agprs: bool) -> Self {
+        let demand = |resource| profile.points.iter().map(|point| point.figure(resource).demand).collect();
         Self {
             separate_agprs,
-            vector: profile
-                .points
-                .iter()
-                .map(|point| point.fuller(separate_agprs).vector(separate_agprs))
-                .collect(),
-            scalar: profile.points.iter().map(|point| point.at().sgpr).collect(),
+            vector: demand(Resource::Vector),
+            scalar: demand(Resource::Scalar),
             by_origin: Default::default(),
         }
     }
 
-    /// The figure at each point.
+    /// The demand at each point.
     pub fn of(&self, resource: Resource) -> &[u32] {
         if resource == Resource::Vector { &self.vector } else { &self.scalar }
     }
 
-    /// The half of a point at which the figure is reached.
-    pub fn instant(&self, profile: &Profile, resource: Resource, point: u32) -> u32 {
-        let pressure = &profile.points[point as usize];
-        let writes_more = match resource {
-            Resource::Vector => pressure.writes_more(self.separate_agprs),
-            Resource::Scalar => pressure.writing.sgpr > pressure.reading.sgpr,
-        };
-        2 * point + u32::from(writes_more)
-    }
-
-    /// Each point's figure divided by origin. Where the banks have a file each, it is the larger bank's.
+    /// Each point's demand divided by origin. Where the banks have a file each, it is the fuller bank's.
     pub fn by_origin(&self, profile: &Profile, resource: Resource) -> &[ByOrigin] {
         self.by_origin[resource as usize].get_or_init(|| {
             let mut totals = vec![ByOrigin::default(); profile.points.len()];
@@ -68,26 +55,24 @@ impl Curves {
     fn add_origins(&self, profile: &Profile, resource: Resource, bank: Bank, totals: &mut [ByOrigin]) {
         // The first point whose figure is taken at or after an instant.
         let first_from = |instant: u32| {
-            let point = instant / 2;
-            (point + u32::from(instant % 2 == 1 && self.instant(profile, resource, point) < instant)) as usize
+            let point = instant as usize / 2;
+            point
+                + usize::from(
+                    profile.points.get(point).is_some_and(|own| own.figure(resource).instant < instant),
+                )
         };
         let mut changes = vec![ByOrigin::default(); totals.len() + 1];
-        for value in (0..profile.values.len()).filter(|value| profile.values[*value].bank() == bank) {
-            for segment in profile.segments_of(value) {
-                let (origin, cost) =
-                    (segment.origin() as usize, lanescope_protocol::lanes::dwords(segment.lanes));
-                for (at, change) in [(segment.start, cost), (segment.end, cost.wrapping_neg())] {
-                    let slot = &mut changes[first_from(at)][origin];
-                    *slot = slot.wrapping_add(change);
-                }
+        for share in profile.shares.iter().filter(|share| share.bank == bank as u8) {
+            for (at, change) in [(share.start, share.registers), (share.end, -share.registers)] {
+                let slot = &mut changes[first_from(at)][usize::from(share.origin)];
+                *slot = slot.wrapping_add_signed(change.into());
             }
         }
         let mut running = ByOrigin::default();
         for ((total, change), point) in totals.iter_mut().zip(changes).zip(profile.points.iter()) {
             running = std::array::from_fn(|origin| running[origin].wrapping_add(change[origin]));
-            let banks = point.fuller(self.separate_agprs);
-            let larger = if banks.agpr > banks.vgpr { Bank::Agpr } else { Bank::Vgpr };
-            if !self.separate_agprs || bank == Bank::Sgpr || bank == larger {
+            let fuller = if point.agprs_are_fuller == 1 { Bank::Agpr } else { Bank::Vgpr };
+            if !self.separate_agprs || bank == Bank::Sgpr || bank == fuller {
                 *total = std::array::from_fn(|origin| total[origin] + running[origin]);
             }
         }
@@ -161,7 +146,9 @@ impl PressureChart<'_> {
     fn draw_curves(&self, painter: &Painter<'_>, panel: Panel, columns: &[Column], resource: Resource) {
         let (palette, totals) = (painter.palette, self.curves.of(resource));
         let shown: Vec<usize> = columns.iter().map(|column| column.highest(totals)).collect();
-        let total = panel.steps(columns, |column| totals[shown[column]]);
+        let figure = |column: usize| self.profile.points[shown[column]].figure(resource);
+        let total = panel.steps(columns, |column| figure(column).live);
+        let spills = (0..columns.len()).any(|column| figure(column).demand > figure(column).live);
         if self.stacking == Stacking::Origin {
             let by_origin = self.curves.by_origin(self.profile, resource);
             for origin in Origin::ALL
@@ -169,21 +156,26 @@ impl PressureChart<'_> {
                 .rev()
                 .filter(|origin| shown.iter().any(|point| by_origin[*point][*origin as usize] > 0))
             {
-                let curve =
-                    panel.steps(columns, |column| by_origin[shown[column]][..=origin as usize].iter().sum());
+                let stacked =
+                    |column: usize| by_origin[shown[column]][..=origin as usize].iter().sum::<u32>();
+                let curve = panel.steps(columns, |column| stacked(column).min(figure(column).demand));
                 panel.fill_under(painter, &curve, palette.origin(origin).over(palette.surface, 0.88));
             }
             return;
         }
+        if spills {
+            let demand = panel.steps(columns, |column| figure(column).demand);
+            panel.fill_under(painter, &demand, palette.spilled());
+            painter.path(demand, palette.danger, 1.0);
+        }
         let separate = self.curves.separate_agprs;
-        let bank = |bank| {
-            panel.steps(columns, |column| self.profile.points[shown[column]].fuller(separate).of(bank))
-        };
+        let bank = |bank| panel.steps(columns, |column| self.profile.points[shown[column]].fuller.of(bank));
         match (resource, self.summary.peak.agpr > 0) {
             (Resource::Scalar, _) => panel.draw_area(painter, &total, palette.bank(Bank::Sgpr)),
             (Resource::Vector, false) => panel.draw_area(painter, &total, palette.bank(Bank::Vgpr)),
             // Each bank has its own file, so they overlap rather than stack.
             (Resource::Vector, true) if separate => {
+                panel.fill_under(painter, &total, palette.surface);
                 for own in [Bank::Vgpr, Bank::Agpr] {
                     panel.fill_under(painter, &bank(own), palette.bank(own).faded(0.26));
                     painter.path(bank(own), palette.bank(own), 1.0);
@@ -197,11 +189,7 @@ impl PressureChart<'_> {
     }
 
     fn draw_steps(&self, painter: &Painter<'_>, panel: Panel, resource: Resource) {
-        let spill_limit = self
-            .summary
-            .goal(resource)
-            .filter(|goal| goal.outcome == Outcome::EndsSpilling)
-            .and(self.steps(resource).last());
+        let spill_limit = self.steps(resource).last().filter(|_| self.summary.is_over_limit(resource));
         panel.draw_steps(painter, self.steps(resource), spill_limit);
     }
 
@@ -215,7 +203,9 @@ impl PressureChart<'_> {
             1.0,
         );
         let differs = |column: &&Column| {
-            !under(column).eq(self.curves.of(resource)[column.points.clone()].iter().copied())
+            !under(column).eq(self.profile.points[column.points.clone()]
+                .iter()
+                .map(|point| point.figure(resource).live))
         };
         for column in columns.iter().filter(differs) {
             painter.fill(
@@ -247,7 +237,11 @@ impl PressureChart<'_> {
         }
         let (x, y, color) = (horizontal.x(position), panel.y(registers), painter.palette.text);
         painter.polygon([(x - 4.0, y - 9.0), (x + 4.0, y - 9.0), (x, y - 2.0)], color);
-        let label = format!("peak {registers}");
+        let figure = self.profile.points[place.point as usize].figure(resource);
+        let label = match figure.demand - figure.live {
+            0 => format!("peak {registers}"),
+            spilled => format!("needs {registers}, {spilled} spilled"),
+        };
         let (x, align) = if x + Font::Bold.width(&label) + 8.0 < horizontal.right {
             (x + 8.0, Align::Left)
         } else {

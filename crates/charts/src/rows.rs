@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use lanescope_protocol::explore::{Bank, Profile, RowOrder, State, ValueFilter};
-use lanescope_protocol::lanes;
+use lanescope_protocol::explore::{Bank, Profile, RowOrder, Selection, State, ValueFilter};
+use lanescope_protocol::{lanes, wording};
 
 pub const VALUE_HEIGHT: f64 = 18.0;
 pub const LANE_HEIGHT: f64 = 14.0;
@@ -23,10 +23,14 @@ impl Row {
         self.top + if self.lanes.is_some() { LANE_HEIGHT } else { VALUE_HEIGHT }
     }
 
-    /// `%5`, or `sub2`, or `sub2.lo16`.
+    /// `%5`, or `sub2`, or `sub2.lo16`. In assembly, `v[4:7]` or `v6`.
     pub fn label(&self, profile: &Profile) -> String {
-        let Some(mask) = self.lanes else { return profile.name(self.value).into() };
-        let register = format!("sub{}", mask.trailing_zeros() / 2);
+        let Some(mask) = self.lanes else { return wording::register(profile.name(self.value)) };
+        let (selection, dword) = (profile.selection(self.value), mask.trailing_zeros() / 2);
+        let register = match selection.register().filter(|_| !selection.name.starts_with('$')) {
+            Some((bank, first)) => format!("{}{}", bank.letter(), first + dword),
+            None => format!("sub{dword}"),
+        };
         let half = if mask & lanes::LO16 != 0 { "lo16" } else { "hi16" };
         match (
             mask.count_ones() == 1 && profile.values[self.value].lanes != 1,
@@ -57,7 +61,7 @@ impl Rows {
 
         let mut rows = Self { rows: Vec::with_capacity(values.len()), values: values.len() };
         for value in values {
-            let opened = state.opened.iter().any(|name| name == profile.name(value));
+            let opened = state.opened.iter().any(|name| profile.is_named(value, Selection::parse(name)));
             let parts = if opened { parts(profile, value) } else { Vec::new() };
             for lanes in std::iter::once(None).chain(parts.into_iter().map(Some)) {
                 rows.rows.push(Row { value, lanes, opened, top: rows.height() });
@@ -113,19 +117,27 @@ fn passes_filter(
     // A number alone means a register, though many opcodes have numbers in them.
     let may_be_opcode = || search.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
     let written_by_match = || {
-        let mut defs = profile.touches_of(value).iter().filter(|touch| touch.written != 0);
+        let mut defs =
+            profile.touches_of(value).iter().filter(|touch| touch.written != 0 && touch.spill == 0);
         defs.any(|def| matching_opcodes[profile.points[def.point as usize].opcode as usize])
+    };
+    let is_named = || {
+        let selection = Selection::parse(search);
+        let is_exact =
+            selection.whole_register().is_some() && data.first_line().is_some() || selection.line.is_some();
+        if is_exact { profile.is_named(value, selection) } else { profile.name(value).contains(search) }
     };
     filter.bank.is_none_or(|bank| bank == data.bank())
         && data.size() >= filter.least_size
         && data.length >= filter.least_length
-        && filter
-            .origin
-            .is_none_or(|origin| profile.segments_of(value).iter().any(|segment| segment.origin() == origin))
+        && filter.origin.is_none_or(|origin| {
+            profile
+                .segments_of(value)
+                .iter()
+                .any(|segment| segment.origins(u64::MAX).any(|own| own == origin))
+        })
         && (!filter.live_at_cursor || profile.lanes_at_point(value, cursor) != 0)
-        && (search.is_empty()
-            || profile.name(value).contains(search)
-            || (may_be_opcode() && written_by_match()))
+        && (search.is_empty() || is_named() || (may_be_opcode() && written_by_match()))
 }
 
 fn sort_key(profile: &Profile, value: usize, order: RowOrder, peak: u32) -> (Reverse<u32>, u32) {

@@ -1,6 +1,6 @@
 //! Live ranges, one row for each value, opening into lanes. Only what is in view is drawn.
 
-use lanescope_protocol::explore::{Profile, Segment, Stacking, Touch};
+use lanescope_protocol::explore::{Bank, PointPressure, Profile, Segment, Stacking, Touch};
 use lanescope_protocol::lanes;
 
 use crate::rows::{Row, Rows};
@@ -14,11 +14,13 @@ pub enum Event {
     Def,
     /// A def that nothing reads.
     DeadOnArrival,
+    Spill,
+    Reload,
 }
 
 impl Event {
     pub fn label(self) -> &'static str {
-        ["use", "last use", "def", "dead on arrival"][self as usize]
+        ["use", "last use", "def", "dead on arrival", "spill", "reload"][self as usize]
     }
 }
 
@@ -30,10 +32,15 @@ pub fn events(
     mask: u64,
 ) -> impl Iterator<Item = Event> + use<> {
     let (read, written) = (touch.read & mask, touch.written & mask);
-    let kept = profile.lanes_at(value, 2 * touch.point + 1 + touch.by_phi) & !written;
+    let kept = profile.lanes_at(value, 2 * touch.point + 1 + u32::from(touch.by_phi)) & !written;
     let reading = if read & kept == 0 { Event::LastUse } else { Event::Use };
     let writing = if touch.dead & written == written { Event::DeadOnArrival } else { Event::Def };
-    (read != 0).then_some(reading).into_iter().chain((written != 0).then_some(writing))
+    let (reading, writing) = match touch.spill as u8 {
+        PointPressure::SPILLS => (None, Event::Spill),
+        PointPressure::RELOADS => (None, Event::Reload),
+        _ => (Some(reading), writing),
+    };
+    reading.filter(|_| read != 0).into_iter().chain((written != 0).then_some(writing))
 }
 
 pub fn is_never_defined(profile: &Profile, value: usize, mask: u64) -> bool {
@@ -50,13 +57,49 @@ pub fn describe(profile: &Profile, row: &Row, point: u32) -> String {
         0 => "not live".into(),
         live => format!("{} live", lanes::hex(live)),
     };
+    let segment = profile.segment_at(row.value, 2 * point + 1).or(profile.segment_at(row.value, 2 * point));
+    let Fill { spilled, parked, .. } = segment.map(|segment| Fill::of(segment, mask)).unwrap_or_default();
+    let places = [(spilled, "spilled"), (parked, "parked in AGPRs")];
+    let places = places
+        .into_iter()
+        .filter(|(registers, _)| *registers > 0)
+        .map(|(registers, place)| format!("{registers} {place}"));
     let touches = profile.touches_of(row.value);
     let here = touches[touches.partition_point(|touch| touch.point < point)..]
         .iter()
         .take_while(|touch| touch.point == point);
     let happenings =
         here.flat_map(|touch| events(profile, row.value, touch, mask)).map(|event| event.label().to_owned());
-    std::iter::once(state).chain(happenings).collect::<Vec<_>>().join(" · ")
+    std::iter::once(state).chain(places).chain(happenings).collect::<Vec<_>>().join(" · ")
+}
+
+/// How many of a row's registers are live, and how many of those wait outside their bank.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Fill {
+    live: u32,
+    spilled: u32,
+    parked: u32,
+}
+
+impl Fill {
+    fn of(segment: &Segment, mask: u64) -> Self {
+        let among = |bits: u32| {
+            lanes::each_dword(segment.lanes & mask).filter(|dword| bits >> dword & 1 == 1).count() as u32
+        };
+        let (spilled, parked) = if segment.spilled | segment.parked == 0 {
+            (0, 0)
+        } else {
+            (among(segment.spilled), among(segment.parked))
+        };
+        Self { live: lanes::dwords(segment.lanes & mask), spilled, parked }
+    }
+}
+
+struct Bar {
+    left: f64,
+    right: f64,
+    fill: Fill,
+    color: Color,
 }
 
 pub struct Timeline<'a> {
@@ -106,7 +149,7 @@ impl Timeline<'_> {
         let margin = painter.width - area.right - 9.0;
         let (indent, color, aside) = match row.lanes {
             Some(mask) => (if area.left < 100.0 { 6.0 } else { 30.0 }, palette.muted, lanes::hex(mask)),
-            None => (21.0, palette.text, self.profile.class(row.value).replace("_align2", "")),
+            None => (21.0, palette.text, self.class_label(row.value)),
         };
         painter.text(
             &Font::Code.clip(&row.label(self.profile), area.left - indent - 3.0),
@@ -128,10 +171,19 @@ impl Timeline<'_> {
         }
     }
 
+    /// A physical value has no class, so the line that tells it from its namesakes stands there.
+    fn class_label(&self, value: usize) -> String {
+        match self.profile.values[value].first_line() {
+            None => self.profile.class(value).replace("_align2", ""),
+            Some(0) => "input".into(),
+            Some(line) => format!("line {line}"),
+        }
+    }
+
     fn color(&self, painter: &Painter<'_>, row: &Row, segment: &Segment) -> Color {
         match self.colouring {
             Stacking::Bank => painter.palette.bank(self.profile.values[row.value].bank()),
-            Stacking::Origin => painter.palette.origin(segment.origin()),
+            Stacking::Origin => painter.palette.origin(segment.origin(row.lanes.unwrap_or(u64::MAX))),
         }
     }
 
@@ -152,33 +204,48 @@ impl Timeline<'_> {
         let first = segments.partition_point(|segment| f64::from(segment.end) / 2.0 <= self.viewport.start);
         let in_view =
             segments[first..].iter().take_while(|segment| f64::from(segment.start) / 2.0 < self.viewport.end);
-        let mut bars: Vec<(f64, f64, u32, Color)> = Vec::new();
+        let mut bars: Vec<Bar> = Vec::new();
         for segment in in_view.filter(|segment| segment.lanes & mask != 0) {
             let (left, right) =
                 (horizontal.x_of_instant(segment.start), horizontal.x_of_instant(segment.end));
-            let (live, color) = (lanes::dwords(segment.lanes & mask), self.color(painter, row, segment));
+            let (fill, color) = (Fill::of(segment, mask), self.color(painter, row, segment));
             match bars.last_mut().filter(|last| {
-                left - last.1 < 0.5 && ((last.2, last.3) == (live, color) || right - last.0 < 1.5)
+                left - last.right < 0.5
+                    && ((last.fill, last.color) == (fill, color) || right - last.left < 1.5)
             }) {
-                Some(last) => (last.1, last.2) = (right, last.2.max(live)),
-                None => bars.push((left, right, live, color)),
+                Some(last) => {
+                    (last.right, last.fill) =
+                        (right, if fill.live > last.fill.live { fill } else { last.fill })
+                }
+                None => bars.push(Bar { left, right, fill, color }),
             }
         }
-        let (top, bottom) = (area.top + 4.0, area.bottom - 3.0);
-        for (left, right, live, color) in bars {
-            let share = f64::from(live) / f64::from(lanes::dwords(mask));
-            if share < 1.0 {
-                painter.fill(Rect::new(left, top, right, bottom), color.over(painter.palette.surface, 0.2));
+        let (top, bottom, palette) = (area.top + 4.0, area.bottom - 3.0, painter.palette);
+        let height = |registers: u32| {
+            ((bottom - top) * f64::from(registers) / f64::from(lanes::dwords(mask))).max(1.5)
+        };
+        for Bar { left, right, fill, color } in bars {
+            if fill.live < lanes::dwords(mask) {
+                painter.fill(Rect::new(left, top, right, bottom), color.over(palette.surface, 0.2));
             }
-            let solid_top = bottom - ((bottom - top) * share).max(1.5);
-            painter.fill(
-                Rect::new(left, solid_top, right.max(left + 1.0), bottom),
-                color.over(painter.palette.surface, 0.72),
-            );
+            // From the top down: what is spilled, what is parked, and what is in its own bank.
+            let layers = [
+                (fill.spilled, fill.live, palette.spilled()),
+                (fill.parked, fill.live - fill.spilled, palette.bank(Bank::Agpr).over(palette.surface, 0.45)),
+                (
+                    fill.live - fill.spilled - fill.parked,
+                    fill.live - fill.spilled - fill.parked,
+                    color.over(palette.surface, 0.72),
+                ),
+            ];
+            for (_, up_to, color) in layers.into_iter().filter(|(registers, ..)| *registers > 0) {
+                painter.fill(Rect::new(left, bottom - height(up_to), right.max(left + 1.0), bottom), color);
+            }
         }
     }
 
-    /// A def is a post, a use a dot, a last use an arrowhead, and a dead def a cross.
+    /// A def is a post, a use a dot, a last use an arrowhead, and a dead def a cross. A spill
+    /// and a reload are posts in their own colours.
     fn draw_events(&self, painter: &Painter<'_>, row: &Row, area: Rect, horizontal: Horizontal) {
         let (palette, touches) = (painter.palette, self.profile.touches_of(row.value));
         let first = touches.partition_point(|touch| f64::from(touch.point) + 0.5 < self.viewport.start);
@@ -188,7 +255,7 @@ impl Timeline<'_> {
         let size = if horizontal.pixels_per_point() > 6.0 { 2.0 } else { 1.0 };
         let mut free_from = [f64::MIN; 2];
         for touch in in_view.filter(|touch| (touch.read | touch.written) & mask != 0) {
-            let x = horizontal.x_of_instant(2 * touch.point + 1 + touch.by_phi);
+            let x = horizontal.x_of_instant(2 * touch.point + 1 + u32::from(touch.by_phi));
             if free_from.iter().all(|free| x < *free) {
                 continue;
             }
@@ -199,10 +266,14 @@ impl Timeline<'_> {
                 }
                 *free = x + 5.0;
                 match event {
-                    Event::Def => painter.fill(
-                        Rect::new(x, area.top + 3.0, x + size, area.bottom - 2.0),
-                        palette.text.faded(0.75),
-                    ),
+                    Event::Def | Event::Spill | Event::Reload => {
+                        let color = match event {
+                            Event::Spill => palette.danger,
+                            Event::Reload => palette.accent,
+                            _ => palette.text.faded(0.75),
+                        };
+                        painter.fill(Rect::new(x, area.top + 3.0, x + size, area.bottom - 2.0), color)
+                    }
                     Event::Use => painter
                         .fill(Rect::new(x - 2.0 * size, y - size, x, y + size), palette.text.faded(0.75)),
                     Event::LastUse => {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use lanescope_engine::Input;
 use lanescope_engine::render::{self, separated};
-use lanescope_protocol::Diagnostic;
+use lanescope_protocol::{Diagnostic, Tracker};
 use rayon::prelude::*;
 
 pub type Output<'a> = BufWriter<&'a mut dyn Write>;
@@ -85,9 +85,11 @@ pub fn each_with_code(
             functions.iter().copied().filter(|index| input.has_code(*index)).collect();
         return each(out, separator, &with_code, report);
     }
-    let names: Vec<&str> = input.function_names().collect();
     each_as_json(out, input.diagnostics(), functions, |out, index| match input.has_code(index) {
         true => report(out, index),
-        false => Ok(render::json_value(out, &serde_json::json!({ "name": names[index], "peak": null }))?),
+        false => Ok(render::json_without_code(
+            out,
+            &input.visit(index, |analysis| analysis.summary(Tracker::Upward)),
+        )?),
     })
 }

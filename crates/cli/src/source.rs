@@ -58,12 +58,19 @@ impl TargetArgs {
 }
 
 impl Source {
-    /// The input and the indexes of the chosen functions. Fails if none of them has code.
-    pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
+    /// The input and the indexes of the chosen functions.
+    pub fn open_any(&self) -> Result<(&'static Input, Vec<usize>)> {
         let input = open(&self.file, &self.target.settings())?;
-        let chosen = input.select(self.function.as_deref()).map_err(Error::msg)?;
-        let (file, advice) =
-            (display_name(&self.file), "counts but no instructions; read them with `lanescope resources`");
+        Ok((input, input.select(self.function.as_deref()).map_err(Error::msg)?))
+    }
+
+    /// As [`Self::open_any`], but fails if none of them has code.
+    pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
+        let (input, chosen) = self.open_any()?;
+        let (file, advice) = (
+            display_name(&self.file),
+            "counts but no instructions; read them with `lanescope explain` or `lanescope resources`",
+        );
         match chosen.iter().filter(|index| !input.has_code(**index)).count() {
             0 => {}
             all if all == chosen.len() => bail!("{file} gives {advice}"),

@@ -39,8 +39,9 @@ fn run(words: &str, input: impl AsRef<[u8]>) -> Run {
 fn pressure_as_text() {
     expect![[r#"
         k: 3 instructions, gfx90a (from your choice), wave64
-          Peak 2 vector registers at line 4 · 8 waves, the hardware maximum
+          Peak 2 vector registers at line 4 · 8 waves in this order, the hardware maximum
           Bank peaks: 1 SGPR, 2 VGPRs, 0 AGPRs
+          Pressure holds for this order of instructions only, and llc's scheduler may raise or lower it. The allocator gets the MIR of -stop-after=machine-scheduler.
           The input has no function attributes, so the largest register budget is assumed.
 
                   ────── before ──  ────── at ──────
@@ -141,7 +142,8 @@ fn a_large_module_is_reported_in_order() {
 fn json_lists_a_function_that_has_no_code() {
     let text = "a.hip:1:0: remark: Function Name: other\na.hip:1:0: remark:     VGPRs: 7\nk:\n  v_mov_b32 v0, 0\n  s_endpgm\n";
     let report: serde_json::Value = serde_json::from_str(&run("pressure - --format json", text).out).unwrap();
-    assert_eq!(report["functions"][0], serde_json::json!({ "name": "other", "peak": null }));
+    let other = &report["functions"][0];
+    assert_eq!((other["name"].as_str(), other.get("peak")), (Some("other"), Some(&serde_json::Value::Null)));
     assert_eq!(report["functions"][1]["peak"]["vgpr"], 1);
 }
 

@@ -1,38 +1,8 @@
 //! `passes`, `diff` and `check`, run as a user would.
 
-use std::fs;
-use std::process::Command;
+mod common;
 
-use tempfile::TempDir;
-
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
-        folder
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-    }
-
-    /// The exit status, and standard output followed by standard error.
-    fn run(&self, words: &str) -> (i32, String) {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lanescope"));
-        let done = command.args(words.split(' ')).current_dir(self.0.path()).output().unwrap();
-        (done.status.code().unwrap(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
-    }
-
-    #[track_caller]
-    fn expect(&self, words: &str, status: i32, part: &str) {
-        let (found, output) = self.run(words);
-        assert!(found == status && output.contains(part), "`{words}` gave {found}:\n{output}");
-    }
-}
+use common::Folder;
 
 /// Allocated code for gfx90a that takes `vgprs` registers.
 fn kernel(name: &str, vgprs: u32) -> String {
@@ -131,7 +101,7 @@ fn spills_fail_whether_made_or_certain() {
         ("certain.mir", &format!("bb.0:\n{defs}S_ENDPGM 0{uses}")),
     ]);
     folder.expect("check certain.mir --max-spills 99 --cpu gfx90a", 1, "not allocated yet");
-    folder.expect("check made.mir --max-spills 0", 1, "1 spilt register, over the limit of 0");
+    folder.expect("check made.mir --max-spills 0", 1, "1 spilled register, over the limit of 0");
     folder.expect(
         "check certain.mir --max-spills 0 --cpu gfx90a",
         1,

@@ -1,9 +1,12 @@
 use std::sync::OnceLock;
 
-use lanescope_analysis::explain::Ranges;
-use lanescope_analysis::{Liveness, Loops, Point};
+use lanescope_analysis::explain::{Explainer, Origins};
+use lanescope_analysis::resources::{ModuleUsage, shares_xnack};
+use lanescope_analysis::values::{Lives, Value, Values};
+use lanescope_analysis::{Demand, Limit, Liveness, Loops, Point, TouchIndex};
 use lanescope_import::{Import, SourceLocations, TargetChoice};
 use lanescope_ir::{Function, Module};
+use lanescope_protocol::explore::{LoopCopies, Selection};
 use lanescope_protocol::{Diagnostic, Place, Settings, Severity, Summary};
 
 use crate::settings::target_choice;
@@ -17,13 +20,26 @@ pub struct Input {
     diagnostics: Vec<Diagnostic>,
     tables: Vec<OnceLock<Box<Tables>>>,
     locations: OnceLock<SourceLocations>,
+    usage: OnceLock<ModuleUsage>,
+    pub(crate) shares_xnack: bool,
     pub(crate) summaries: OnceLock<Vec<Summary>>,
 }
 
 struct Tables {
     liveness: Liveness,
     loops: Loops,
-    ranges: OnceLock<Ranges>,
+    later: Later,
+}
+
+/// The tables that only some questions need, each built on first use.
+#[derive(Default)]
+pub(crate) struct Later {
+    demand: OnceLock<Demand>,
+    values: OnceLock<Values>,
+    touches: OnceLock<TouchIndex>,
+    origins: OnceLock<Origins>,
+    pub summary: OnceLock<(Summary, Option<Limit>)>,
+    pub loop_copies: OnceLock<Vec<LoopCopies>>,
 }
 
 /// One function of an input, with the tables that every question needs.
@@ -33,7 +49,9 @@ pub struct Analysis<'a> {
     pub(crate) function: &'a Function,
     pub(crate) liveness: &'a Liveness,
     pub(crate) loops: &'a Loops,
-    ranges: &'a OnceLock<Ranges>,
+    /// Its position in the input. `None` for a rearranged copy.
+    pub(crate) index: Option<usize>,
+    pub(crate) later: &'a Later,
 }
 
 impl Input {
@@ -55,6 +73,8 @@ impl Input {
         };
         let tables = module.functions.iter().map(|_| OnceLock::new()).collect();
         Self {
+            shares_xnack: shares_xnack(&module),
+            usage: OnceLock::new(),
             module,
             settings: settings.clone(),
             diagnostics,
@@ -100,35 +120,37 @@ impl Input {
     /// Panics if there is no such function.
     pub fn analysis(&self, index: usize) -> Analysis<'_> {
         let function = &self.module.functions[index];
-        self.tables[index].get_or_init(|| Box::new(Tables::new(function))).about(self, function)
+        self.tables[index].get_or_init(|| Box::new(Tables::new(function))).about(self, function, Some(index))
     }
 
-    pub(crate) fn kept_liveness(&self, index: usize) -> Option<&Liveness> {
-        self.tables[index].get().map(|tables| &tables.liveness)
+    /// It is worked out for all functions at once, since callees count towards their callers.
+    pub(crate) fn usage(&self) -> &ModuleUsage {
+        let kept_liveness = |index: usize| self.tables[index].get().map(|tables| &tables.liveness);
+        self.usage.get_or_init(|| ModuleUsage::new(&self.module, kept_liveness))
     }
 
     /// Asks one thing of a function and keeps no new tables, so that a large module needs little memory.
     pub fn visit<T>(&self, index: usize, ask: impl FnOnce(Analysis<'_>) -> T) -> T {
         let function = &self.module.functions[index];
         match self.tables[index].get() {
-            Some(kept) => ask(kept.about(self, function)),
-            None => self.visit_variant(function, ask),
+            Some(kept) => ask(kept.about(self, function, Some(index))),
+            None => ask(Tables::new(function).about(self, function, Some(index))),
         }
     }
 
-    /// As [`Self::visit`], for one of the input's functions or a rearranged copy of one.
+    /// As [`Self::visit`], for a rearranged copy of one of the input's functions.
     pub(crate) fn visit_variant<T>(&self, function: &Function, ask: impl FnOnce(Analysis<'_>) -> T) -> T {
-        ask(Tables::new(function).about(self, function))
+        ask(Tables::new(function).about(self, function, None))
     }
 }
 
 impl Tables {
     fn new(function: &Function) -> Self {
-        Self { liveness: Liveness::new(function), loops: Loops::new(function), ranges: OnceLock::new() }
+        Self { liveness: Liveness::new(function), loops: Loops::new(function), later: Later::default() }
     }
 
-    fn about<'a>(&'a self, input: &'a Input, function: &'a Function) -> Analysis<'a> {
-        Analysis { input, function, liveness: &self.liveness, loops: &self.loops, ranges: &self.ranges }
+    fn about<'a>(&'a self, input: &'a Input, function: &'a Function, index: Option<usize>) -> Analysis<'a> {
+        Analysis { input, function, liveness: &self.liveness, loops: &self.loops, index, later: &self.later }
     }
 }
 
@@ -137,9 +159,40 @@ impl<'a> Analysis<'a> {
         self.input.locations.get_or_init(|| SourceLocations::new(&self.input.module))
     }
 
-    /// Live ranges, defs and uses, and origins; built on first use.
-    pub(crate) fn ranges(&self) -> &'a Ranges {
-        self.ranges.get_or_init(|| Ranges::new(self.function, self.liveness))
+    pub(crate) fn demand(&self) -> &'a Demand {
+        self.later.demand.get_or_init(|| Demand::new(self.function, self.liveness))
+    }
+
+    /// The liveness that tracks spill space too, and its defs and uses.
+    pub(crate) fn touches(&self) -> (&'a Liveness, &'a TouchIndex) {
+        let liveness = self.demand().liveness(self.liveness);
+        (liveness, self.later.touches.get_or_init(|| TouchIndex::new(liveness)))
+    }
+
+    pub(crate) fn lives(&self) -> Lives<'a> {
+        let (function, spills, (liveness, touches)) = (self.function, &self.demand().spills, self.touches());
+        let values = self.later.values.get_or_init(|| Values::new(function, liveness, spills));
+        Lives { function, liveness, spills, values, touches }
+    }
+
+    pub(crate) fn explainer(&self) -> Explainer<'a> {
+        let lives @ Lives { function, liveness, values, touches, .. } = self.lives();
+        let origins = self.later.origins.get_or_init(|| Origins::new(lives));
+        Explainer { function, liveness, loops: self.loops, demand: self.demand(), values, touches, origins }
+    }
+
+    /// The line that tells a value from its namesakes. `None` for a virtual register, which has none.
+    pub(crate) fn first_line(&self, value: Value, first_write: Option<Point>) -> Option<u32> {
+        (!self.lives().values.is_virtual(value)).then(|| first_write.map_or(0, |point| self.line(point)))
+    }
+
+    /// A value's name, and what selects it.
+    pub(crate) fn name_and_id(&self, value: Value) -> (String, String) {
+        let lives = self.lives();
+        let name = lives.values.name(self.function, value);
+        let first_write = if lives.values.is_virtual(value) { None } else { lives.of(value).first_write() };
+        let id = Selection { name: &name, line: self.first_line(value, first_write) }.id();
+        (name, id)
     }
 
     pub(crate) fn line(&self, point: Point) -> u32 {

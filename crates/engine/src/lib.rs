@@ -2,6 +2,7 @@
 //! functions. The page's worker and the command line both go through it. It does no I/O.
 
 pub mod compare;
+mod copies;
 mod explore;
 mod input;
 mod learn;
@@ -14,7 +15,7 @@ pub mod resources;
 pub mod schedule;
 mod session;
 mod settings;
-mod summary;
+mod verdict;
 
 pub use input::{Analysis, Input};
 pub use lanescope_import::{MAX_INPUT_BYTES, size_refusal};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{CheckFile, FunctionId, ListProcessors, Open, Opened};
-use lanescope_protocol::{Answers, Summary, Tracker};
+use lanescope_protocol::{Answers, Resource, Summary, Tracker};
 
 use crate::input::Importer;
 use crate::settings::processor_names;
@@ -14,7 +14,7 @@ use crate::{Analysis, Input, Session};
 const LEAST_FOLDED_LINES: u32 = 12;
 
 impl Input {
-    /// The function that `id` names or, failing that, the one with the highest peak.
+    /// The function that `id` names or, failing that, the one with the highest demand, among those that spill if any do.
     pub fn choose(&self, id: Option<&FunctionId>) -> usize {
         let named = id.and_then(|id| {
             self.select(Some(&id.name)).ok().map(|found| found[(id.occurrence as usize).min(found.len() - 1)])
@@ -25,7 +25,9 @@ impl Input {
                 .enumerate()
                 .rev()
                 .max_by_key(|(_, summary)| {
-                    (summary.peak_vector, summary.reported().map(|counts| counts.total_vgprs))
+                    let spills = summary.is_over_limit(Resource::Vector)
+                        || summary.reported().and(summary.vgpr_spills) > Some(0);
+                    (spills, summary.demand, summary.reported().map(|counts| counts.total_vgprs))
                 })
                 .map(|(index, _)| index)
         };

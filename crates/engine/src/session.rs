@@ -2,7 +2,7 @@ use lanescope_import::{import_mir, is_surely_mir};
 use lanescope_protocol::explore::{CheckFile, Explain, ListProcessors, Open};
 use lanescope_protocol::{self as protocol, Request};
 
-use crate::{Analysis, Input, compare, passes, resources, schedule};
+use crate::{Analysis, Input, compare, passes, schedule};
 
 /// The state behind one page: its input, the chosen function, and what each view has worked out.
 #[derive(Default)]
@@ -13,7 +13,6 @@ pub struct Session {
     pub(crate) generation: u32,
     pub(crate) compare: compare::Memory,
     pub(crate) passes: passes::Memory,
-    pub(crate) resources: resources::Memory,
     pub(crate) schedule: schedule::Memory,
 }
 

@@ -50,7 +50,7 @@ fn a_fold_as_text() {
           AGPR↔VGPR moves at loop depth 1             4       0  −4
           AGPR↔VGPR moves outside loops               0       2  +2
           Moves left for later passes to remove       0       4  +4
-          Instructions                                7       8  +1
+          Instructions                               11      12  +1
           note: The folds add copies, and both ends of each count as pressure here. llc coalesces many of them later, so the moves inside loops say more than the peak does.
         @@ bb.0
               7      7  bb.0:

@@ -226,6 +226,42 @@ fn functions_are_paired_by_name() {
         names.map(|name| format!("---\nname: {name}\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n")).concat()
     };
     let found = compare(&module(["a", "b"]), &module(["c", "a"]));
-    let statuses: Vec<_> = found.iter().map(|change| (change.name.as_str(), change.status())).collect();
+    let statuses: Vec<_> =
+        found.iter().map(|change| (change.name.as_str(), change.status().word())).collect();
     assert_eq!(statuses, [("c", "added"), ("a", "same"), ("b", "removed")]);
+}
+
+#[test]
+fn values_that_phi_elimination_renames_are_not_blamed() {
+    let function = |entry: &str, header: &str, latch: &str| {
+        format!(
+            "bb.0:
+  %a:vreg_64 = IMPLICIT_DEF
+  %b:vgpr_32 = V_MOV_B32_e32 1, implicit $exec
+  {entry}
+bb.1:
+  {header}
+  %next:vreg_64 = V_ADD_F64_e64 0, %sum, 0, %sum, 0, 0, implicit $mode, implicit $exec
+  %step:vgpr_32 = V_ADD_U32_e32 1, %count, implicit $exec
+  {latch}
+  S_CBRANCH_SCC1 %bb.1, implicit undef $scc
+bb.2:
+  S_ENDPGM 0, implicit %next, implicit %step"
+        )
+    };
+    let with_phis = function(
+        "",
+        "%sum:vreg_64 = PHI %a, %bb.0, %next, %bb.1\n  %count:vgpr_32 = PHI %b, %bb.0, %step, %bb.1",
+        "",
+    );
+    let with_copies = function(
+        "%t0:vreg_64 = COPY %a\n  %t1:vgpr_32 = COPY %b",
+        "%count:vgpr_32 = COPY %t1\n  %sum:vreg_64 = COPY %t0",
+        "%t0:vreg_64 = COPY %next\n  %t1:vgpr_32 = COPY %step",
+    );
+    // Each latch copy now lives beside its source, which is real; but it is the same value, not a new one.
+    for blame in difference(&with_phis, &with_copies).blame {
+        assert_eq!(names(&blame.longer), [""; 0]);
+        assert!(blame.newly_live.iter().all(|value| value.old_register.is_some()), "{blame:#?}");
+    }
 }

@@ -76,7 +76,7 @@ fn every_grouping_sums_to_the_pressure_throughout_a_real_kernel() {
     for point in (0..profile.points.len()).step_by(397) {
         let pressure = profile.points[point];
         for (resource, expected) in
-            [(Resource::Vector, pressure.fuller(false).vector(false)), (Resource::Scalar, pressure.at().sgpr)]
+            [(Resource::Vector, pressure.fuller.vector(false)), (Resource::Scalar, pressure.at.sgpr)]
         {
             let explanation = analysis.explain(point as u32, resource);
             for groups in [&explanation.by_origin, &explanation.by_role, &explanation.by_source]
@@ -169,8 +169,8 @@ fn the_goal_is_the_next_wave_and_every_stretch_over_it_is_listed() {
     let report = open(&text, Some("gfx90a")).analysis(0).explain_report(None, None);
     // 192 registers allow 512 / 192 = 2 waves; three need 168.
     assert_eq!(
-        report.summary.verdict(),
-        "Peak 192 vector registers at line 32 · 2 waves, bound by vector registers · 24 fewer gives 3 waves"
+        report.summary.verdict.line(),
+        "Peak 192 vector registers at line 32 · 2 waves in this order, bound by vector registers · 24 fewer vector registers gives 3 waves"
     );
     assert_eq!(
         report
@@ -210,7 +210,7 @@ fn pressure_over_the_allocators_limit_spills_and_names_the_attribute() {
         (summary.occupancy, budget.vector_limit, goal.fewer, goal.outcome),
         (Some(4), 128, 32, Outcome::EndsSpilling)
     );
-    assert!(budget.limit_set_by.contains("amdgpu-waves-per-eu"));
+    assert!(budget.limit_set_by.contains("waves-per-eu of 4"));
 }
 
 #[test]

@@ -139,7 +139,7 @@ fn code_before_allocation_gives_bounds_and_says_so() {
     let report = &reports(text, &on("gfx90a"))[0];
     assert_eq!(
         (report.basis, report.show_count(report.vgprs), report.scratch_bytes),
-        (Basis::Pressure, "≥32".into(), None)
+        (Basis::Pressure, "≈32".into(), None)
     );
 }
 
@@ -286,9 +286,9 @@ fn remarks_alone_fill_the_table_and_never_show_a_peak() {
     let summary =
         Input::open(fixture!("remarks.txt").into(), &on("gfx942")).analysis(0).summary(Tracker::Upward);
     assert_eq!(
-        summary.verdict(),
-        "Reported 130 vector registers and 34 SGPRs, without code · 3 waves, bound by vector registers · \
-         2 fewer vector registers gives 4 waves"
+        summary.verdict.line(),
+        "Spills 6 vector registers · reported 130 vector registers and 34 SGPRs, without code · \
+         the input does not show which limit made it spill · 3 waves, bound by vector registers"
     );
 }
 

@@ -1,7 +1,7 @@
 //! Decides which processor a function is for, and what its attributes ask of it.
 
 use lanescope_ir::{Function, TargetSource};
-use lanescope_target::{CallingConvention, Launch, Processor, Target};
+use lanescope_target::{Bank, CallingConvention, Launch, OpcodeFlags, Processor, Target};
 
 use crate::lines::Line;
 
@@ -24,13 +24,17 @@ impl TargetChoice {
         Target { xnack, ..target }.with_wave_size(self.wave_size.unwrap_or(target.wave_size))
     }
 
-    /// What the input states, with each choice in its place.
-    pub fn launch(&self, stated: Launch) -> Launch {
+    /// What the input states, with each choice in its place. LDS above a stated size is dynamic.
+    pub fn launch(&self, stated: Launch, states_lds: bool) -> Launch {
+        let stated = match self.lds_bytes {
+            Some(total) if states_lds => stated.with_lds(total),
+            Some(lds_bytes) => Launch { lds_bytes, ..stated },
+            None => stated,
+        };
         Launch {
             work_group_size: self.work_group_size.or(stated.work_group_size),
             waves_per_eu: self.waves_per_eu.or(stated.waves_per_eu),
             agpr_alloc: self.agpr_alloc.or(stated.agpr_alloc),
-            lds_bytes: self.lds_bytes.unwrap_or(stated.lds_bytes),
             ..stated
         }
     }
@@ -83,14 +87,43 @@ pub(crate) fn resolve(
         target.hsa = triple.is_none_or(|triple| triple.contains("amdhsa"));
         Some((target, source))
     });
-    function.header.launch = choice.launch(launch(function));
+    let lds_bytes = lds_bytes(function);
+    let launch = Launch { lds_bytes: lds_bytes.unwrap_or(0), ..launch(function) };
+    function.header.launch = choice.launch(launch, lds_bytes.is_some());
+}
+
+/// The two numbers of an attribute such as `"1,256"`.
+fn range(function: &Function, key: &str) -> Option<(u32, Option<u32>)> {
+    let mut numbers = function.attribute(key)?.split(',').map(|number| number.trim().parse::<u32>().ok());
+    Some((numbers.next()??, numbers.next().flatten()))
+}
+
+fn lds_bytes(function: &Function) -> Option<u32> {
+    let properties = &function.header.properties;
+    let in_header = properties.get("machineFunctionInfo").get("ldsSize").number();
+    in_header
+        .or(properties.get("ldsSize").number())
+        .or(range(function, "amdgpu-lds-size").map(|(least, _)| least))
+}
+
+/// Before `amdgpu-agpr-alloc`, LLVM set no AGPRs aside in a function that names none. Its MIR has
+/// the old attribute, or a full header without the keys that came with the new one.
+fn predates_agpr_alloc_and_has_none(function: &Function) -> bool {
+    let info = function.header.properties.get("machineFunctionInfo");
+    let has = |key| info.get(key).text().is_some();
+    let attributes = function.header.attributes.as_ref();
+    let is_marked = attributes.is_some_and(|attributes| attributes.has(&function.source, "amdgpu-no-agpr"));
+    let is_newer = has("dynamicVGPRBlockSize") || has("numWaveDispatchSGPRs");
+    let may_use_agprs = || {
+        function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::CALL))
+            || function.operand_pool.iter().any(|operand| function.bank(operand) == Some(Bank::Agpr))
+    };
+    let is_older_kernel = has("highBitsOf32BitAddress") && info.get("isEntryFunction").is_true();
+    !is_newer && (is_marked || (is_older_kernel && !may_use_agprs()))
 }
 
 fn launch(function: &Function) -> Launch {
-    let range = |key| {
-        let mut numbers = function.attribute(key)?.split(',').map(|number| number.trim().parse::<u32>().ok());
-        Some((numbers.next()??, numbers.next().flatten()))
-    };
+    let range = |key| range(function, key);
     let header = &function.header;
     let info = header.properties.get("machineFunctionInfo");
     let convention = match &header.attributes {
@@ -98,17 +131,17 @@ fn launch(function: &Function) -> Launch {
         None if info.get("isEntryFunction").is_true() => CallingConvention::Kernel,
         None => CallingConvention::Callable,
     };
-    let lds_bytes = info.get("ldsSize").number().or(header.properties.get("ldsSize").number());
     let dynamic_block = info.get("dynamicVGPRBlockSize").number().filter(|size| *size > 0);
     Launch {
         convention,
         work_group_size: range("amdgpu-flat-work-group-size").and_then(|(least, most)| Some((least, most?))),
         // Triton writes zero for "no request".
         waves_per_eu: range("amdgpu-waves-per-eu").filter(|(least, _)| *least > 0),
-        agpr_alloc: range("amdgpu-agpr-alloc"),
+        agpr_alloc: range("amdgpu-agpr-alloc")
+            .or_else(|| predates_agpr_alloc_and_has_none(function).then_some((0, None))),
         most_vgprs: range("amdgpu-num-vgpr").map(|(vgprs, _)| vgprs).filter(|vgprs| *vgprs > 0),
         most_sgprs: range("amdgpu-num-sgpr").map(|(sgprs, _)| sgprs),
-        lds_bytes: lds_bytes.or(range("amdgpu-lds-size").map(|(least, _)| least)).unwrap_or(0),
         dynamic_vgpr_block: dynamic_block.or(range("amdgpu-dynamic-vgpr-block-size").map(|(size, _)| size)),
+        ..Launch::default()
     }
 }

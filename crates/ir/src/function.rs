@@ -118,6 +118,10 @@ impl Function {
         &self.operand_pool[range.start as usize..range.end as usize]
     }
 
+    pub fn explicit_operands(&self, inst: Inst) -> impl Iterator<Item = &Operand> + Clone {
+        self.operands(inst).iter().filter(|operand| !operand.is_implicit())
+    }
+
     #[inline]
     pub fn opcode(&self, inst: Inst) -> &OpcodeData {
         &self.opcodes[self.insts[inst].opcode]
@@ -157,6 +161,29 @@ impl Function {
     /// Every instruction, in the order of the text. Importing that text numbers them in this order.
     pub fn layout(&self) -> impl Iterator<Item = Inst> {
         self.blocks.values().flat_map(|block| block.insts.iter().copied())
+    }
+
+    /// The one meaning of "instruction" wherever they are counted: each member of a bundle, but not its
+    /// header, a debug instruction, or what stands for a comment in assembly.
+    pub fn counts_as_instruction(&self, inst: Inst) -> bool {
+        let opcode = self.opcode(inst);
+        let unreal = if self.form == Form::Assembly { OpcodeFlags::META } else { OpcodeFlags::DEBUG };
+        !opcode.facts.flags.intersects(unreal) && &*opcode.name != "BUNDLE"
+    }
+
+    pub fn instruction_count(&self) -> u32 {
+        self.layout().filter(|inst| self.counts_as_instruction(*inst)).count() as u32
+    }
+
+    /// Whether any of its opcodes has one of `flags`.
+    pub fn has_any(&self, flags: OpcodeFlags) -> bool {
+        self.opcodes.values().any(|opcode| opcode.facts.flags.intersects(flags))
+    }
+
+    /// A physical register as the input writes it.
+    pub fn spell(&self, reg: PhysReg) -> String {
+        let is_numbered = reg.file().bank().is_some();
+        if self.form == Form::Assembly && is_numbered { reg.short_name() } else { reg.to_string() }
     }
 
     /// The registers that a key of `machineFunctionInfo` names, alone or in a list.

@@ -85,6 +85,11 @@ impl Operand {
         self.flags.contains(OperandFlags::DEF)
     }
 
+    #[inline]
+    pub fn is_implicit(&self) -> bool {
+        self.flags.contains(OperandFlags::IMPLICIT)
+    }
+
     /// Whether a register operand needs the value that its register held before the instruction.
     #[inline]
     pub fn reads_value(&self) -> bool {

@@ -5,6 +5,11 @@ pub fn dwords(mask: u64) -> u32 {
     ((mask | mask >> 1) & 0x5555_5555_5555_5555).count_ones()
 }
 
+/// The position of each register that has either half set, in rising order.
+pub fn each_dword(mask: u64) -> impl Iterator<Item = u32> {
+    (0..32 - mask.leading_zeros() / 2).filter(move |dword| mask & of_dword(*dword) != 0)
+}
+
 /// The two bits of register `dword`, in place.
 pub fn of_dword(dword: u32) -> u64 {
     0b11 << (2 * dword)

@@ -1,5 +1,6 @@
 //! Everything that is serialised: the command line's JSON, worker messages and links.
 
+mod budget;
 mod column;
 pub mod compare;
 mod diagnostic;
@@ -15,14 +16,15 @@ pub mod resources;
 pub mod schedule;
 mod settings;
 mod summary;
+mod verdict;
 pub mod wording;
 
+pub use budget::{BudgetReport, Goal, Limiter, NextStep, Outcome};
 pub use column::Column;
 pub use diagnostic::{Diagnostic, Severity};
 pub use pressure::{BlockPressure, InstructionPressure, LiveRegister, PressureReport, Tracker};
 pub use query::{Answers, Query, Request, decode, encode};
 pub use report::ExplainReport;
 pub use settings::{Bounds, Settings};
-pub use summary::{
-    Banks, BudgetReport, Goal, Limiter, Outcome, Place, Resource, Summary, TargetReport, TargetSource,
-};
+pub use summary::{Banks, Place, Resource, Summary, TargetReport, TargetSource};
+pub use verdict::{Clause, Topic, Unknown, Verdict};

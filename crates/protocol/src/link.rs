@@ -40,7 +40,7 @@ pub struct ViewState {
     pub view: View,
     /// A line of the input. `None` follows the peak.
     pub cursor: Option<u32>,
-    /// A register's name.
+    /// A value, as a [`explore::Selection`].
     pub selection: Option<String>,
     /// The first selected point, and the one after the last.
     pub range: Option<(u32, u32)>,

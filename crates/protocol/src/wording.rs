@@ -5,9 +5,22 @@ pub fn count(number: u32, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn capitalised(mut text: String) -> String {
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    text
+}
+
 /// "line 7" or "lines 7–12".
 pub fn lines(first: u32, last: u32) -> String {
     if first == last { format!("line {first}") } else { format!("lines {first}–{last}") }
+}
+
+/// A value's name for a narrow column: a long physical tuple by its ends, `$vgpr0…vgpr15`.
+pub fn register(name: &str) -> String {
+    match name.split('_').collect::<Vec<_>>()[..] {
+        [first, _, .., last] if first.starts_with('$') => format!("{first}…{last}"),
+        _ => name.into(),
+    }
 }
 
 pub const ESTIMATES: &str = "estimates of pressure, not of the allocator's result";

@@ -1,8 +1,8 @@
-//! Register budgets and occupancy, as llc 22 computes them. `docs/figures.md` states the rules.
+//! Register budgets and occupancy, as llc 22 computes them. `residency.rs` has the hardware's waves.
 
 use crate::{AgprFile, CallingConvention, Launch, Target};
 
-const MAX_WORK_GROUP_SIZE: u32 = 1024;
+pub(crate) const MAX_WORK_GROUP_SIZE: u32 = 1024;
 const DYNAMIC_VGPR_BLOCKS: u32 = 8;
 const TRAP_HANDLER_SGPRS: u32 = 16;
 
@@ -12,26 +12,6 @@ pub struct RegisterCounts {
     pub sgprs: u32,
     /// VGPRs and AGPRs together, from [`Target::vector_cost`].
     pub vector: u32,
-}
-
-/// What stands between a function and one more wave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limiter {
-    /// The SIMD has no more wave slots.
-    Hardware,
-    VectorRegisters,
-    ScalarRegisters,
-    Lds,
-    WorkGroupSize,
-    /// The maximum of `amdgpu-waves-per-eu`, which pads the register counts.
-    WavesPerEu,
-}
-
-/// Waves per SIMD, and what bounds them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Occupancy {
-    pub waves: u32,
-    pub limiter: Limiter,
 }
 
 /// The limits that a target and a function's attributes set together.
@@ -58,8 +38,8 @@ impl Budget {
         let mut budget =
             Self { target, launch, work_group_size, waves_per_eu: (1, 1), honours_waves_per_eu: false };
 
-        let ceiling = budget.waves_by_work_group(launch.lds_bytes);
-        let floor = work_group_size.1.div_ceil(target.wave_size).div_ceil(budget.simds()).min(ceiling);
+        let ceiling = budget.waves_by_work_group();
+        let floor = budget.waves_for_one_group().min(ceiling);
         let requested = launch.waves_per_eu.map(|(least, most)| (least, most.unwrap_or(budget.max_waves())));
         let requested = requested.filter(|&(least, most)| {
             (floor..=ceiling).contains(&least) && (least..=budget.max_waves()).contains(&most)
@@ -74,32 +54,10 @@ impl Budget {
     }
 
     /// The occupancy that llc prints for these counts.
-    pub fn occupancy(&self, counts: RegisterCounts) -> Occupancy {
+    pub fn llvm_occupancy(&self, counts: RegisterCounts) -> u32 {
         let padded = self.padded(counts);
-        let by_work_group = self.waves_by_work_group(self.launch.lds_bytes);
-        let waves =
-            self.waves_by_vector(padded.vector).min(self.waves_by_sgprs(padded.sgprs)).min(by_work_group);
-        let by_vector_registers = self.waves_by_vector(counts.vector);
-        // Where bounds tie, name one that fewer registers cannot lift.
-        let limiter = if waves == self.max_waves() {
-            Limiter::Hardware
-        } else if waves == by_work_group {
-            if self.waves_by_work_group(0) > waves { Limiter::Lds } else { Limiter::WorkGroupSize }
-        } else if waves == self.waves_without_registers() {
-            if self.honours_waves_per_eu { Limiter::WavesPerEu } else { Limiter::ScalarRegisters }
-        } else if waves == by_vector_registers {
-            Limiter::VectorRegisters
-        } else {
-            Limiter::ScalarRegisters
-        };
-        Occupancy { waves, limiter }
-    }
-
-    /// The occupancy that no saving of registers can exceed.
-    pub fn waves_without_registers(&self) -> u32 {
-        let padded = self.padded(RegisterCounts::default());
         let by_registers = self.waves_by_vector(padded.vector).min(self.waves_by_sgprs(padded.sgprs));
-        by_registers.min(self.waves_by_work_group(self.launch.lds_bytes))
+        by_registers.min(self.waves_by_work_group())
     }
 
     /// The counts that llc reports to the hardware, raised to keep occupancy within its maximum.
@@ -129,11 +87,6 @@ impl Budget {
     /// The most vector registers with which `waves` still fit.
     pub fn vector_for_waves(&self, waves: u32) -> u32 {
         self.vector_share(waves).min(self.addressable_vector())
-    }
-
-    /// The most SGPRs, extras included, with which `waves` still fit. `None` where any number does.
-    pub fn sgprs_for_waves(&self, waves: u32) -> Option<u32> {
-        self.sgpr_steps().get(10u32.saturating_sub(waves) as usize).copied()
     }
 
     /// The vector registers that the allocator may use before it spills.
@@ -195,19 +148,35 @@ impl Budget {
         }
     }
 
-    /// The best occupancy over the permitted work-group sizes, with this much LDS in each group.
-    pub fn waves_by_work_group(&self, lds_bytes: u32) -> u32 {
-        let processor = self.target.processor;
-        let (lds_pool, barriers) = if self.pairs_compute_units() {
-            (2 * processor.lds_bytes(), 32)
-        } else {
-            (processor.lds_bytes(), 16)
+    /// The waves to a SIMD that one work-group of the largest permitted size needs.
+    pub fn waves_for_one_group(&self) -> u32 {
+        self.work_group_size.1.div_ceil(self.target.wave_size).div_ceil(self.simds())
+    }
+
+    /// The SIMDs that a work-group's waves are spread over.
+    pub fn simds(&self) -> u32 {
+        if self.has_work_group_processors() && self.target.cu_mode { 2 } else { 4 }
+    }
+
+    /// The LDS that those SIMDs share.
+    pub(crate) fn lds_pool(&self) -> u32 {
+        self.target.processor.lds_bytes() * if self.pairs_compute_units() { 2 } else { 1 }
+    }
+
+    /// How many work-groups of `group_waves` fit, with room for `simd_waves` on each SIMD.
+    pub(crate) fn groups(&self, group_waves: u32, simd_waves: u32, lds_bytes: u32) -> u32 {
+        let by_barriers = match (group_waves, self.pairs_compute_units()) {
+            (1, _) => u32::MAX,
+            (_, true) => 32,
+            (_, false) => 16,
         };
+        (simd_waves * self.simds() / group_waves).min(self.lds_pool() / lds_bytes.max(1)).min(by_barriers)
+    }
+
+    /// llc's best case, judged from the smallest and the largest permitted work-group.
+    pub fn waves_by_work_group(&self) -> u32 {
         let slots = self.max_waves() * self.simds();
-        let groups = |waves: u32| {
-            let by_barriers = if waves > 1 { barriers } else { u32::MAX };
-            (slots / waves).min(lds_pool / lds_bytes.max(1)).min(by_barriers)
-        };
+        let groups = |waves| self.groups(waves, self.max_waves(), self.launch.static_lds_bytes());
         let smallest = self.work_group_size.0.div_ceil(self.target.wave_size);
         let largest = self.work_group_size.1.div_ceil(self.target.wave_size);
         let resident = if largest * groups(largest) >= smallest * groups(smallest) {
@@ -216,10 +185,6 @@ impl Budget {
             groups(smallest) * largest.min(slots / groups(smallest))
         };
         resident.div_ceil(self.simds()).clamp(1, self.max_waves())
-    }
-
-    fn simds(&self) -> u32 {
-        if self.has_work_group_processors() && self.target.cu_mode { 2 } else { 4 }
     }
 
     fn has_work_group_processors(&self) -> bool {
@@ -258,7 +223,7 @@ impl Budget {
     }
 
     /// The totals above which a wave is lost, from ten waves down.
-    fn sgpr_steps(&self) -> &'static [u32] {
+    pub(crate) fn sgpr_steps(&self) -> &'static [u32] {
         match self.target.processor.generation() {
             ..8 => &[48, 56, 64, 72, 80],
             8 | 9 => &[80, 88, 100],
@@ -266,7 +231,8 @@ impl Budget {
         }
     }
 
-    fn sgpr_share(&self, waves: u32) -> u32 {
+    /// The most SGPRs, extras included, with which `waves` fit in the file.
+    pub(crate) fn sgpr_share(&self, waves: u32) -> u32 {
         let (file, granule) = if self.target.processor.generation() < 8 { (512, 8) } else { (800, 16) };
         let trap_handler = if self.target.hsa { TRAP_HANDLER_SGPRS } else { 0 };
         (file / waves).saturating_sub(trap_handler) / granule * granule

@@ -17,6 +17,29 @@ impl LaneMask {
         Self((((1u128 << (2 * count)) - 1) << (2 * first)) as u64)
     }
 
+    /// Both halves of register `dword`.
+    #[inline]
+    pub fn of_dword(dword: u32) -> Self {
+        Self::DWORD.shifted_up(dword)
+    }
+
+    /// The same lanes, `dwords` registers further up a tuple.
+    #[inline]
+    pub fn shifted_up(self, dwords: u32) -> Self {
+        Self(self.0 << (2 * dwords))
+    }
+
+    /// The position of each register that has either half set, in rising order.
+    #[inline]
+    pub fn each_dword(self) -> impl Iterator<Item = u32> + Clone {
+        let mut rest = self;
+        std::iter::from_fn(move || {
+            let dword = (!rest.is_empty()).then(|| rest.0.trailing_zeros() / 2)?;
+            rest = rest - Self::of_dword(dword);
+            Some(dword)
+        })
+    }
+
     /// Registers occupied: either half holds a whole one.
     #[inline]
     pub fn dwords(self) -> u32 {

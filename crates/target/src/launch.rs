@@ -43,7 +43,23 @@ pub struct Launch {
     /// `amdgpu-num-vgpr` and `amdgpu-num-sgpr`.
     pub most_vgprs: Option<u32>,
     pub most_sgprs: Option<u32>,
+    /// For each work-group, static and dynamic together.
     pub lds_bytes: u32,
+    /// The part of `lds_bytes` that is added at launch. The compiler never sees it.
+    pub dynamic_lds_bytes: u32,
+    /// The waves that the compiler reported. Reports leave out settings, so no estimate may pass it.
+    pub reported_waves: Option<u32>,
     /// `amdgpu-dynamic-vgpr-block-size`.
     pub dynamic_vgpr_block: Option<u32>,
+}
+
+impl Launch {
+    pub fn static_lds_bytes(&self) -> u32 {
+        self.lds_bytes.saturating_sub(self.dynamic_lds_bytes)
+    }
+
+    /// The same launch with another total of LDS. The dynamic part takes the change first.
+    pub fn with_lds(self, lds_bytes: u32) -> Self {
+        Self { lds_bytes, dynamic_lds_bytes: lds_bytes.saturating_sub(self.static_lds_bytes()), ..self }
+    }
 }

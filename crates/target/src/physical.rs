@@ -55,7 +55,11 @@ impl RegFile {
 
     /// How assembly and people write one of its registers: `v12`.
     pub fn short_name(self, index: u32) -> String {
-        format!("{}{index}", ["", "ttmp", "s", "v", "a"][self as usize])
+        format!("{}{index}", self.letter())
+    }
+
+    fn letter(self) -> &'static str {
+        ["", "ttmp", "s", "v", "a"][self as usize]
     }
 
     fn prefix(self) -> &'static str {
@@ -217,6 +221,14 @@ impl PhysReg {
 
     pub fn units(self) -> Range<u16> {
         self.first_unit..self.first_unit + u16::from(self.count)
+    }
+
+    /// As assembly writes a numbered register: `v3` or `v[4:7]`.
+    pub fn short_name(self) -> String {
+        match self.count {
+            1 => self.file().short_name(self.index()),
+            _ => format!("{}[{}:{}]", self.file().letter(), self.index(), self.end() - 1),
+        }
     }
 
     /// The halves touched in each of its units.

@@ -22,6 +22,8 @@ pub(crate) struct Family {
     pub addressable_vgprs: u32,
     pub addressable_sgprs: u32,
     pub lds_kib: u32,
+    /// A work-group's LDS is handed out in multiples of this many bytes.
+    pub lds_granule: u32,
     pub agprs: AgprFile,
     pub xnack: bool,
     pub architected_flat_scratch: bool,
@@ -40,6 +42,7 @@ const GFX6: Family = Family {
     addressable_vgprs: 256,
     addressable_sgprs: 104,
     lds_kib: 32,
+    lds_granule: 256,
     agprs: AgprFile::None,
     xnack: false,
     architected_flat_scratch: false,
@@ -51,6 +54,7 @@ const GFX8: Family = Family {
     generation: 8,
     addressable_sgprs: 102,
     lds_kib: 64,
+    lds_granule: 512,
     ..GFX6
 };
 const GFX9: Family = Family {
@@ -74,6 +78,7 @@ const GFX10_3: Family = Family {
     vector_file: 1024,
     vector_granule: 16,
     addressable_sgprs: 106,
+    lds_granule: 1024,
     ..GFX8
 };
 const GFX11: Family = Family {
@@ -92,6 +97,7 @@ static FAMILIES: [Family; 16] = [
         names: "gfx700 gfx701 gfx702 gfx703 gfx704 gfx705 kaveri hawaii kabini mullins bonaire",
         generation: 7,
         lds_kib: 64,
+        lds_granule: 512,
         ..GFX6
     },
     Family { names: "gfx801 gfx810 carrizo stoney", xnack: true, ..GFX8 },
@@ -106,11 +112,12 @@ static FAMILIES: [Family; 16] = [
     Family { names: "gfx908", agprs: AgprFile::Separate, ..GFX9 },
     GFX90A,
     Family { names: "gfx940 gfx941 gfx942 gfx9-4-generic", architected_flat_scratch: true, ..GFX90A },
-    Family { names: "gfx950", architected_flat_scratch: true, lds_kib: 160, ..GFX90A },
+    Family { names: "gfx950", architected_flat_scratch: true, lds_kib: 160, lds_granule: 1280, ..GFX90A },
     Family {
         names: "gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic",
         max_waves: 20,
         vector_granule: 8,
+        lds_granule: 512,
         xnack: true,
         ..GFX10_3
     },
@@ -123,6 +130,7 @@ static FAMILIES: [Family; 16] = [
         generation: 12,
         addressable_vgprs: 1024,
         lds_kib: 320,
+        lds_granule: 2048,
         xnack: true,
         wave32_only: true,
         ..GFX11
@@ -183,6 +191,10 @@ impl Processor {
         self.family.lds_kib * 1024
     }
 
+    pub fn lds_granule(self) -> u32 {
+        self.family.lds_granule
+    }
+
     /// The most VGPRs that an instruction can name. A processor with AGPRs has as many of those.
     pub fn addressable_vgprs(self) -> u32 {
         self.family.addressable_vgprs
@@ -190,6 +202,11 @@ impl Processor {
 
     pub fn addressable_sgprs(self) -> u32 {
         self.family.addressable_sgprs
+    }
+
+    /// With VCC, XNACK and flat scratch.
+    pub fn most_sgprs(self) -> u32 {
+        self.family.addressable_sgprs + 6
     }
 
     /// The SGPR total that every entry function must claim, on the processors that have one.

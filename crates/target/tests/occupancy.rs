@@ -1,6 +1,6 @@
 //! Expected values are measurements of llc 22.
 
-use lanescope_target::{Budget, CallingConvention, Launch, Limiter, Processor, RegisterCounts, Target};
+use lanescope_target::{Budget, CallingConvention, Launch, Processor, RegisterCounts, Target};
 
 fn kernel() -> Launch {
     Launch { convention: CallingConvention::Kernel, ..Launch::default() }
@@ -11,7 +11,7 @@ fn budget(cpu: &str, launch: Launch) -> Budget {
 }
 
 fn waves(budget: Budget, vector: u32) -> u32 {
-    budget.occupancy(RegisterCounts { sgprs: 0, vector }).waves
+    budget.llvm_occupancy(RegisterCounts { sgprs: 0, vector })
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn every_measured_row_holds() {
         let launch =
             Launch { lds_bytes: number(5), work_group_size: Some((number(6), number(7))), ..kernel() };
         let counts = RegisterCounts { sgprs: number(4), vector: target.vector_cost(number(2), number(3)) };
-        assert_eq!(Budget::new(target, launch).occupancy(counts).waves, number(9), "{row}");
+        assert_eq!(Budget::new(target, launch).llvm_occupancy(counts), number(9), "{row}");
     }
 }
 
@@ -48,7 +48,6 @@ fn waves_per_eu_below_the_work_group_floor_is_dropped() {
 fn a_waves_per_eu_maximum_pads_rather_than_clamps() {
     let capped = |most| budget("gfx1030", Launch { waves_per_eu: Some((8, Some(most))), ..kernel() });
     assert_eq!((waves(capped(11), 0), waves(capped(13), 0)), (12, 16));
-    assert_eq!(capped(11).occupancy(RegisterCounts::default()).limiter, Limiter::WavesPerEu);
 }
 
 #[test]
@@ -73,13 +72,6 @@ fn agpr_alloc_divides_a_unified_file() {
             limits
         );
     }
-}
-
-#[test]
-fn a_tie_names_the_bound_that_registers_cannot_lift() {
-    let launch = Launch { lds_bytes: 65536, work_group_size: Some((256, 256)), ..kernel() };
-    let occupancy = budget("gfx90a", launch).occupancy(RegisterCounts { sgprs: 10, vector: 400 });
-    assert_eq!((occupancy.waves, occupancy.limiter), (1, Limiter::Lds));
 }
 
 #[test]

@@ -9,7 +9,7 @@ import { drawSelection, EditorView, lineNumbers } from "@codemirror/view";
 import { utf8 } from "../utf8";
 import { folds, setFolds } from "./folds";
 import { cursorLine, pressureGutter, setCursorLine, setPressure } from "./gutter";
-import { highlighting, registerAt, setRegister } from "./highlight";
+import { highlighting, type Mention, registerAt, setMentions } from "./highlight";
 import type { Problem } from "./problems";
 
 /** Marks changes that the page made, which are not reported back to it. */
@@ -40,11 +40,11 @@ export class Editor {
   #extensions: Extension;
   #tools: Tools | undefined;
   #problems: Problem[] = [];
-  #register: string | undefined;
+  #mentions: Mention[] = [];
   /** The document as one string, kept until the next edit. */
   #text: string | undefined;
 
-  constructor(onEdit: () => void, onCaret: (line: number, register: string | undefined) => void) {
+  constructor(onEdit: () => void, onCaret: (line: number, register?: string, isResult?: boolean) => void) {
     const report = EditorView.updateListener.of(({ docChanged, selectionSet, state, transactions }) => {
       if (transactions.some((transaction) => transaction.annotation(fromPage))) return;
       if (docChanged) {
@@ -53,7 +53,8 @@ export class Editor {
       }
       const { head } = state.selection.main;
       const line = state.doc.lineAt(head);
-      if (selectionSet) onCaret(line.number, registerAt(line.text, head - line.from));
+      const clicked = selectionSet ? registerAt(line.text, head - line.from) : undefined;
+      if (selectionSet) onCaret(line.number, clicked?.register, clicked?.isResult ?? false);
     });
     this.#extensions = [
       lineNumbers(),
@@ -115,7 +116,7 @@ export class Editor {
   #update(): void {
     const [view, fresh] = [this.#editor, this.#unshown?.()];
     this.#unshown = undefined;
-    if (fresh) view.setState(fresh.update({ effects: setRegister.of(this.#register) }).state);
+    if (fresh) view.setState(fresh.update({ effects: setMentions.of(this.#mentions) }).state);
     const wishes = this.#wishes.splice(0).map((wish) => wish(view.state));
     if (wishes.length > 0) view.dispatch(...wishes, { annotations: fromPage.of(true) });
   }
@@ -156,9 +157,9 @@ export class Editor {
     });
   }
 
-  lightRegister(name: string | undefined): void {
-    this.#register = name;
-    if (!this.#unshown) this.#wish(() => ({ effects: setRegister.of(name) }));
+  light(mentions: Mention[]): void {
+    this.#mentions = mentions;
+    if (!this.#unshown) this.#wish(() => ({ effects: setMentions.of(mentions) }));
   }
 
   hasFocus(): boolean {

@@ -1,4 +1,4 @@
-// Colours for the lines in view, and the defs and uses of one register. Only appearance depends on it.
+// Colours for the lines in view, and the defs and uses of one value. Only appearance depends on it.
 import { RangeSetBuilder } from "@codemirror/state";
 import {
   Decoration,
@@ -13,7 +13,7 @@ const REGISTER =
   /%(?!(?:bb|ir|ir-block|stack|fixed-stack|subreg)\.)[\w-]+|\$\w+|\b[vsa](?:\d+\b|\[\d+:\d+\])/;
 const TOKEN = new RegExp(
   [
-    /(?<quiet>"[^"]*"|;.*|\/\/.*|^\s*#.*|\s::.*|debug-location.*)/,
+    /(?<quiet>"[^"]*"|;.*|\/\/.*|^\s*#.*|\s::(?! v_dual).*|debug-location.*)/,
     /(?<label>%?\bbb\.\d[\w.-]*|\.LBB\w+)/,
     new RegExp(`(?<register>${REGISTER.source})(?<kind>(?:\\.\\w+)?(?::\\w+)?)`),
     /(?<opcode>\b[A-Z][A-Z\d_]{2,}\w*|\b(?:v|s|ds|global|buffer|flat|scratch|image)_\w+)/,
@@ -26,9 +26,15 @@ const TOKEN = new RegExp(
 const LONGEST_COLOURED_LINE = 4000;
 const FILES: Record<string, string> = { v: "$vgpr", s: "$sgpr", a: "$agpr" };
 
-const [lit, setRegister] = settable<string | undefined>(undefined);
+/** In assembly, these have no result: their first operand is a source. */
+const WITHOUT_RESULT = /^\s*(\w*store|ds_write|exp|s_(cmp|bitcmp|setpc|setreg)|v_cmpx)/;
 
-export { setRegister };
+/** A register, with the first and last half line on which to light it. A line's sources come before its results. */
+export type Mention = [register: string, first: number, last: number];
+
+const [lit, setMentions] = settable<Mention[]>([]);
+
+export { setMentions };
 
 /** The registers that a token names, as the analysis calls them. */
 function names(token: string): string[] {
@@ -39,10 +45,20 @@ function names(token: string): string[] {
   return Array.from({ length }, (_, offset) => `${FILES[token.charAt(0)]}${first + offset}`);
 }
 
-export function registerAt(text: string, column: number): string | undefined {
+function isResult(text: string, column: number): boolean {
+  const before = text.slice(0, column);
+  if (/[%$]/.test(text.charAt(column))) return column < text.indexOf(" = ") || /def (\w+ )*$/.test(before);
+  return /(^|::)\s*\w+\s+$/.test(before) && !WITHOUT_RESULT.test(text);
+}
+
+export function registerAt(
+  text: string,
+  column: number,
+): { register?: string; isResult: boolean } | undefined {
   for (const found of text.slice(0, LONGEST_COLOURED_LINE).matchAll(TOKEN)) {
     const token = found.groups?.register;
-    if (token && column >= found.index && column <= found.index + found[0].length) return names(token)[0];
+    if (token && column >= found.index && column <= found.index + found[0].length)
+      return { register: names(token)[0], isResult: isResult(text, found.index) };
   }
   return undefined;
 }
@@ -55,20 +71,24 @@ function bankOf(text: string): string {
 
 function decorate(view: EditorView): DecorationSet {
   const builder = new RangeSetBuilder<Decoration>();
-  const chosen = view.state.field(lit);
+  const mentions = view.state.field(lit);
   let coloured = 0;
   for (const { from, to } of view.visibleRanges) {
     const last = view.state.doc.lineAt(to).number;
     for (let number = Math.max(view.state.doc.lineAt(from).number, coloured + 1); number <= last; number++) {
       const line = view.state.doc.line(number);
       const text = line.text.slice(0, LONGEST_COLOURED_LINE);
+      const near = mentions.filter(([, first, last]) => first <= 2 * number + 1 && last >= 2 * number);
       for (const found of text.matchAll(TOKEN)) {
         const [kind = "", token = ""] = Object.entries(found.groups ?? {}).find(([, part]) => part) ?? [];
         let style = kind === "register" ? `tok-${bankOf(found[0])}` : `tok-${kind}`;
-        if (kind === "register" && chosen && names(token).includes(chosen)) {
-          const defines =
-            found.index < text.indexOf(" = ") || /def (\w+ )*$/.test(text.slice(0, found.index));
-          style += defines ? " lit def" : " lit";
+        if (kind === "register" && near.length > 0) {
+          const [defines, named] = [isResult(text, found.index), names(token)];
+          const half = 2 * number + Number(defines);
+          if (
+            near.some(([register, first, last]) => first <= half && half <= last && named.includes(register))
+          )
+            style += defines ? " lit def" : " lit";
         }
         const start = line.from + found.index;
         builder.add(start, start + found[0].length, Decoration.mark({ class: style }));

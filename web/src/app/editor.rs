@@ -1,6 +1,7 @@
 //! Ties CodeMirror to the app: edits and the caret come in; figures, problems and the cursor go out.
 
 use lanescope_protocol::Resource;
+use lanescope_protocol::explore::Selection;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
@@ -13,17 +14,22 @@ pub(super) fn connect(app: App) -> Editor {
         change(app.busy, true);
         app.revision.update(|revision| *revision += 1);
     });
-    let on_caret = Closure::<dyn Fn(u32, Option<String>)>::new(move |line, register: Option<String>| {
-        // After an edit, the last analysis no longer knows which function a line is in.
-        if app.busy.get_untracked() {
-            change(app.cursor, Some(line))
-        } else {
-            app.go_to_line(line)
-        }
-        if register.is_some() {
-            change(app.selection, register);
-        }
-    });
+    let on_caret = Closure::<dyn Fn(u32, Option<String>, bool)>::new(
+        move |line, register: Option<String>, is_result| {
+            // After an edit, the last analysis no longer knows which function a line is in.
+            if app.busy.get_untracked() {
+                change(app.cursor, Some(line))
+            } else {
+                app.go_to_line(line)
+            }
+            if let Some(register) = register {
+                change(
+                    app.selection,
+                    Some(untrack(|| value_at(app, &register, line, is_result)).unwrap_or(register)),
+                );
+            }
+        },
+    );
     let editor = Editor::new(&glue::function(on_edit), &glue::function(on_caret));
 
     Effect::new(move |folded_load: Option<u32>| {
@@ -43,10 +49,36 @@ pub(super) fn connect(app: App) -> Editor {
         app.view.track();
         line.get().inspect(|(_, line)| app.editor().show_line(*line));
     });
-    effect(move || app.editor().light_register(app.selection.get()));
+    effect(move || app.editor().light(glue::to_js(&mentions(app))));
     let owned = StoredValue::new_local(editor.clone());
     on_cleanup(move || owned.try_with_value(Editor::destroy).unwrap_or_default());
     editor
+}
+
+/// What selects the value that a physical register holds on a line.
+fn value_at(app: App, register: &str, line: u32, is_result: bool) -> Option<String> {
+    let analysed = app.charted().filter(|_| !app.busy.get())?;
+    let (profile, register) = (&analysed.profile, Selection::parse(register).register()?);
+    let value = profile.value_in(register, 2 * profile.point_at_line(line) + u32::from(is_result))?;
+    Some(profile.selection(value).id())
+}
+
+/// Where the editor lights the selection: each register with its first and last half line. A line
+/// has two halves, its sources and then its results.
+fn mentions(app: App) -> Vec<(String, u32, u32)> {
+    let Some(text) = app.selection.get() else { return Vec::new() };
+    let selection = Selection::parse(&text);
+    let Some((analysed, value)) = selection.line.and_then(|_| app.charted().zip(app.selected_value())) else {
+        let whole = selection.whole_register().map(|(bank, index)| bank.mir_name(index));
+        return vec![(whole.unwrap_or(text), 0, u32::MAX)];
+    };
+    let points = &analysed.profile.points;
+    let line = |instant: u32| points[instant as usize / 2].line;
+    let seats = analysed.profile.seats_of(value).iter().map(|seat| {
+        let ((bank, index), last) = (seat.register(), seat.end - 1);
+        (bank.mir_name(index), 2 * line(seat.start) + seat.start % 2, 2 * line(last) + last % 2)
+    });
+    seats.collect()
 }
 
 fn annotate(editor: &Editor, analysed: &Analysed) {
@@ -60,10 +92,6 @@ fn annotate(editor: &Editor, analysed: &Analysed) {
     let summary = analysed.summary();
     let ceiling =
         summary.and_then(|summary| summary.goal(Resource::Vector)).map_or(u32::MAX, |goal| goal.ceiling);
-    editor.set_pressure(
-        &figures.collect::<Vec<u32>>(),
-        summary.map_or(0, |summary| summary.peak_vector),
-        ceiling,
-    );
+    editor.set_pressure(&figures.collect::<Vec<u32>>(), summary.map_or(0, |summary| summary.demand), ceiling);
     editor.set_problems(glue::to_js(&analysed.diagnostics));
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use js_sys::JsString;
 use lanescope_charts::Viewport;
-use lanescope_protocol::explore::FunctionId;
+use lanescope_protocol::explore::{FunctionId, Selection};
 use lanescope_protocol::link::{View, ViewState};
 use lanescope_protocol::{Query, Settings, compare, explore, learn, passes, resources, schedule};
 use leptos::prelude::*;
@@ -210,6 +210,14 @@ impl App {
     pub fn point(self) -> Option<u32> {
         let analysed = self.charted()?;
         Some(self.cursor.get().map_or(analysed.peak_point(), |line| analysed.profile.point_at_line(line)))
+    }
+
+    /// The selected value's position in the profile. A bare physical register stands for what it holds at the cursor.
+    pub fn selected_value(self) -> Option<usize> {
+        let (analysed, text) = (self.charted()?, self.selection.get()?);
+        let selection = Selection::parse(&text);
+        let cursor = selection.whole_register().and_then(|_| self.point());
+        analysed.profile.find(selection, cursor.unwrap_or(0))
     }
 
     /// Moves the cursor, and pans to it if it is out of view.

@@ -65,11 +65,7 @@ pub(super) fn header(app: App, other: Memo<Option<Build>>) -> AnyView {
 
 fn functions(app: App, overview: &BuildOverview) -> AnyView {
     let mut changes: Vec<_> = overview.changes.iter().collect();
-    changes.sort_by_key(|(change, _)| {
-        ["worse", "better", "added", "removed", "changed", "same"]
-            .iter()
-            .position(|status| *status == change.status())
-    });
+    changes.sort_by_key(|(change, _)| change.status());
     let row = |(change, own): &(FunctionChange, Option<usize>)| {
         let own = *own;
         let cell = |metric: Metric| {
@@ -86,7 +82,7 @@ fn functions(app: App, overview: &BuildOverview) -> AnyView {
             <tr class:selected=is_chosen>
                 <td><button class="link code" disabled=own.is_none() on:click=move |_| own.into_iter().for_each(|own| app.choose_function(own))>{change.name.clone()}</button></td>
                 {Metric::ALL.map(cell)}
-                <td>{change.status()}</td>
+                <td>{change.status().word()}</td>
             </tr>
         }
     };

@@ -1,11 +1,14 @@
 //! What would lower the pressure, and how far it has to fall.
 
-use lanescope_protocol::explore::{Advice, Explanation, Stretch};
+use lanescope_protocol::explore::{Advice, Explanation, LoopCopies, Stretch};
 use lanescope_protocol::wording::{ESTIMATES, lines};
 use leptos::prelude::*;
 
 use crate::app::{App, Shared};
 use crate::widgets::{LineLink, RegisterLink};
+
+const MOST_COPY_GROUPS: usize = 12;
+const MOST_COPY_LINES: usize = 40;
 
 #[component]
 pub(super) fn BudgetAndAdvice(explanation: Memo<Option<Shared<Explanation>>>) -> impl IntoView {
@@ -16,6 +19,13 @@ pub(super) fn BudgetAndAdvice(explanation: Memo<Option<Shared<Explanation>>>) ->
             || view! { <p class="muted">"Nothing here is idle, cheap to recompute or loaded early."</p> },
         );
         Some(view! { {explanation.advice.iter().map(item).collect_view()} {nothing} })
+    };
+    let copies = move || {
+        let explanation = explanation.get().filter(|explanation| !explanation.loop_copies.is_empty())?;
+        let listed = explanation.loop_copies.iter().take(MOST_COPY_GROUPS).map(copy_group);
+        Some(
+            view! { <h2>"Copies " <small>"on each trip of a loop"</small></h2> <div data-testid="loop-copies">{listed.collect_view()}</div> },
+        )
     };
     let budget = move || {
         let (analysed, explanation) = (app.analysed.get()?, explanation.get()?);
@@ -38,6 +48,7 @@ pub(super) fn BudgetAndAdvice(explanation: Memo<Option<Shared<Explanation>>>) ->
         <div class="scrolls advice" tabindex="0" role="group" aria-label="Advice and budget" data-testid="advice">
             <h2>"Advice " <small>{ESTIMATES}</small></h2>
             {advice}
+            {copies}
             <h2>"Budget"</h2>
             {budget}
         </div>
@@ -47,7 +58,7 @@ pub(super) fn BudgetAndAdvice(explanation: Memo<Option<Shared<Explanation>>>) ->
 fn item(advice: &Advice) -> impl IntoView + use<> {
     let (open, values) = (RwSignal::new(false), advice.values.clone());
     let list = move || {
-        let entry = |value: &lanescope_protocol::explore::ValueAdvice| view! { <li><RegisterLink name=value.register.clone() /> " at " <LineLink line=value.line /></li> };
+        let entry = |value: &lanescope_protocol::explore::ValueAdvice| view! { <li><RegisterLink name=value.register.clone() id=value.id.clone() /> " at " <LineLink line=value.line /></li> };
         open.get().then(|| values.iter().map(entry).collect_view())
     };
     view! {
@@ -55,6 +66,18 @@ fn item(advice: &Advice) -> impl IntoView + use<> {
             <summary><strong class="saving">"−" {advice.frees}</strong> {advice.title()}</summary>
             <p>{advice.reason()} " " {advice.estimate()}</p>
             <ul>{list}</ul>
+        </details>
+    }
+}
+
+fn copy_group(copies: &LoopCopies) -> impl IntoView + use<> {
+    let lines =
+        copies.lines.iter().take(MOST_COPY_LINES).map(|line| view! { <li><LineLink line=*line /></li> });
+    view! {
+        <details>
+            <summary><strong class="saving cost">{copies.registers}</strong> {format!("{} in the loop at line {}", copies.noun(), copies.loop_line)}</summary>
+            <p>"Because " {copies.cause.clone()} {copies.cause_line.map(|line| view! { ", at line " <LineLink line=line /> })} "."</p>
+            <ul>{lines.collect_view()} {(copies.lines.len() > MOST_COPY_LINES).then(|| view! { <li>"…"</li> })}</ul>
         </details>
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn ChartPane() -> impl IntoView {
         }
     };
     let label = Signal::derive(move || {
-        let verdict = app.analysed.get().and_then(|analysed| Some(analysed.summary()?.verdict()));
+        let verdict = app.analysed.get().and_then(|analysed| Some(analysed.summary()?.verdict.line()));
         format!("Pressure chart. {}", verdict.unwrap_or_default())
     });
     view! {
@@ -166,9 +166,15 @@ fn tooltip(explore: Explore, theme: Theme, pointer: Pointer) -> Option<AnyView> 
                 (
                     palette.bank(bank),
                     bank.label(),
-                    format!("{} → {}", pressure.before.of(bank), pressure.at().of(bank)),
+                    format!("{} → {}", pressure.before.of(bank), pressure.at.of(bank)),
                 )
             })
+            .chain([(pressure.vector, "Spilled"), (pressure.scalar, "SGPRs spilled")].into_iter().filter_map(
+                |(figure, label)| {
+                    (figure.demand > figure.live)
+                        .then(|| (palette.spilled(), label, (figure.demand - figure.live).to_string()))
+                },
+            ))
             .collect()
         }
         Stacking::Origin => {
@@ -197,7 +203,7 @@ fn tooltip(explore: Explore, theme: Theme, pointer: Pointer) -> Option<AnyView> 
 fn spoken(explore: Explore) -> Option<String> {
     let (analysed, point) = (explore.app.charted()?, explore.point.get()?);
     let pressure = analysed.profile.points.get(point as usize)?;
-    let Banks { sgpr, vgpr, agpr } = pressure.at();
+    let Banks { sgpr, vgpr, agpr } = pressure.at;
     Some(format!(
         "Line {}, {}: {vgpr} VGPRs, {agpr} AGPRs, {sgpr} SGPRs",
         pressure.line,

@@ -1,6 +1,6 @@
 //! Every function of the input, sortable by any column.
 
-use lanescope_protocol::Summary;
+use lanescope_protocol::{Summary, Topic};
 use leptos::prelude::*;
 
 use crate::app::App;
@@ -10,14 +10,17 @@ const PAGE: usize = 200;
 
 type Figure = fn(&Summary) -> Option<u32>;
 
-const FIGURES: [(&str, Figure); 7] = [
+const FIGURES: [(&str, Figure); 8] = [
     ("Line", |summary| Some(summary.first_line)),
     ("Instructions", |summary| Some(summary.instruction_count)),
-    ("Vector", |summary| summary.reported().is_none().then_some(summary.peak_vector)),
+    ("Demand", |summary| summary.reported().is_none().then_some(summary.demand)),
     ("VGPR", |summary| summary.reported().is_none().then_some(summary.peak.vgpr)),
     ("AGPR", |summary| summary.reported().is_none().then_some(summary.peak.agpr)),
     ("SGPR", |summary| summary.reported().is_none().then_some(summary.peak.sgpr)),
-    ("Waves", Summary::waves),
+    ("Spills", |summary| {
+        summary.vgpr_spills.into_iter().chain(summary.sgpr_spills).reduce(u32::saturating_add)
+    }),
+    ("Waves", |summary| summary.occupancy),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,9 +56,15 @@ pub fn FunctionTable() -> impl IntoView {
         }
     };
     let row = move |index: usize, summary: &Summary, chosen: bool| {
-        let cell = |(_, figure): (&str, Figure)| view! { <td class="number">{figure(summary)}</td> };
-        let remark = [summary.occupancy_sentence(), summary.goal_sentence()].into_iter().flatten();
-        let remark = remark.collect::<Vec<_>>().join(" · ");
+        let cell = |(title, figure): (&str, Figure)| {
+            let text = if title == "Waves" {
+                summary.show_occupancy()
+            } else {
+                figure(summary).map(|figure| figure.to_string())
+            };
+            view! { <td class="number" class:danger=title == "Spills" && summary.verdict.remedy.is_some()>{text}</td> }
+        };
+        let remark = summary.verdict.about(|topic| matches!(topic, Topic::Occupancy | Topic::Saving));
         view! {
             <tr class:selected=chosen>
                 <td><button class="link code clipped" on:click=move |_| app.choose_function(index)>{summary.title()}</button></td>

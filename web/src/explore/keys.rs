@@ -54,9 +54,9 @@ fn press(explore: Explore, analysed: &Analysed, event: &KeyboardEvent) -> Option
         // The inspector's lists scroll by these.
         key @ ("arrowup" | "arrowdown") if !within(".inspector") => {
             let value = explore.rows.get()?.1.neighbour(explore.selected.get(), key == "arrowdown")?;
-            app.selection.set(Some(profile.name(value).into()));
+            app.selection.set(Some(profile.selection(value).id()));
         }
-        "enter" if !within("button,a,summary") => explore.toggle_lanes(&app.selection.get()?),
+        "enter" if !within("button,a,summary") => explore.toggle_lanes(explore.selected.get()?),
         "[" => {
             app.range.update(|range| *range = Some((point, range.map_or(0, |range| range.1).max(point + 1))))
         }

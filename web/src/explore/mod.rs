@@ -11,7 +11,7 @@ mod values;
 
 use lanescope_charts::rows::Rows;
 use lanescope_protocol::Column;
-use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint, State};
+use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint, Selection, State};
 use leptos::prelude::*;
 
 pub use functions::FunctionTable;
@@ -51,7 +51,7 @@ impl Explore {
             let points = app.charted()?.profile.points.len();
             overlay.get()?.ok().filter(|overlay| overlay.len() == points)
         });
-        let selected = Memo::new(move |_| app.charted()?.profile.value_named(&app.selection.get()?));
+        let selected = Memo::new(move |_| app.selected_value());
         Self { app, point, selected, rows, llvm }
     }
 
@@ -64,10 +64,14 @@ impl Explore {
         Memo::new(move |_| self.app.explore.with(field))
     }
 
-    fn toggle_lanes(self, name: &str) {
-        self.app.explore.update(|state| match state.opened.iter().position(|opened| opened == name) {
-            Some(position) => drop(state.opened.remove(position)),
-            None => state.opened.push(name.into()),
+    fn toggle_lanes(self, value: usize) {
+        let Some(analysed) = untrack(|| self.app.charted()) else { return };
+        self.app.explore.update(|state| {
+            let count = state.opened.len();
+            state.opened.retain(|opened| !analysed.profile.is_named(value, Selection::parse(opened)));
+            if state.opened.len() == count {
+                state.opened.push(analysed.profile.selection(value).id());
+            }
         });
     }
 }

@@ -3,7 +3,7 @@
 use lanescope_charts::Painter;
 use lanescope_charts::timeline::{Timeline, describe};
 use lanescope_protocol::explore::{Bank, Origin, RowOrder, State};
-use lanescope_protocol::wording::count;
+use lanescope_protocol::wording::{self, count};
 use leptos::html;
 use leptos::prelude::*;
 
@@ -34,12 +34,12 @@ pub(super) fn TimelinePane() -> impl IntoView {
     };
     let pick = move |pointer: Pointer| {
         let Some((analysed, rows)) = explore.rows.get_untracked() else { return };
-        let name = rows.at(pointer.y + scroll.get_untracked()).map(|row| analysed.profile.name(row.value));
-        change(app.selection, name.map(String::from));
+        let value = rows.at(pointer.y + scroll.get_untracked()).map(|row| row.value);
+        change(app.selection, value.map(|value| analysed.profile.selection(value).id()));
         if !pointer.on_label {
             app.go_to_point(pointer.point);
-        } else if let Some(name) = name {
-            explore.toggle_lanes(name);
+        } else if let Some(value) = value {
+            explore.toggle_lanes(value);
         }
     };
     keep_selection_in_view(explore, scroller);
@@ -174,9 +174,9 @@ fn tooltip(explore: Explore, pointer: Pointer, y: f64) -> Option<AnyView> {
     let origin = profile
         .segment_at(row.value, 2 * point + 1)
         .or(profile.segment_at(row.value, 2 * point))
-        .map(|segment| segment.origin());
+        .map(|segment| segment.origin(row.lanes.unwrap_or(u64::MAX)));
     let content = view! {
-        <strong class="code">{profile.name(row.value).to_owned()}{lane}</strong>
+        <strong class="code">{wording::register(profile.name(row.value))}{lane}</strong>
         <span class="muted code">" " {profile.class(row.value).to_owned()}</span>
         <p><LaneStrip bank=value.bank() class_lanes=value.lanes lanes=profile.lanes_at_point(row.value, point) /></p>
         <p>"Line " {profile.points.get(point as usize)?.line} ": " {describe(profile, row, point)}</p>

@@ -59,24 +59,30 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
             <button class="group" aria-pressed=move || pressed().to_string() on:click=move |_| only.set(label.get_value().filter(|_| !untrack(pressed)))>
                 <strong>{group.registers}</strong>
                 <i style=format!("--color:{};--share:{}%", color.css(), 100 * group.registers / largest.max(1)) />
-                <span class="clipped">{group.label.clone()} " " <small>{group.whence().map(|whence| format!("· {whence}"))}</small></span>
+                <span class="clipped">{group.label.clone()} " " <small>{group.remark().map(|remark| format!("· {remark}"))}</small></span>
             </button>
         }
     };
     let groups = move || {
         let explanation = explanation.get()?;
         let groups = grouping.get().of(&explanation);
-        Some(groups.iter().map(|group| row(group, groups[0].registers)).collect_view())
+        let other_file = explanation.other_file_group();
+        let largest = groups.iter().chain(&other_file).map(|group| group.registers).max().unwrap_or(0);
+        Some(groups.iter().chain(&other_file).map(|group| row(group, largest)).collect_view())
     };
     let listed = Memo::new(move |_| {
         let explanation = explanation.get()?;
+        let other_file = explanation.other_file_group();
         let group = grouping
             .get()
             .of(&explanation)
             .iter()
+            .chain(&other_file)
             .find(|group| only.with(|only| only.as_ref() == Some(&group.label)));
-        let indexes: Vec<u32> = group
-            .map_or_else(|| (0..explanation.values.len() as u32).collect(), |group| group.values.clone());
+        let indexes: Vec<u32> = group.map_or_else(
+            || (0..(explanation.values.len() + explanation.other_file.len()) as u32).collect(),
+            |group| group.values.clone(),
+        );
         Some((explanation, indexes))
     });
     view! {
@@ -92,12 +98,12 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
 fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl IntoView {
     let (app, most) = (App::get(), RwSignal::new(PAGE));
     let row = move |value: &LiveValue| {
-        let name = value.register.clone();
+        let name = value.id.clone();
         let (shown, more) = (value.defs.last().copied(), value.def_count.saturating_sub(1));
         view! {
             <tr class:selected=move || app.selection.with(|selection| selection.as_ref() == Some(&name))>
-                <td title=value.class.clone()><RegisterLink name=value.register.clone() /></td>
-                <td>{value.bank.label()}</td>
+                <td title=value.class.clone()><RegisterLink name=value.register.clone() id=value.id.clone() /></td>
+                <td class:danger={value.spilled > 0}>{value.place()}</td>
                 <td><LaneStrip bank=value.bank class_lanes=value.class_lanes lanes=value.lanes /></td>
                 <td class="number">{value.cost}</td>
                 <td>{value.origin.label()}</td>
@@ -114,7 +120,7 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
         let value = Memo::new(move |_| {
             let listed = listed.read();
             let (explanation, indexes) = listed.as_ref()?;
-            Some(explanation.values[*indexes.get(place)? as usize].clone())
+            explanation.value(*indexes.get(place)?).cloned()
         });
         move || value.read().as_ref().map(row)
     };
@@ -124,7 +130,7 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
     view! {
         <div class="scrolls" tabindex="0" role="group" aria-label="Live values">
             <table data-testid="values">
-                <thead><tr>{["Value", "Bank", "Live lanes", "Cost", "Origin", "Role", "Def", "Next use", "Length", "Source"].map(heading)}</tr></thead>
+                <thead><tr>{["Value", "Place", "Live lanes", "Cost", "Origin", "Role", "Def", "Next use", "Length", "Source"].map(heading)}</tr></thead>
                 <tbody>{rows}</tbody>
             </table>
             {show_more(most, total)}

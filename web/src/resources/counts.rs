@@ -48,7 +48,7 @@ fn reasons(overview: &Overview, with_defs_only: bool) -> AnyView {
 
     let counted_by = match report.basis {
         Basis::Allocated => "LLVM 22",
-        Basis::Pressure => "At least",
+        Basis::Pressure => "In this order",
         Basis::Reported => "Reported",
     };
     let mut headings = vec![("", "Figure"), ("number", counted_by), ("", "Set by")];

@@ -71,8 +71,7 @@ fn cells(app: App, index: usize, report: &ResourceReport) -> Vec<AnyView> {
     let name = view! { <button class="link code clipped" title=report.title() on:click=move |_| app.choose_function(index)>{report.title()}</button> };
     let counts =
         [report.vgprs, report.agprs, report.total_vgprs, report.sgprs].map(|count| report.show_count(count));
-    let others =
-        [report.show_scratch(), report.show_spills(), report.lds_bytes.to_string(), report.show_occupancy()];
+    let others = [report.show_scratch(), report.show_spills(), report.show_lds(), report.show_occupancy()];
     let limiter = match report.limiter {
         _ if !report.entry => "callable: its kernel sets the occupancy",
         Some(limiter) => limiter.describe(),

@@ -2,7 +2,7 @@
 
 use lanescope_charts::resources::map::{MapChart, role_color};
 use lanescope_charts::{Horizontal, Painter};
-use lanescope_protocol::explore::Bank;
+use lanescope_protocol::explore::Selection;
 use lanescope_protocol::resources::{FileMap, MapRegisters, RegisterMap};
 use leptos::prelude::*;
 
@@ -18,11 +18,6 @@ impl Mapped {
     fn chart(&self) -> Option<MapChart<'_>> {
         Some(MapChart::new(self.0.as_ref()?, &self.1.profile))
     }
-}
-
-/// `$vgpr12`, as the other views name a selection.
-fn selection_prefix(bank: Bank) -> String {
-    format!("${}", bank.label().to_ascii_lowercase())
 }
 
 pub(super) fn files(app: App) -> AnyView {
@@ -76,10 +71,7 @@ fn shares(file: &FileMap, theme: Theme) -> AnyView {
 
 fn stage(app: App, mapped: Memo<Option<Mapped>>) -> AnyView {
     let draw = move |painter: &Painter<'_>| {
-        let selection = app.selection.get().unwrap_or_default();
-        let selected = Bank::ALL
-            .into_iter()
-            .find_map(|bank| Some((bank, selection.strip_prefix(&selection_prefix(bank))?.parse().ok()?)));
+        let selected = app.selection.with(|selection| Selection::parse(selection.as_deref()?).register());
         if let Some(chart) = mapped.get().as_ref().and_then(Mapped::chart) {
             chart.draw(painter, Horizontal::new(app.viewport(), painter.width), selected);
         }
@@ -87,10 +79,7 @@ fn stage(app: App, mapped: Memo<Option<Mapped>>) -> AnyView {
     let pick = move |pointer: Pointer| {
         let mapped = mapped.get_untracked();
         let register = mapped.as_ref().and_then(|mapped| mapped.chart()?.register_at(pointer.y));
-        change(
-            app.selection,
-            register.map(|(file, index)| format!("{}{index}", selection_prefix(file.bank))),
-        );
+        change(app.selection, register.map(|(file, index)| file.bank.mir_name(index)));
         if !pointer.on_label {
             app.go_to_point(pointer.point);
         }

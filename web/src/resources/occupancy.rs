@@ -2,6 +2,7 @@
 
 use lanescope_charts::Painter;
 use lanescope_charts::resources::occupancy::{draw, value_at};
+use lanescope_protocol::Unknown;
 use lanescope_protocol::resources::{Axis, Calculate, Curve, OccupancyPanel};
 use lanescope_protocol::wording::count;
 use leptos::prelude::*;
@@ -33,12 +34,16 @@ pub(super) fn panel(app: App, overview: Surveyed) -> AnyView {
         is_known.get().then(|| view! { <div class="resources-curves">{charts}</div> }.into_any())
     };
     let remarks = move || {
-        let needs_size = overview.get().is_some_and(|overview| overview.detail.needs_lds_size);
-        let request = "This kernel's LDS is sized at launch, as Triton's is, so llc reports none of it. Enter the size \
-                       (Triton's kernel.metadata.shared): it may lower the occupancy.";
+        let unknown = overview.get().map(|overview| overview.functions[overview.chosen].unknown.clone());
+        let requests =
+            unknown.into_iter().flatten().map(|unknown| span("resources-note ask", request(unknown)));
         let panel = panel.get()?;
-        let request = needs_size.then(|| span("resources-note ask", request));
-        Some(vec![request.into_any(), notes(&panel.notes), notes(&[panel.allocator_limit()])].into_any())
+        Some(
+            requests
+                .chain([notes(&panel.notes), notes(&[panel.allocator_limit()])])
+                .collect::<Vec<_>>()
+                .into_any(),
+        )
     };
     let status =
         view! { <p class="resources-grows" role="status" data-testid="occupancy">{live(verdict)}</p> };
@@ -51,8 +56,18 @@ pub(super) fn panel(app: App, overview: Surveyed) -> AnyView {
     )
 }
 
+fn request(unknown: Unknown) -> &'static str {
+    match unknown {
+        Unknown::LdsSize => {
+            "The input does not give the whole size of this kernel's LDS, which may be sized at launch. Enter the size \
+             (Triton's kernel.metadata.shared): it may lower the occupancy."
+        }
+        Unknown::WaveSize | Unknown::Callees => unknown.advice(),
+    }
+}
+
 fn verdict(panel: &OccupancyPanel) -> AnyView {
-    let next = panel.next_step().map(|step| format!(" · {step}"));
+    let next = panel.next_step.map(|step| format!(" · {}", step.sentence()));
     vec![span("resources-figure", panel.verdict()), span("", next.unwrap_or_default())].into_any()
 }
 

@@ -13,7 +13,7 @@ const HEADINGS: [(&str, &str); 6] = [
     ("", "Slot"),
     ("", "Kind"),
     ("number", "Loop depth"),
-    ("", "Spilt at"),
+    ("", "Spilled at"),
     ("", "Reloaded at"),
     ("", "Value made by"),
 ];

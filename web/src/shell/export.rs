@@ -81,8 +81,12 @@ pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, 
     }
     let canvas: HtmlCanvasElement =
         document().create_element("canvas").map_err(|error| glue::describe(&error))?.unchecked_into();
-    paint(&canvas, (export::WIDTH.into(), picture.height().into()), PNG_SCALE, palette, &|painter| {
-        picture.draw(painter)
-    });
+    paint(
+        &canvas,
+        (export::WIDTH.into(), picture.height(export::WIDTH).into()),
+        PNG_SCALE,
+        palette,
+        &|painter| picture.draw(painter),
+    );
     Ok(canvas.into())
 }

@@ -14,7 +14,8 @@ const TOOLS: [(&str, &[Recipe]); 4] = [
     (
         "llc",
         &[
-            ("MIR", "llc -mcpu=gfx942 -stop-before=machine-scheduler kernel.ll -o kernel.mir"),
+            ("MIR", "llc -mcpu=gfx942 -stop-after=machine-scheduler kernel.ll -o kernel.mir"),
+            ("MIR for Schedule", "llc -mcpu=gfx942 -stop-before=machine-scheduler kernel.ll -o kernel.mir"),
             ("Final MIR", "llc -mcpu=gfx942 -stop-before=amdgpu-resource-usage kernel.ll -o final.mir"),
             ("Pass log", "llc -mcpu=gfx942 -print-after-all kernel.ll -o /dev/null 2> passes.log"),
         ],
@@ -23,7 +24,7 @@ const TOOLS: [(&str, &[Recipe]); 4] = [
         "clang",
         &[(
             "MIR",
-            "clang --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 -S -mllvm -stop-before=machine-scheduler kernel.cl -o kernel.mir",
+            "clang --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 -S -mllvm -stop-after=machine-scheduler kernel.cl -o kernel.mir",
         )],
     ),
     (
@@ -31,7 +32,7 @@ const TOOLS: [(&str, &[Recipe]); 4] = [
         &[
             (
                 "MIR",
-                "hipcc --offload-arch=gfx90a --cuda-device-only -O3 -S -mllvm -stop-before=machine-scheduler kernel.hip -o kernel.mir",
+                "hipcc --offload-arch=gfx90a --cuda-device-only -O3 -S -mllvm -stop-after=machine-scheduler kernel.hip -o kernel.mir",
             ),
             ("Assembly", "hipcc --offload-arch=gfx90a --save-temps -c kernel.hip"),
             ("Counts", "hipcc --offload-arch=gfx90a -Rpass-analysis=kernel-resource-usage -c kernel.hip"),

@@ -1,5 +1,5 @@
 use lanescope_protocol::link::View;
-use lanescope_protocol::{Outcome, Severity, Summary};
+use lanescope_protocol::{Clause, Severity, Summary, Topic};
 use leptos::prelude::*;
 
 use crate::app::{Analysed, App, Shared};
@@ -52,21 +52,26 @@ pub fn Verdict() -> impl IntoView {
 
 fn sentences(app: App, summary: &Summary) -> AnyView {
     let peak = summary.peak_of(summary.focus()).1.point;
-    let spills = summary
-        .budget
-        .as_ref()
-        .and_then(|budget| budget.goals.first())
-        .is_some_and(|goal| goal.outcome == Outcome::EndsSpilling);
-    let occupancy = match summary.occupancy_sentence() {
-        Some(sentence) => view! { <span>{sentence}</span> }.into_any(),
-        None => view! { <span class="ask">"choose a processor to see the occupancy"</span> }.into_any(),
+    let is_unsure = !summary.unknown.is_empty();
+    let clause = |(position, clause): (usize, &Clause)| {
+        let text = clause.text.clone();
+        let shown = match clause.topic {
+            Topic::Peak => view! { <button class="link peak" title="Go to the peak" on:click=move |_| app.go_to_point(peak)>{text}</button> }.into_any(),
+            // What is only saved for a caller, or goes to lanes, is no alarm.
+            Topic::Spills => view! { <strong class:danger=summary.verdict.remedy.is_some()>{text}</strong> }.into_any(),
+            Topic::Occupancy if is_unsure || summary.occupancy != summary.llvm_occupancy => view! {
+                <button class="link explained" title=summary.verdict.notes.join("\n") on:click=move |_| app.view.set(View::Resources)>{text}</button>
+            }.into_any(),
+            Topic::Occupancy => view! { <span class:danger=summary.occupancy == Some(0)>{text}</span> }.into_any(),
+            Topic::Counts | Topic::Limit | Topic::Saving => view! { <span>{text}</span> }.into_any(),
+        };
+        view! { {(position > 0).then_some(" · ")} {shown} }
     };
     view! {
-        <button class="link peak" title="Go to the peak" on:click=move |_| app.go_to_point(peak)>{summary.peak_sentence()}</button>
-        " · "
-        {occupancy}
-        {summary.goal_sentence().map(|goal| view! { " · " <span class:danger=spills>{goal}</span> })}
+        {summary.verdict.clauses.iter().enumerate().map(clause).collect_view()}
+        {summary.target.is_none().then(|| view! { " · " <span class="ask">"choose a processor to see the occupancy"</span> })}
         {(!summary.exact).then(|| view! { " · " <span class="danger">"approximate: some text was not understood"</span> })}
+        {summary.verdict.remedy.clone().map(|remedy| view! { " " <span class="remedy">{remedy}</span> })}
     }
     .into_any()
 }

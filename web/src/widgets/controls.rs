@@ -97,11 +97,11 @@ pub fn LineLink(line: u32) -> impl IntoView {
     view! { <button class="link" title=format!("Go to line {line}") on:click=move |_| app.go_to_line(line)>{line}</button> }
 }
 
-/// A register's name that selects it.
+/// A value's name that selects it.
 #[component]
-pub fn RegisterLink(name: String) -> impl IntoView {
-    let (app, text) = (App::get(), name.clone());
-    view! { <button class="link code" on:click=move |_| change(app.selection, Some(name.clone()))>{text}</button> }
+pub fn RegisterLink(name: String, id: String) -> impl IntoView {
+    let (app, text) = (App::get(), lanescope_protocol::wording::register(&name));
+    view! { <button class="link code" on:click=move |_| change(app.selection, Some(id.clone()))>{text}</button> }
 }
 
 /// A cell for each register of a value, `sub0` first, filled where it is live; `lo16` is the left half.

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use lanescope_ir::Arrange;
-use lanescope_target::{LaneMask, OpcodeFlags as Is};
+use lanescope_ir::{Arrange, Inst};
+use lanescope_target::{Bank, LaneMask, OpcodeFlags as Is, RegFile, Special};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Explainer, LiveValue, Role};
-use crate::{Instant, Point, Pressure, Reg, Resource};
+use crate::values::Value;
+use crate::{Direction, Instant, Point, Resource, Touch, VectorFiles};
 
 /// A load this many instructions ahead of its first use is further than its latency needs.
 const EARLY_LOAD_DISTANCE: u32 = 32;
@@ -29,7 +30,7 @@ pub enum Remedy {
 /// One value's part in a remedy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Saving {
-    pub reg: Reg,
+    pub value: Value,
     pub registers: u32,
     /// The instruction to change.
     pub at: Point,
@@ -77,27 +78,26 @@ impl Explainer<'_> {
     }
 
     fn peak_after(&self, resource: Resource, savings: &[Saving], costs: &[Saving]) -> (u32, Point) {
-        let mut changes: Vec<(Instant, Reg, i64)> = Vec::new();
+        let mut changes: Vec<(Instant, Bank, i64)> = Vec::new();
         for (saving, sign) in
             savings.iter().map(|saving| (saving, -1)).chain(costs.iter().map(|cost| (cost, 1)))
         {
+            let Some(bank) = self.values.bank(self.function, saving.value) else { continue };
             let amount = sign * i64::from(saving.registers);
-            changes.extend([(saving.free.start, saving.reg, amount), (saving.free.end, saving.reg, -amount)]);
+            changes.extend([(saving.free.start, bank, amount), (saving.free.end, bank, -amount)]);
         }
         changes.arrange();
         let mut changes = changes.into_iter().peekable();
-        let target = self.function.target();
+        let files = VectorFiles::of(self.function);
         let mut offsets = [0i64; 4];
         let mut peak = (0, Point::default());
-        for (instant, pressure) in
-            self.liveness.all_steps(self.function).flat_map(|step| step.instants(crate::Direction::Upward))
-        {
-            while let Some((_, reg, amount)) = changes.next_if(|(at, ..)| *at <= instant) {
-                offsets[self.liveness.registers.bank(reg).map_or(0, |bank| bank as usize)] += amount;
+        for load in self.demand.curve(self.function, self.liveness, Direction::Upward) {
+            while let Some((_, bank, amount)) = changes.next_if(|(at, ..)| *at <= load.instant) {
+                offsets[bank as usize] += amount;
             }
-            let left = Pressure::offset(pressure, offsets).of(resource, target);
+            let left = load.demand.offset(offsets).of(resource, files);
             if left > peak.0 {
-                peak = (left, instant.point());
+                peak = (left, load.instant.point());
             }
         }
         peak
@@ -107,9 +107,9 @@ impl Explainer<'_> {
 struct Planner<'a> {
     explainer: &'a Explainer<'a>,
     instant: Instant,
-    taken: FxHashSet<Reg>,
+    taken: FxHashSet<Value>,
     /// Inputs that a recomputation relies on; they must stay where they are.
-    pinned: FxHashSet<Reg>,
+    pinned: FxHashSet<Value>,
 }
 
 impl Planner<'_> {
@@ -121,11 +121,11 @@ impl Planner<'_> {
         let mut savings = Vec::new();
         // Later values first: they are the ones computed from the earlier.
         for value in values.iter().rev() {
-            if !self.taken.contains(&value.reg)
-                && !self.pinned.contains(&value.reg)
+            if !self.taken.contains(&value.value)
+                && !self.pinned.contains(&value.value)
                 && let Some(saving) = plan(self, value)
             {
-                self.taken.insert(value.reg);
+                self.taken.insert(value.value);
                 savings.push(saving);
             }
         }
@@ -133,33 +133,61 @@ impl Planner<'_> {
         savings
     }
 
-    /// The unbroken stretch round the instant in which the value is live but untouched.
+    /// The last of the value's own defs and uses whose reading is over at the instant.
+    fn last_touch<'v>(&self, value: &'v LiveValue) -> Option<&'v Touch> {
+        value.life.own_touches().rfind(|touch| touch.reads_at() < self.instant)
+    }
+
+    /// The unbroken run round the instant in which the same lanes are live, and only spills and
+    /// reloads touch them.
     fn gap(&self, value: &LiveValue) -> Option<Range<Instant>> {
-        let ranges = self.explainer.ranges;
-        let (earlier, later) = self.explainer.touches(value.reg).around(self.instant);
-        let segment = ranges.segments.all()[ranges.segments.index_at(value.reg, self.instant)?];
-        let start = earlier
-            .iter()
-            .next_back()
-            .map_or(segment.start, |touch| Instant(touch.point.writing().0 + 1).max(segment.start));
-        let end = later.iter().next().map_or(segment.end, |touch| touch.point.reading().min(segment.end));
+        let mut runs =
+            value.life.stretches.chunk_by(|one, next| one.end == next.start && one.lanes == next.lanes);
+        let run = runs.find(|run| run[run.len() - 1].end > self.instant)?;
+        let after_last = self.last_touch(value).map(|touch| touch.point.writing().next());
+        let next = value.life.own_touches().find(|touch| touch.reads_at() >= self.instant);
+        let start = run[0].start.max(after_last.unwrap_or_default());
+        let end = run[run.len() - 1].end.min(next.map_or(Instant(u32::MAX), |touch| touch.point.reading()));
         (start..end).contains(&self.instant).then_some(start..end)
     }
 
-    fn lanes_at(&self, reg: Reg, instant: Instant) -> LaneMask {
-        let segments = &self.explainer.ranges.segments;
-        segments.index_at(reg, instant).map_or(LaneMask::NONE, |index| segments.all()[index].lanes)
+    /// The values that a point reads, with the lanes as each numbers them.
+    fn inputs(&self, point: Point) -> impl Iterator<Item = (Value, LaneMask)> {
+        let Explainer { liveness, values, .. } = *self.explainer;
+        liveness.accesses(point).filter(|access| !access.read.is_empty()).filter_map(move |access| {
+            let (value, shift) = values.at(access.reg, point.reading())?;
+            Some((value, access.read.shifted_up(shift)))
+        })
     }
 
     fn recompute(&mut self, value: &LiveValue) -> Option<Saving> {
-        let Explainer { function, liveness, .. } = *self.explainer;
-        let def = self
-            .explainer
-            .touches(value.reg)
-            .only_def()
-            .filter(|_| liveness.registers.is_virtual(value.reg))?;
-        let &[inst] = liveness.points.insts(def) else { return None };
-        let flags = function.opcode(inst).facts.flags;
+        let def = value.life.only_def().filter(|_| value.life.first_write().is_some())?;
+        let &[inst] = self.explainer.liveness.points.insts(def) else { return None };
+        if !self.is_cheap(inst) || self.depends_on_its_place(inst) {
+            return None;
+        }
+        let (free, needed_at) = (self.gap(value)?, value.next_use?.reading());
+        let inputs: Vec<(Value, LaneMask)> = self.inputs(def).collect();
+        let is_available = |&(input, read): &(Value, LaneMask)| {
+            let life = self.explainer.lives().of(input);
+            let writes = life.defs().filter(|def| def.written.overlaps(read)).count();
+            // An input of the function is written once more, before its start.
+            let is_constant = writes + usize::from(life.first_write().is_none()) == 1;
+            let is_live = |at: &Instant| life.lanes_at(*at).contains(read);
+            input != value.value
+                && is_constant
+                && !self.taken.contains(&input)
+                && [self.instant, needed_at].iter().all(is_live)
+        };
+        if !inputs.iter().all(is_available) {
+            return None;
+        }
+        self.pinned.extend(inputs.iter().map(|(input, _)| *input));
+        Some(Saving { value: value.value, registers: value.holdings.len() as u32, at: def, free })
+    }
+
+    fn is_cheap(&self, inst: Inst) -> bool {
+        let flags = self.explainer.function.opcode(inst).facts.flags;
         let costly = Is::LOADS
             | Is::STORES
             | Is::SIDE_EFFECTS
@@ -168,112 +196,94 @@ impl Planner<'_> {
             | Is::CALL
             | Is::TERMINATOR;
         let is_matrix = flags.contains(Is::MAI) && !flags.contains(Is::REMATERIALIZABLE);
-        if !flags.intersects(Is::SALU | Is::VALU | Is::COPY)
-            || flags.intersects(costly)
-            || is_matrix
-            || reads_changing_state(self.explainer, def)
-        {
-            return None;
-        }
-        let free = self.gap(value)?;
-        let needed_at = value.next_use?.reading();
-        let inputs = || liveness.accesses(def).filter(|access| !access.read.is_empty());
-        let available = inputs().all(|input| {
-            liveness.registers.is_virtual(input.reg)
-                && self.explainer.touches(input.reg).only_def().is_some()
-                && !self.taken.contains(&input.reg)
-                && [self.instant, needed_at]
-                    .iter()
-                    .all(|at| self.lanes_at(input.reg, *at).contains(input.read))
+        flags.intersects(Is::SALU | Is::VALU | Is::COPY) && !flags.intersects(costly) && !is_matrix
+    }
+
+    /// Whether the instruction could give another result elsewhere. It may read a special register,
+    /// such as VCC, whose value will have moved on. Or it may look at other threads, as a DPP move
+    /// or a ballot does, and so at which of them EXEC has switched on.
+    fn depends_on_its_place(&self, inst: Inst) -> bool {
+        let function = self.explainer.function;
+        let mut operands = function.operands(inst).iter();
+        let gathers_threads = function.is(inst, Is::VALU)
+            && operands.clone().any(|operand| operand.is_def() && function.bank(operand) == Some(Bank::Sgpr));
+        let reads_state = operands.any(|operand| {
+            let Some(reg) = operand.physical().filter(|_| operand.reads_value()) else { return false };
+            let is_ambient = operand.is_implicit() && (reg.overlaps(Special::EXEC) || reg == Special::MODE);
+            reg.file() < RegFile::Sgpr && !is_ambient && reg != Special::CONSTANT
         });
-        available.then(|| {
-            self.pinned.extend(inputs().map(|input| input.reg));
-            Saving { reg: value.reg, registers: value.lanes.dwords(), at: def, free }
-        })
+        function.is(inst, Is::CONVERGENT) || gathers_threads || reads_state
     }
 
     /// The loads' savings, and the addresses that would have to stay alive for them.
     fn later_loads(&mut self, values: &[LiveValue], resource: Resource) -> (Vec<Saving>, Vec<Saving>) {
         let savings = self.collect(values, Self::early_load);
-        let liveness = self.explainer.liveness;
-        let mut kept: FxHashMap<Reg, (LaneMask, Saving)> = FxHashMap::default();
+        let explainer = *self.explainer;
+        let is_counted =
+            |value| explainer.values.bank(explainer.function, value).is_some_and(|bank| resource.holds(bank));
+        // An address is the same one for as long as nothing writes it.
+        let mut kept: FxHashMap<(Value, Option<Point>), (LaneMask, Saving)> = FxHashMap::default();
         for saving in &savings {
-            let counted = |reg| liveness.registers.bank(reg).is_some_and(|bank| resource.holds(bank));
-            for address in
-                liveness.accesses(saving.at).filter(|access| !access.read.is_empty() && counted(access.reg))
-            {
+            for (address, read) in self.inputs(saving.at).filter(|(address, _)| is_counted(*address)) {
+                let life = explainer.lives().of(address);
+                let mut later_writes =
+                    life.defs().filter(|def| def.written.overlaps(read) && def.point >= saving.at);
+                let overwritten_at =
+                    later_writes.next().map(|def| def.point).filter(|at| at.writing() <= self.instant);
+                let live =
+                    if overwritten_at.is_some() { LaneMask::NONE } else { life.lanes_at(self.instant) };
                 let (lanes, cost) = kept
-                    .entry(address.reg)
-                    .or_insert((LaneMask::NONE, Saving { reg: address.reg, ..saving.clone() }));
-                *lanes |= address.read;
+                    .entry((address, overwritten_at))
+                    .or_insert((LaneMask::NONE, Saving { value: address, ..saving.clone() }));
+                *lanes |= read;
                 cost.free = cost.free.start.min(saving.free.start)..cost.free.end.max(saving.free.end);
-                let live = self.lanes_at(address.reg, self.instant);
                 cost.registers = (*lanes | live).dwords() - live.dwords();
             }
         }
-        self.pinned.extend(kept.keys());
+        self.pinned.extend(kept.keys().map(|(address, _)| *address));
         (savings, kept.into_values().map(|(_, cost)| cost).collect())
     }
 
     fn early_load(&mut self, value: &LiveValue) -> Option<Saving> {
         let Explainer { function, liveness, .. } = *self.explainer;
         let free = self.gap(value).filter(|gap| gap.end.0 - gap.start.0 >= 2 * EARLY_LOAD_DISTANCE)?;
-        let load = self.explainer.touches(value.reg).around(self.instant).0.iter().next_back()?;
-        let is_load = |inst: &lanescope_ir::Inst| {
-            function.is(*inst, Is::LOADS) && !function.is(*inst, Is::STORES | Is::CALL)
-        };
+        let load = self.last_touch(value)?;
+        let is_load =
+            |inst: &Inst| function.is(*inst, Is::LOADS) && !function.is(*inst, Is::STORES | Is::CALL);
         // Moving a load into a loop would repeat it.
         let depth = |point| self.explainer.loops.depth(liveness.points.block(point));
         let movable = liveness.points.insts(load.point).iter().any(is_load)
             && depth(value.next_use?) <= depth(load.point);
-        let registers = value.lanes.dwords() - (value.lanes - load.written).dwords();
-        (movable && registers > 0).then_some(Saving { reg: value.reg, registers, at: load.point, free })
+        let registers =
+            value.holdings.iter().filter(|holding| load.written.contains(holding.lanes)).count() as u32;
+        (movable && registers > 0).then_some(Saving { value: value.value, registers, at: load.point, free })
     }
 
     fn idle(&mut self, value: &LiveValue) -> Option<Saving> {
         let free = self.gap(value)?;
         let long = free.end.0 - free.start.0 >= 2 * IDLE_DISTANCE;
-        let idle = value.role == Role::PassesThrough || (value.role == Role::OutsideLoops && long);
-        idle.then(|| Saving {
-            reg: value.reg,
-            registers: value.lanes.dwords(),
-            at: self.last_def(value),
-            free,
-        })
+        let is_idle = |role| role == Role::PassesThrough || (role == Role::OutsideLoops && long);
+        let registers = value.holdings.iter().filter(|holding| is_idle(holding.role)).count() as u32;
+        (registers > 0).then(|| Saving { value: value.value, registers, at: self.last_def(value), free })
     }
 
+    /// Once registers are allocated, the dead part of a tuple is free for other values.
     fn sparse_tuple(&mut self, value: &LiveValue) -> Option<Saving> {
-        let Explainer { function, liveness, .. } = *self.explainer;
-        let (size, live) = (liveness.registers.lanes(function, value.reg).dwords(), value.lanes.dwords());
+        let Explainer { function, values, .. } = *self.explainer;
+        let (size, live) = (values.lanes(function, value.value).dwords(), value.lanes.dwords());
         // A tuple that is being filled or emptied lane by lane passes quickly through such states.
-        let lingers = self.gap(value).is_some_and(|gap| gap.end.0 - gap.start.0 >= 2 * EARLY_LOAD_DISTANCE);
-        let free = self.instant..self.instant;
-        (size >= 4 && 2 * live <= size && lingers).then(|| Saving {
-            reg: value.reg,
+        let lingers =
+            || self.gap(value).is_some_and(|gap| gap.end.0 - gap.start.0 >= 2 * EARLY_LOAD_DISTANCE);
+        (values.is_virtual(value.value) && size >= 4 && 2 * live <= size && lingers()).then(|| Saving {
+            value: value.value,
             registers: size - live,
             at: self.last_def(value),
-            free,
+            free: self.instant..self.instant,
         })
     }
 
     fn last_def(&self, value: &LiveValue) -> Point {
-        let defs = || self.explainer.touches(value.reg).defs().map(|def| def.point);
-        defs().rfind(|def| def.writing() <= self.instant).or_else(|| defs().next()).unwrap_or_default()
+        let before = value.defs.iter().rfind(|def| def.writing() <= self.instant);
+        before.or(value.defs.first()).copied().unwrap_or_default()
     }
-}
-
-/// Whether the point reads a special register, such as VCC, whose value will have moved on.
-fn reads_changing_state(explainer: &Explainer<'_>, point: Point) -> bool {
-    use lanescope_ir::{OperandFlags, OperandKind};
-    use lanescope_target::Special;
-    explainer.function.operands(explainer.liveness.points.head(point)).iter().any(|operand| {
-        match operand.kind {
-            OperandKind::Physical(reg) if operand.reads_value() => {
-                let ambient = operand.flags.contains(OperandFlags::IMPLICIT)
-                    && (reg.overlaps(Special::EXEC) || reg == Special::MODE);
-                !ambient && reg != Special::CONSTANT
-            }
-            _ => false,
-        }
-    })
 }

@@ -1,11 +1,12 @@
 use cranelift_entity::SecondaryMap;
 use lanescope_ir::Block;
-use lanescope_target::OpcodeFlags;
+use lanescope_target::{LaneMask, OpcodeFlags};
 
-use super::{Explainer, Touch};
-use crate::{Instant, Point, Reg};
+use super::Explainer;
+use crate::Point;
+use crate::values::Life;
 
-/// What a value does for the innermost loop round an instant.
+/// What a register of a value does for the innermost loop round an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Neither read nor written in the loop.
@@ -16,6 +17,25 @@ pub enum Role {
     Carried,
     Temporary,
     OutsideLoops,
+}
+
+/// What the loop does to each lane of one value. Spills and reloads play no part.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Roles {
+    read: LaneMask,
+    written: LaneMask,
+    crosses_header: LaneMask,
+}
+
+impl Roles {
+    pub fn of(self, lanes: LaneMask) -> Role {
+        match (lanes & self.written, lanes.overlaps(self.read)) {
+            (LaneMask::NONE, false) => Role::PassesThrough,
+            (LaneMask::NONE, true) => Role::Invariant,
+            (written, _) if written.overlaps(self.crosses_header) => Role::Carried,
+            _ => Role::Temporary,
+        }
+    }
 }
 
 pub(super) struct Enclosing<'a> {
@@ -38,31 +58,22 @@ impl<'a> Enclosing<'a> {
         self.members[self.explainer.liveness.points.block(point)]
     }
 
-    pub fn role(&self, reg: Reg, instant: Instant) -> Role {
+    pub fn roles(&self, life: &Life) -> Roles {
         let Explainer { function, liveness, .. } = self.explainer;
-        let inside = || self.explainer.touches(reg).iter().filter(|touch| self.holds(touch.point));
-        let writes = || inside().filter(|touch| !touch.written.is_empty());
-        if writes().next().is_none() {
-            return if inside().next().is_some() { Role::Invariant } else { Role::PassesThrough };
+        let points = &liveness.points;
+        let mut roles =
+            Roles { crosses_header: life.lanes_at(points.instants(self.header).start), ..Roles::default() };
+        for touch in life.own_touches().filter(|touch| self.holds(touch.point)) {
+            let block = points.block(touch.point);
+            roles.read |= touch.read;
+            roles.written |= touch.written;
+            if block == self.header && function.is(points.head(touch.point), OpcodeFlags::PHI) {
+                roles.crosses_header |= touch.written;
+            }
+            if touch.by_phi && function.blocks[block].successors.contains(&self.header) {
+                roles.crosses_header |= touch.read;
+            }
         }
-        let is_header_phi = |touch: Touch| {
-            function.is(liveness.points.head(touch.point), OpcodeFlags::PHI)
-                && liveness.points.block(touch.point) == self.header
-        };
-        let feeds_header_phi = |touch: Touch| {
-            touch.by_phi
-                && function.blocks[liveness.points.block(touch.point)].successors.contains(&self.header)
-        };
-        // A physical register holds many values in turn; one between two fresh writes goes nowhere.
-        let fresh = || writes().filter(|touch| touch.read.is_empty()).map(|touch| touch.point.writing());
-        let reused = !liveness.registers.is_virtual(reg)
-            && fresh().any(|at| at <= instant)
-            && fresh().any(|at| at > instant);
-        let crosses_header = !liveness.live_in(self.header).lanes_of(reg).is_empty() && !reused;
-        if crosses_header || writes().any(is_header_phi) || inside().any(feeds_header_phi) {
-            Role::Carried
-        } else {
-            Role::Temporary
-        }
+        roles
     }
 }

@@ -1,25 +1,20 @@
 //! The values to blame for a rise in pressure.
 
-use std::mem::discriminant;
-
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lanescope_ir::{Arrange, Function, Inst, OperandKind};
-use lanescope_target::{Bank, OpcodeFlags};
+use lanescope_target::OpcodeFlags;
 
+use super::families::{Families, is_copy};
 use super::graph::flowing;
-use super::values::{Value, Values};
+use super::values::Table;
 use super::{Matching, Pairs};
-use crate::{Instant, Liveness, Point, Register, Resource};
-
-#[derive(Clone, Copy)]
-pub struct Build<'a> {
-    pub function: &'a Function,
-    pub liveness: &'a Liveness,
-}
+use crate::operation::Operations;
+use crate::values::{Home, Lives, Stretch, Value};
+use crate::{Instant, Point, Resource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ValueFacts {
-    pub register: Register,
+    pub value: Value,
     pub def: Option<Inst>,
     /// The instructions that it is live into.
     pub length: u32,
@@ -54,28 +49,34 @@ pub struct Growth {
 
 impl Growth {
     /// Looks at the values of one resource, which peaks at `peak` in the new function.
-    pub fn new(builds: [Build<'_>; 2], matching: &Matching, resource: Resource, peak: Instant) -> Self {
-        let values = builds.map(|build| Values::new(build.function, build.liveness));
+    pub fn new(builds: [Lives<'_>; 2], matching: &Matching, resource: Resource, peak: Instant) -> Self {
+        let values = builds.map(Table::new);
         let bank = |side: usize, value: Value| {
-            values[side].all[value]
-                .bank
-                .filter(|bank| (*bank == Bank::Sgpr) == (resource == Resource::Scalar))
+            builds[side].values.bank(builds[side].function, value).filter(|bank| resource.holds(*bank))
         };
         let (pairs, mut links) = link_values(builds, &values, matching);
         links.retain(|[old, new]| bank(0, *old).is_some() && bank(1, *new).is_some());
         let old_place = old_place(builds, matching, peak);
-        let [released, gained] = unshared(
-            [values[0].held_at(old_place.unwrap_or(Instant(u32::MAX))), values[1].held_at(peak)],
-            &links,
-        );
+        let held = [values[0].held_at(old_place.unwrap_or(Instant(u32::MAX))), values[1].held_at(peak)];
+        let families = Families::new(&values, &links);
+        let family_holds_more = families.have_grown(&held[0], &held[1]);
+        let [released, gained] = unshared(held, &links);
 
-        let lengths = |counts: &dyn Fn(Option<Inst>) -> bool| lengths(builds, &values, matching, counts);
+        let operations = Operations::new(builds[1].function);
+        let is_fixed_work = |inst: Inst| {
+            matching.is_stationary(inst) && !operations.of(inst).all(|operation| is_copy(operation.kind))
+        };
+        let areas = sums(builds, &values, matching, &|inst| inst.is_some_and(is_fixed_work), |stretch| {
+            stretch.lanes.dwords()
+        });
+        let family_lives_longer = families.have_grown(&areas[0], &areas[1]);
+        let mut sources = SecondaryMap::new();
+        links.iter().rev().for_each(|[old, new]| sources[*new] = Some(*old));
+
+        let lengths = |counts: &dyn Fn(Option<Inst>) -> bool| sums(builds, &values, matching, counts, |_| 1);
         let whole = lengths(&|_| true);
-        // Code that was added or moved inside a range does not make the range to blame.
-        let shared = [
-            lengths(&|inst| inst.is_some()),
-            lengths(&|inst| inst.is_some_and(|inst| matching.is_stationary(inst))),
-        ];
+        // Copies, and code that was added or moved inside a range, do not make the range to blame.
+        let shared = [lengths(&|inst| inst.is_some()), lengths(&|inst| inst.is_some_and(is_fixed_work))];
         let growths = shared.map(|[before, mut after]| {
             links.iter().for_each(|[old, new]| {
                 after[new.index()] = after[new.index()].saturating_sub(before[old.index()])
@@ -83,19 +84,19 @@ impl Growth {
             after
         });
         let facts = |side: usize, value: Value| {
-            let (data, length) = (&values[side].all[value], whole[side][value.index()]);
-            bank(side, value).map(|_| ValueFacts { register: data.register, def: data.def, length })
+            let (def, length) = (values[side].defs[value.index()], whole[side][value.index()]);
+            bank(side, value).map(|_| ValueFacts { value, def, length })
         };
 
-        let released = values[0]
-            .all
-            .keys()
+        let released = builds[0]
+            .values
+            .all()
             .filter(|value| bank(0, *value).is_some())
             .map(|value| released[value.index()])
             .sum();
         let mut growth = Self { old_place, at_peak: Vec::new(), released, longer: Vec::new() };
-        for (value, new) in values[1].all.keys().filter_map(|value| Some((value, facts(1, value)?))) {
-            let partner = pairs.to_old(value);
+        for (value, new) in builds[1].values.all().filter_map(|value| Some((value, facts(1, value)?))) {
+            let partner = pairs.to_old(value).or(sources[value]);
             let change = ValueChange {
                 old: partner.and_then(|old| facts(0, old)),
                 new,
@@ -103,13 +104,26 @@ impl Growth {
             };
             let grew = growths.iter().all(|growth| growth[value.index()] > 0);
             // Allocation regroups values, so lengths from either side of it do not compare.
-            let is_alike =
-                change.old.is_some_and(|old| discriminant(&old.register) == discriminant(&new.register));
-            let is_longer = grew && is_alike && change.more_instructions() > 0;
-            growth.at_peak.extend((change.more_registers > 0).then_some(change));
+            let is_alike = change.old.is_some_and(|old| {
+                builds[0].values.is_virtual(old.value) == builds[1].values.is_virtual(value)
+            });
+            let is_longer =
+                grew && is_alike && family_lives_longer[value.index()] && change.more_instructions() > 0;
+            growth
+                .at_peak
+                .extend((change.more_registers > 0 && family_holds_more[value.index()]).then_some(change));
             growth.longer.extend(is_longer.then_some(change));
         }
-        if growth.at_peak.iter().map(|change| change.more_registers).sum::<u32>() <= released {
+        // What only changed its name was not given up either.
+        let gained: u32 = builds[1]
+            .values
+            .all()
+            .filter(|value| bank(1, *value).is_some())
+            .map(|value| gained[value.index()])
+            .sum();
+        let blamed: u32 = growth.at_peak.iter().map(|change| change.more_registers).sum();
+        growth.released = released.saturating_sub(gained - blamed);
+        if gained <= released {
             growth.at_peak.clear();
         }
         growth.at_peak.arrange_by_key(|change| [!change.more_registers, !change.more_instructions()]);
@@ -119,16 +133,17 @@ impl Growth {
 }
 
 /// `counts` is told each point's instruction in the new function, if both functions have it.
-fn lengths(
-    builds: [Build<'_>; 2],
-    values: &[Values; 2],
+fn sums(
+    builds: [Lives<'_>; 2],
+    values: &[Table<'_>; 2],
     matching: &Matching,
     counts: &dyn Fn(Option<Inst>) -> bool,
+    weight: fn(&Stretch) -> u32,
 ) -> [Vec<u32>; 2] {
     [0, 1].map(|side| {
         let points = &builds[side].liveness.points;
         let in_new = |inst| [matching.insts.to_new(inst), matching.insts.to_old(inst).and(Some(inst))][side];
-        values[side].lengths(points.all().map(|point| counts(in_new(points.head(point)))))
+        values[side].sums(points.all().map(|point| counts(in_new(points.head(point)))), weight)
     })
 }
 
@@ -145,8 +160,8 @@ fn unshared([mut before, mut after]: [Vec<u32>; 2], links: &[[Value; 2]]) -> [Ve
 /// Each value's best partner, and every link between values, those pairs first. Coalescing and
 /// allocation merge and split values, so one may have several links.
 fn link_values(
-    builds: [Build<'_>; 2],
-    values: &[Values; 2],
+    builds: [Lives<'_>; 2],
+    values: &[Table<'_>; 2],
     matching: &Matching,
 ) -> (Pairs<Value>, Vec<[Value; 2]>) {
     let results = matching.insts.iter().flat_map(|pair| {
@@ -156,9 +171,11 @@ fn link_values(
         });
         old.zip(new).filter_map(|(old, new)| Some([old?, new?]))
     });
-    let arguments = values[0].all.iter().filter_map(|(old, data)| match (data.register, data.def) {
-        (Register::Physical(reg), None) => Some([old, values[1].written(None, OperandKind::Physical(reg))?]),
-        _ => None,
+    let arguments = builds[0].values.all().filter_map(|old| {
+        match (builds[0].values.home(old), values[0].defs[old.index()]) {
+            (Home::Physical(reg), None) => Some([old, values[1].written(None, OperandKind::Physical(reg))?]),
+            _ => None,
+        }
     });
     let mut links: Vec<[Value; 2]> = results.chain(arguments).collect();
     let mut pairs = Pairs::default();
@@ -176,7 +193,7 @@ fn link_values(
 /// Links the result of each copy that only this side has to the partner of what it copies.
 fn through_copies(
     function: &Function,
-    values: &Values,
+    values: &Table<'_>,
     side: usize,
     matching: &Matching,
     pairs: &Pairs<Value>,
@@ -200,7 +217,7 @@ fn through_copies(
 
 /// The same instant of the same instruction or, if that has moved or is new, the place just after
 /// the last one before it that has not.
-fn old_place([old, new]: [Build<'_>; 2], matching: &Matching, peak: Instant) -> Option<Instant> {
+fn old_place([old, new]: [Lives<'_>; 2], matching: &Matching, peak: Instant) -> Option<Instant> {
     let (points, old_points) = (&new.liveness.points, old.liveness.points.by_inst());
     let partner = |point: Point| {
         let stationary = points.insts(point).iter().rfind(|inst| matching.is_stationary(**inst))?;

@@ -6,6 +6,7 @@
 //! step is a sort or a walk of the edges, so the whole is O(n log n).
 
 mod blocks;
+mod families;
 mod graph;
 mod growth;
 mod keys;
@@ -18,7 +19,7 @@ mod values;
 use cranelift_entity::SecondaryMap;
 use lanescope_ir::{Block, Function, Inst, VReg};
 
-pub use growth::{Build, Growth, ValueChange, ValueFacts};
+pub use growth::{Growth, ValueChange, ValueFacts};
 pub use order::longest_rising;
 pub use pairs::Pairs;
 

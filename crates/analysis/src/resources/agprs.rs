@@ -42,7 +42,7 @@ impl AgprFacts {
             }),
         };
         let [slots, slots_unskipped] = [AgprSkipping::On, AgprSkipping::Off]
-            .map(|skipping| Registers::new(function, skipping).count() as u32);
+            .map(|skipping| Registers::new(function, skipping, 0).count() as u32);
         let has_any =
             slots == slots_unskipped || function.vregs.values().any(|reg| reg.bank == Some(Bank::Agpr));
         Self {

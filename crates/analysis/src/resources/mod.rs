@@ -1,13 +1,11 @@
 //! What a function takes from the hardware, as LLVM 22 counts it. `docs/resources.md` has the rules.
 
-mod agpr_spills;
 mod agprs;
 mod allocation;
 mod calls;
 mod defs_only;
+mod lane_holders;
 mod own;
-mod producers;
-mod spills;
 mod usage;
 
 use lanescope_ir::Operand;
@@ -18,10 +16,8 @@ pub use allocation::{Role, ranges_of, roles_at_peak};
 pub use calls::{Call, CallGraph, Callee};
 pub use defs_only::{Overrun, overruns};
 pub use own::{Count, Counts, Flags, Origin, is_entry};
-pub use producers::Producers;
-pub use spills::{Slot, Spill, SpillKind, Spills};
-pub use usage::{Basis, ModuleUsage, Usage, combined};
+pub use usage::{Basis, ModuleUsage, Usage, combined, shares_xnack};
 
-fn in_file(operand: &Operand, file: RegFile) -> Option<PhysReg> {
+pub(crate) fn in_file(operand: &Operand, file: RegFile) -> Option<PhysReg> {
     operand.physical().filter(|reg| reg.file() == file)
 }

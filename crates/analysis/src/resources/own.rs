@@ -2,10 +2,11 @@
 
 use std::ops::{Index, IndexMut};
 
-use lanescope_ir::{Figure, Form, Function, Inst, OperandFlags};
-use lanescope_target::{AgprFile, OpcodeFlags, RegFile, Special};
+use lanescope_ir::{Figure, Form, Function, Inst, OpcodeData, Operand, OperandFlags};
+use lanescope_target::{AgprFile, OpcodeFlags, RegFile, RegisterCounts, Special};
 
-use crate::{Demand, Direction, Liveness, Peaks};
+use super::lane_holders::LaneHolders;
+use crate::{Limit, Liveness, Need, Peaks};
 
 /// What set a count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,6 +66,7 @@ pub struct Flags {
     pub dynamic_stack: bool,
     pub recursion: bool,
     pub indirect_call: bool,
+    pub uses_lds: bool,
 }
 
 pub(super) struct Own {
@@ -88,7 +90,7 @@ impl Own {
         let frame = function.header.properties.get("frameInfo");
         let is_leaf = match function.form {
             Form::Yaml => !frame.get("hasCalls").is_true() && !frame.get("hasTailCall").is_true(),
-            _ => !function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::CALL)),
+            _ => !function.has_any(OpcodeFlags::CALL),
         };
         let dynamic_stack = has_variable_objects(function);
         let flat_scratch_input = flat_scratch_input(function);
@@ -98,12 +100,22 @@ impl Own {
         let mut own = Self {
             counts: Counts::default(),
             written: Counts::default(),
-            flags: Flags { dynamic_stack, uses_flat_scratch, ..Flags::default() },
+            flags: Flags {
+                dynamic_stack,
+                uses_flat_scratch,
+                uses_lds: uses_lds(function),
+                ..Flags::default()
+            },
             is_leaf,
             frame_bytes: frame_bytes(function),
         };
+        let holders = LaneHolders::new(function);
         for inst in function.layout().filter(|inst| !function.is(*inst, OpcodeFlags::DEBUG)) {
-            own.scan(function, inst, flat_scratch_input.is_some());
+            own.scan(function, inst, flat_scratch_input.is_some(), &holders);
+        }
+        if let Some((count, inst)) = holders.count_once_renumbered(function) {
+            own.counts[RegFile::Vgpr].raise(count, Origin::Instruction(inst));
+            own.written[RegFile::Vgpr].raise(count, Origin::Instruction(inst));
         }
         if function.target().is_some_and(|target| target.processor.agprs() == AgprFile::None) {
             own.counts[RegFile::Agpr] = Count::default();
@@ -113,11 +125,11 @@ impl Own {
     }
 
     /// Before allocation, a count is what the peaks need, up to where the allocator would spill.
-    pub fn raise_to_peaks(&mut self, function: &Function, liveness: &Liveness) {
-        let peaks = Peaks::new(function, liveness, Direction::Upward);
-        let by_bank = [peaks.sgpr, peaks.vgpr, peaks.agpr];
-        let counts = Demand::new(function, &peaks)
-            .map_or(by_bank.map(|peak| peak.registers), |demand| within_limits(&peaks, &demand));
+    pub fn raise_to_peaks(&mut self, function: &Function, liveness: &Liveness, peaks: &Peaks) {
+        let by_bank = [peaks.sgpr, peaks.vgpr, peaks.placed_agpr];
+        let counts = Limit::stated(function).map_or(by_bank.map(|peak| peak.registers), |limit| {
+            within_limits(peaks, Need::new(function, limit.budget.target, peaks), &limit)
+        });
         for ((file, peak), count) in
             RegFile::COUNTED.into_iter().zip(by_bank).zip(counts).filter(|(_, count)| *count > 0)
         {
@@ -129,7 +141,13 @@ impl Own {
         self.frame_bytes = None;
     }
 
-    fn scan(&mut self, function: &Function, inst: Inst, initialises_flat_scratch: bool) {
+    fn scan(
+        &mut self,
+        function: &Function,
+        inst: Inst,
+        initialises_flat_scratch: bool,
+        holders: &LaneHolders,
+    ) {
         let is_assembly = function.form == Form::Assembly;
         let [is_call, is_meta] = [OpcodeFlags::CALL, OpcodeFlags::META].map(|flag| function.is(inst, flag));
         let hides_vgprs = !self.is_leaf && (is_call || is_meta || function.insts[inst].bundled);
@@ -147,6 +165,7 @@ impl Own {
                 }
                 // In assembly these are the importer's assumptions, which must not cost registers.
                 _ if implicit && is_assembly => {}
+                _ if holders.is_temporary(reg) => {}
                 file => {
                     let end = reg.end();
                     if !(hides_vgprs && file == RegFile::Vgpr) {
@@ -162,17 +181,40 @@ impl Own {
 }
 
 /// SGPRs, VGPRs and AGPRs. In a unified file, what does not fit in the VGPRs moves to the AGPRs.
-fn within_limits(peaks: &Peaks, demand: &Demand) -> [u32; 3] {
-    let (vgpr_limit, agpr_limit) = demand.budget.bank_limits();
-    let sgprs = demand.needed.sgprs.min(demand.limit.sgprs).saturating_sub(demand.extra_sgprs);
-    let agprs = peaks.agpr.registers.min(agpr_limit);
-    if demand.budget.target.processor.agprs() != AgprFile::Unified {
+fn within_limits(peaks: &Peaks, need: Need, limit: &Limit) -> [u32; 3] {
+    let (vgpr_limit, agpr_limit) = limit.budget.bank_limits();
+    let RegisterCounts { vector: total, sgprs } = need.within(limit);
+    let sgprs = sgprs.saturating_sub(need.extra_sgprs);
+    let agprs = peaks.placed_agpr.registers.min(agpr_limit);
+    if limit.budget.target.processor.agprs() != AgprFile::Unified {
         return [sgprs, peaks.vgpr.registers.min(vgpr_limit), agprs];
     }
-    let total = demand.needed.vector.min(demand.limit.vector);
     let beside_agprs = if agprs == 0 { total } else { total.saturating_sub(agprs) / 4 * 4 };
     let vgprs = beside_agprs.min(peaks.vgpr.registers).min(vgpr_limit);
     [sgprs, vgprs, total.saturating_sub(vgprs.next_multiple_of(4))]
+}
+
+/// Reads and writes of LDS, transfers to and from it, and flat addresses that lead into it.
+fn uses_lds(function: &Function) -> bool {
+    let accesses = |opcode: &OpcodeData| {
+        let flags = opcode.facts.flags;
+        flags.contains(OpcodeFlags::LDS)
+            && flags.intersects(OpcodeFlags::LOADS | OpcodeFlags::STORES)
+            && !opcode.name.to_ascii_uppercase().contains("GWS")
+    };
+    // Assembly marks a buffer load into LDS only by a modifier.
+    let has_modifier = |inst: Inst| {
+        function.is(inst, OpcodeFlags::VECTOR_MEMORY)
+            && function.text(function.insts[inst].text).split(' ').any(|word| word == "lds")
+    };
+    let is_aperture = |operand: &Operand| {
+        operand.physical() == Some(Special::CONSTANT)
+            && function.text(operand.text).contains("src_shared_base")
+    };
+    function.opcodes.values().any(accesses)
+        || function.has_any(OpcodeFlags::WRITES_LDS | OpcodeFlags::READS_LDS)
+        || (function.form == Form::Assembly && function.layout().any(has_modifier))
+        || (function.has_any(OpcodeFlags::FLAT) && function.operand_pool.iter().any(is_aperture))
 }
 
 /// Whether an operand is a register mask that fails to preserve VCC. No named mask preserves it.

@@ -5,7 +5,7 @@ use lanescope_target::{AgprFile, RegFile, RegisterCounts, Target};
 
 use super::own::{Own, has_variable_objects};
 use super::{Call, CallGraph, Callee, Count, Counts, Flags, Origin, is_entry};
-use crate::Liveness;
+use crate::{Direction, Liveness, Peaks};
 
 /// What code object version 4 sets aside for a stack that it cannot measure.
 const ASSUMED_FOR_VARIABLE_OBJECTS: u32 = 4096;
@@ -44,11 +44,15 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// What an allocated function's own text shows, without its callees.
-    pub fn alone(function: &Function) -> Option<Self> {
-        let basis = Some(basis(function)).filter(|basis| *basis != Basis::Pressure)?;
-        let target = function.target();
-        Some(Self::of_own(function, &Own::new(function), basis).completed(function, target))
+    /// What a function's own text shows, without its callees. `peaks` are the upward tracker's, and
+    /// `xnack` is from [`shares_xnack`].
+    pub fn alone(function: &Function, liveness: &Liveness, peaks: &Peaks, xnack: bool) -> Self {
+        let (mut own, basis) = (Own::new(function), basis(function));
+        if basis == Basis::Pressure {
+            own.raise_to_peaks(function, liveness, peaks);
+        }
+        let scratch_bytes = function.header.stated.get(Figure::ScratchBytes).or(own.frame_bytes);
+        Self { scratch_bytes, ..Self::of_own(function, &own, basis) }.completed(function, xnack)
     }
 
     fn of_own(function: &Function, own: &Own, basis: Basis) -> Self {
@@ -68,7 +72,9 @@ impl Usage {
         }
     }
 
-    fn completed(mut self, function: &Function, target: Option<Target>) -> Self {
+    fn completed(mut self, function: &Function, xnack: bool) -> Self {
+        let target =
+            function.target().map(|own| if is_entry(function) { Target { xnack, ..own } } else { own });
         self.add_inputs(function, target);
         self.adopt_stated(function, target);
         self.add_up(function, target);
@@ -97,9 +103,12 @@ impl ModuleUsage {
         for (index, own) in owns.iter_mut().enumerate() {
             if bases[index] == Basis::Pressure {
                 let function = &functions[index];
+                let mut raise = |liveness: &Liveness| {
+                    own.raise_to_peaks(function, liveness, &Peaks::new(function, liveness, Direction::Upward))
+                };
                 match known(index) {
-                    Some(liveness) => own.raise_to_peaks(function, liveness),
-                    None => own.raise_to_peaks(function, &Liveness::new(function)),
+                    Some(liveness) => raise(liveness),
+                    None => raise(&Liveness::new(function)),
                 }
             }
             add_call_flags(own, module, &graph, index);
@@ -110,9 +119,7 @@ impl ModuleUsage {
         let scratch = spread_scratch(module, &graph, &owns);
         let doubt = |index: usize| u32::from(functions[index].approximate || bases[index] == Basis::Pressure);
         let doubtful = graph.largest_reached(doubt);
-        // For entry functions XNACK is one setting of the whole module.
-        let xnack =
-            functions.iter().filter_map(|function| function.header.target).all(|(target, _)| target.xnack);
+        let xnack = shares_xnack(module);
 
         let usages = functions.iter().enumerate().map(|(index, function)| {
             let usage = Usage {
@@ -124,14 +131,15 @@ impl ModuleUsage {
                 exact: !function.approximate && (doubtful[index] == index || doubt(doubtful[index]) == 0),
                 ..Usage::of_own(function, &owns[index], bases[index])
             };
-            let target = function.target();
-            usage.completed(
-                function,
-                target.map(|own| if is_entry(function) { Target { xnack, ..own } } else { own }),
-            )
+            usage.completed(function, xnack)
         });
         Self { functions: usages.collect(), graph }
     }
+}
+
+/// For entry functions XNACK is one setting of the whole module.
+pub fn shares_xnack(module: &Module) -> bool {
+    module.functions.iter().filter_map(Function::target).all(|target| target.xnack)
 }
 
 fn basis(function: &Function) -> Basis {
@@ -189,12 +197,13 @@ fn spread_counts(module: &Module, graph: &CallGraph, own: impl Fn(usize) -> Coun
 }
 
 fn spread_flags(graph: &CallGraph, owns: &[Own]) -> Vec<Flags> {
-    let fields: [fn(&mut Flags) -> &mut bool; 5] = [
+    let fields: [fn(&mut Flags) -> &mut bool; 6] = [
         |flags| &mut flags.uses_vcc,
         |flags| &mut flags.uses_flat_scratch,
         |flags| &mut flags.dynamic_stack,
         |flags| &mut flags.recursion,
         |flags| &mut flags.indirect_call,
+        |flags| &mut flags.uses_lds,
     ];
     let mut spread: Vec<Flags> = owns.iter().map(|own| own.flags).collect();
     for field in fields {

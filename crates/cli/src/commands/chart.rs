@@ -6,13 +6,13 @@ use clap::{Args, ValueEnum};
 use lanescope_charts::export::{self, Export, Kind};
 use lanescope_charts::{Palette, Viewport};
 use lanescope_protocol::Bounds;
-use lanescope_protocol::explore::{FunctionId, Stacking, State};
+use lanescope_protocol::explore::{FunctionId, Selection, Stacking, State};
 
 use super::pressure::TrackerArg;
 use crate::output::Output;
 use crate::source::Source;
 
-/// The pressure chart or the timeline as SVG: of the named function, or the one with the highest peak.
+/// The pressure chart or the timeline as SVG: of the named function, or the one with the highest demand.
 #[derive(Args)]
 pub struct Chart {
     #[arg(long, value_enum, default_value_t)]
@@ -28,7 +28,7 @@ pub struct Chart {
     /// Show only these lines of the input.
     #[arg(long, value_name = "FIRST[,LAST]")]
     lines: Option<Bounds>,
-    /// Open this register's timeline row into its lanes. May be repeated.
+    /// Open the timeline rows of this value, or of all that a register holds, into lanes. May be repeated.
     #[arg(long, value_name = "REGISTER")]
     open: Vec<String>,
     /// The most timeline rows.
@@ -72,7 +72,9 @@ impl Chart {
             !matches!((self.kind, self.stack), (KindArg::Pressure, StackArg::Bank)) || !self.open.is_empty();
         let profile = if needs_values { analysis.profile() } else { analysis.outline() };
         for name in &self.open {
-            ensure!(profile.value_named(name).is_some(), "{} has no live register `{name}`", summary.name);
+            let is_there =
+                (0..profile.values.len()).any(|value| profile.is_named(value, Selection::parse(name)));
+            ensure!(is_there, "{} has no live register `{name}`", summary.name);
         }
         let zoom = self.lines.map(|Bounds(first, last)| {
             (

@@ -5,10 +5,10 @@ use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Resource;
 
-use crate::output::{self, Layout, Output, ProseFormat};
+use crate::output::{self, Output, ProseFormat};
 use crate::source::Source;
 
-/// What is live at the peak, and what would reach the next occupancy step.
+/// The verdict, what is live at the peak, and what would end spilling or reach the next wave.
 #[derive(Args)]
 pub struct Explain {
     #[arg(long, value_enum, default_value_t)]
@@ -34,7 +34,7 @@ enum Registers {
 
 impl Explain {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let (input, mut chosen) = self.source.open()?;
+        let (input, mut chosen) = self.source.open_any()?;
         let resource = self.registers.map(|registers| match registers {
             Registers::Vector => Resource::Vector,
             Registers::Scalar => Resource::Scalar,
@@ -47,13 +47,17 @@ impl Explain {
             let report = input.visit(index, |analysis| analysis.explain_report(self.line, resource));
             Ok(match self.format {
                 ProseFormat::Text => render::explanation_text(out, &report, self.all),
+                ProseFormat::Json if !input.has_code(index) => {
+                    render::json_without_code(out, &report.summary)
+                }
                 ProseFormat::Json => render::json_value(out, &report),
                 ProseFormat::Markdown => render::explanation_markdown(out, &report),
             }?)
         };
-        let layout =
-            if let ProseFormat::Json = self.format { Layout::Json } else { Layout::SeparatedBy("\n") };
-        output::each_with_code(out, input, &chosen, layout, report)?;
+        match self.format {
+            ProseFormat::Json => output::each_as_json(out, input.diagnostics(), &chosen, report)?,
+            ProseFormat::Text | ProseFormat::Markdown => output::each(out, "\n", &chosen, report)?,
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -62,6 +62,8 @@ struct InFull {
 struct Calculated {
     name: &'static str,
     occupancy: u32,
+    llvm_occupancy: u32,
+    allocated_vgprs: u32,
     occupancy_panel: OccupancyPanel,
 }
 
@@ -98,8 +100,13 @@ impl Resources {
                 writeln!(out, "  {}", panel.allocator_limit())?;
             }
             TableFormat::Json => {
-                let calculated =
-                    Calculated { name: "calculator", occupancy: panel.waves, occupancy_panel: panel };
+                let calculated = Calculated {
+                    name: "calculator",
+                    occupancy: panel.waves,
+                    llvm_occupancy: panel.llvm_waves,
+                    allocated_vgprs: panel.allocated_vgprs,
+                    occupancy_panel: panel,
+                };
                 render::json(out, [calculated], &[])?;
             }
             TableFormat::Csv => bail!("the calculator writes text or JSON"),

@@ -122,7 +122,7 @@ impl<'a> Rows<'a> {
 
     fn fill_cells(&self, side: usize, rows: &mut [Row], out: &mut Side) {
         let Analysis { function, liveness, .. } = self.sides[side];
-        let target = function.target();
+        let files = lanescope_analysis::VectorFiles::of(function);
         let (points, mut steps) = (liveness.points.by_inst(), liveness.all_steps(function).peekable());
         let (mut at, mut between) = (Banks::default(), Banks::default());
         for (row, positions) in rows.iter_mut().zip(&self.rows) {
@@ -136,9 +136,12 @@ impl<'a> Rows<'a> {
                 }
                 Some(Item::Inst(inst)) => {
                     if let Some(step) = steps.next_if(|step| Some(step.point) == points[inst]) {
-                        let writes_more = step.writing.vector(target) > step.reading.vector(target);
+                        let writes_more = step.writing.vector(files) > step.reading.vector(files);
                         let fuller = if writes_more { step.writing } else { step.reading };
-                        at = Banks { sgpr: step.reading.sgpr().max(step.writing.sgpr()), ..banks(fuller) };
+                        at = Banks {
+                            sgpr: step.reading.sgpr().max(step.writing.sgpr()),
+                            ..banks(fuller.placed(files))
+                        };
                         between = banks(step.after);
                     }
                     let data = &function.insts[inst];

@@ -145,7 +145,7 @@ impl<'a> Finder<'a> {
         };
         let begins = |at: Instant| 2 * row(at.point(), !at.is_reading()) + u32::from(!at.is_reading());
         let (mut stretches, mut reached): (Vec<Stretch>, _) = (Vec::new(), None);
-        for segment in analysis.ranges().segments.of(reg) {
+        for segment in analysis.lives().values.segments.of(reg) {
             let (start, last) = (begins(segment.start), Instant(segment.end.0 - 1));
             let end = 2 * row(last.point(), true) + 1 + u32::from(!last.is_reading());
             let registers = segment.lanes.dwords();

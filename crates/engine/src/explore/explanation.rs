@@ -1,18 +1,19 @@
 use std::cmp::Reverse;
 
-use lanescope_analysis::explain::{self as found, Explainer};
+use lanescope_analysis::explain::{self as found, Holding, Storage};
 use lanescope_analysis::{Instant, Point};
 use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{
     Advice, Explanation, Group, LiveValue, Origin, Remedy, Role, Stretch, ValueAdvice,
 };
-use lanescope_protocol::{ExplainReport, Resource, Summary, Tracker};
+use lanescope_protocol::{ExplainReport, Resource, Tracker};
 use rustc_hash::FxHashMap;
 
 use super::profile::bank;
 use crate::Analysis;
 
 const MOST_LISTED_DEFS: usize = 4;
+const NO_SOURCE: &str = "no source line";
 
 impl Analysis<'_> {
     /// The summary with the explanation at `line`, or at the peak.
@@ -20,35 +21,38 @@ impl Analysis<'_> {
         let summary = self.summary(Tracker::Upward);
         let resource = resource.unwrap_or(summary.focus());
         let point = line.map_or(summary.peak_of(resource).1.point, |line| self.outline().point_at_line(line));
-        ExplainReport { explanation: self.explain_with(&summary, point, resource), summary }
+        ExplainReport { explanation: self.explain(point, resource), summary }
     }
 
     pub fn explain(&self, point: u32, resource: Resource) -> Explanation {
-        self.explain_with(&self.summary(Tracker::Upward), point, resource)
-    }
-
-    fn explain_with(&self, summary: &Summary, point: u32, resource: Resource) -> Explanation {
         let Self { function, liveness, loops, .. } = *self;
-        let Some(last) = liveness.points.all().next_back() else {
+        let (explainer, counted) = (self.explainer(), crate::pressure::counted(resource));
+        let point = liveness.points.all().next_back().map(|last| Point::from_u32(point).min(last));
+        let Some(mut snapshot) = point.and_then(|point| explainer.snapshot(point, counted)) else {
             return Explanation { resource, ..Explanation::default() };
         };
-        let point = Point::from_u32(point).min(last);
-        let explainer = Explainer { function, liveness, loops, ranges: self.ranges() };
-        let counted = crate::pressure::counted(resource);
-        let instant = explainer.fuller_instant(point, counted);
-        let mut live = explainer.values(instant, counted);
-        let advice =
-            explainer.advice(instant, counted, &live).into_iter().map(|advice| self.advice(advice)).collect();
-        live.arrange_by_key(|value| Reverse(value.lanes.dwords()));
-
-        let values: Vec<LiveValue> = live.iter().map(|value| self.live_value(value, instant)).collect();
-        let enclosing = loops.innermost(liveness.points.block(point));
-        let made_in_loop = |index: usize| {
-            let this = enclosing?;
-            Some(live[index].made_at.is_some_and(|at| loops.contains(this, liveness.points.block(at))))
+        let (instant, point) = (snapshot.instant, snapshot.instant.point());
+        let advice = explainer.advice(instant, counted, &snapshot.values);
+        for values in [&mut snapshot.values, &mut snapshot.other_file] {
+            values.arrange_by_key(|value| Reverse(value.holdings.len()));
+        }
+        let live = &snapshot.values;
+        let describe = |values: &[found::LiveValue]| {
+            values.iter().map(|value| self.live_value(value, instant)).collect()
         };
-        let has_sources = values.iter().any(|value| value.source.is_some());
-        let stretches = summary.goal(resource).into_iter().flat_map(|goal| {
+        let values: Vec<LiveValue> = describe(live);
+
+        let enclosing = loops.innermost(liveness.points.block(point));
+        let is_made_in_loop = |holding: &Holding| {
+            let this = enclosing?;
+            Some(holding.made_at.is_some_and(|at| loops.contains(this, liveness.points.block(at))))
+        };
+        let mut by_source =
+            groups(live, |holding| self.source_of(holding.made_at).unwrap_or(NO_SOURCE.into()), |_| None);
+        if by_source.iter().all(|group| group.label == NO_SOURCE) {
+            by_source.clear();
+        }
+        let stretches = self.kept_summary().0.goal(resource).into_iter().flat_map(|goal| {
             explainer.stretches_over(counted, goal.ceiling).into_iter().map(move |(points, highest, peak)| {
                 Stretch {
                     first: self.place(Point::from_u32(points.start)),
@@ -65,42 +69,50 @@ impl Analysis<'_> {
             resource,
             after_writing: !instant.is_reading(),
             registers: values.iter().map(|value| value.cost).sum(),
-            by_origin: groups(&values, |value| value.origin.label(), made_in_loop),
-            by_role: groups(&values, |value| value.role.label(), |_| None),
-            by_source: if has_sources {
-                groups(&values, |value| value.source.as_deref().unwrap_or("no source line"), |_| None)
-            } else {
-                Vec::new()
-            },
+            spilled: values.iter().map(|value| value.spilled).sum(),
+            by_origin: groups(live, |holding| origin(holding.origin).label().into(), is_made_in_loop),
+            by_role: groups(live, |holding| role(holding.role).label().into(), |_| None),
+            by_source,
             stretches: stretches.collect(),
-            advice,
+            advice: advice.into_iter().map(|advice| self.advice(advice)).collect(),
+            loop_copies: self.loop_copies().to_vec(),
+            other_file: describe(&snapshot.other_file),
             values,
         }
     }
 
+    /// `file:line`.
+    fn source_of(&self, made_at: Option<Point>) -> Option<String> {
+        let mut insts = self.liveness.points.insts(made_at?).iter();
+        let source = insts.find_map(|inst| self.locations().of(self.function, *inst))?;
+        Some(format!("{}:{}", source.file, source.line))
+    }
+
     fn live_value(&self, value: &found::LiveValue, instant: Instant) -> LiveValue {
-        let (registers, ranges) = (&self.liveness.registers, self.ranges());
-        let defs: Vec<Point> =
-            ranges.touches.of(self.liveness, value.reg).defs().map(|def| def.point).collect();
+        let (values, holdings, defs) = (self.lives().values, &value.holdings, &value.defs);
         let latest = defs.partition_point(|def| *def <= instant.point()).max(1).min(defs.len());
         let nearest = &defs[latest.saturating_sub(MOST_LISTED_DEFS)..latest];
-        let made_by = value.made_at.into_iter().flat_map(|at| self.liveness.points.insts(at));
-        let source = made_by.into_iter().find_map(|inst| self.locations().of(self.function, *inst));
+        let kept_in = |storage| holdings.iter().filter(|holding| holding.storage == storage).count() as u32;
+        let typical = commonest(holdings, |one, other| one.origin == other.origin);
+        let (register, id) = self.name_and_id(value.value);
         LiveValue {
-            register: registers.name(self.function, value.reg),
-            class: self.class_name(value.reg).into(),
-            bank: registers.bank(value.reg).map_or(lanescope_protocol::explore::Bank::Vgpr, bank),
+            register,
+            id,
+            class: self.class_name(value.value).into(),
+            bank: bank(holdings[0].bank),
             lanes: value.lanes.0,
-            class_lanes: registers.lanes(self.function, value.reg).0,
-            cost: value.lanes.dwords(),
-            origin: origin(value.origin),
-            role: role(value.role),
+            class_lanes: values.lanes(self.function, value.value).0,
+            cost: holdings.len() as u32,
+            spilled: kept_in(Storage::Spilled),
+            parked: kept_in(Storage::Parked),
+            origin: origin(typical.origin),
+            role: role(commonest(holdings, |one, other| one.role == other.role).role),
             defs: nearest.iter().map(|def| self.line(*def)).collect(),
             def_count: defs.len() as u32,
-            made_at: value.made_at.map(|at| self.line(at)),
+            made_at: typical.made_at.map(|at| self.line(at)),
             next_use: value.next_use.map(|at| self.line(at)),
-            length: ranges.length(value.reg),
-            source: source.map(|source| format!("{}:{}", source.file, source.line)),
+            length: value.life.length(),
+            source: self.source_of(typical.made_at),
         }
     }
 
@@ -108,10 +120,9 @@ impl Analysis<'_> {
         let mut values: Vec<ValueAdvice> = advice
             .savings
             .iter()
-            .map(|saving| ValueAdvice {
-                register: self.liveness.registers.name(self.function, saving.reg),
-                registers: saving.registers,
-                line: self.line(saving.at),
+            .map(|saving| {
+                let (register, id) = self.name_and_id(saving.value);
+                ValueAdvice { register, id, registers: saving.registers, line: self.line(saving.at) }
             })
             .collect();
         values.arrange_by_key(|value| value.line);
@@ -131,29 +142,41 @@ impl Analysis<'_> {
     }
 }
 
-/// Largest first.
+/// The first of the holdings that most others are like. There is at least one.
+fn commonest(holdings: &[Holding], are_alike: fn(&Holding, &Holding) -> bool) -> &Holding {
+    let likes = |holding: &&Holding| holdings.iter().filter(|other| are_alike(holding, other)).count();
+    holdings.iter().rev().max_by_key(likes).unwrap_or(&holdings[0])
+}
+
+/// Largest first. Each register goes by its own label, so a tuple may be in several groups.
 fn groups(
-    values: &[LiveValue],
-    label: fn(&LiveValue) -> &str,
-    made_in_loop: impl Fn(usize) -> Option<bool>,
+    values: &[found::LiveValue],
+    label: impl Fn(&Holding) -> String,
+    is_made_in_loop: impl Fn(&Holding) -> Option<bool>,
 ) -> Vec<Group> {
-    let mut positions: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut positions: FxHashMap<String, usize> = FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
-    for (index, value) in values.iter().enumerate() {
-        let position = *positions.entry(label(value)).or_insert_with(|| {
-            groups.push(Group {
-                label: label(value).into(),
-                registers: 0,
-                made_in_loop: None,
-                values: Vec::new(),
+    for (index, value) in (0..).zip(values) {
+        for holding in &value.holdings {
+            let position = *positions.entry(label(holding)).or_insert_with_key(|label| {
+                groups.push(Group {
+                    label: label.clone(),
+                    registers: 0,
+                    spilled: 0,
+                    made_in_loop: None,
+                    values: Vec::new(),
+                });
+                groups.len() - 1
             });
-            groups.len() - 1
-        });
-        let group = &mut groups[position];
-        group.registers += value.cost;
-        group.values.push(index as u32);
-        group.made_in_loop = made_in_loop(index)
-            .map(|inside| group.made_in_loop.unwrap_or(0) + value.cost * u32::from(inside));
+            let group = &mut groups[position];
+            group.registers += 1;
+            group.spilled += u32::from(holding.storage == Storage::Spilled);
+            group.made_in_loop =
+                is_made_in_loop(holding).map(|inside| group.made_in_loop.unwrap_or(0) + u32::from(inside));
+            if group.values.last() != Some(&index) {
+                group.values.push(index);
+            }
+        }
     }
     groups.arrange_by_key(|group| Reverse(group.registers));
     groups
@@ -170,6 +193,7 @@ pub(super) fn origin(origin: found::Origin) -> Origin {
         found::Origin::GlobalLoad => Origin::GlobalLoad,
         found::Origin::LdsRead => Origin::LdsRead,
         found::Origin::Accumulator => Origin::Accumulator,
+        found::Origin::SpilledSgprs => Origin::SpilledSgprs,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod explanation;
 mod profile;
+mod ranges;
 
 use lanescope_protocol::explore::{Explain, Explanation, Export, LlvmOverlay, LlvmPoint};
 use lanescope_protocol::{Answers, Column, Tracker};

@@ -1,14 +1,11 @@
-use std::fmt::Write;
-
-use lanescope_analysis::resources::Spills;
-use lanescope_analysis::{Direction, LlvmView, Reg, Register, Step};
-use lanescope_protocol::explore::{
-    Bank, BlockSpan, LlvmPoint, PointPressure, Profile, Quirk, Segment, Touch, Value,
-};
+use lanescope_analysis::spills::SpillKind;
+use lanescope_analysis::values::{Home, Value};
+use lanescope_analysis::{Direction, LlvmView, Resource, Step, VectorFiles};
+use lanescope_protocol::explore::{Bank, BlockSpan, Figure, LlvmPoint, PointPressure, Profile, Quirk};
 use lanescope_protocol::{Column, Tracker};
 use lanescope_target::{self as target, AgprFile, OpcodeFlags};
 
-use super::explanation::origin;
+use super::ranges::RangeWriter;
 use crate::Analysis;
 use crate::pressure::{banks, direction};
 
@@ -24,7 +21,8 @@ impl Analysis<'_> {
     /// All that the charts draw.
     pub fn profile(&self) -> Profile {
         let mut profile = self.outline();
-        self.liveness.registers.all().for_each(|reg| self.add_value(&mut profile, reg));
+        let mut writer = RangeWriter::new(*self, &mut profile);
+        self.lives().values.all().for_each(|value| writer.add(value));
         profile
     }
 
@@ -32,9 +30,9 @@ impl Analysis<'_> {
     pub fn outline(&self) -> Profile {
         let Self { function, liveness, .. } = *self;
         let blocks = function.blocks.keys().map(|block| self.block_span(block, liveness.points.range(block)));
-        let spills = Spills::new(function);
+        let files = VectorFiles::of(function);
         Profile {
-            points: liveness.all_steps(function).map(|step| self.point_pressure(step, &spills)).collect(),
+            points: liveness.all_steps(function).map(|step| self.point_pressure(step, files)).collect(),
             opcodes: function.opcodes.values().map(|opcode| opcode.name.to_string()).collect(),
             blocks: blocks.collect(),
             ..Profile::default()
@@ -52,60 +50,43 @@ impl Analysis<'_> {
         }
     }
 
-    fn point_pressure(&self, step: Step, spills: &Spills) -> PointPressure {
-        let spill = self.liveness.points.insts(step.point).iter().find_map(|inst| spills.of(*inst));
-        let inst = &self.function.insts[self.liveness.points.head(step.point)];
+    fn point_pressure(&self, step: Step, files: VectorFiles) -> PointPressure {
+        let (function, demand, insts) =
+            (self.function, self.demand(), self.liveness.points.insts(step.point));
+        let spill = insts
+            .iter()
+            .find_map(|inst| demand.spills.of(*inst))
+            .filter(|spill| spill.kind != SpillKind::Agpr);
+        let [(vector, fuller), (scalar, _)] = [Resource::Vector, Resource::Scalar].map(|resource| {
+            let load = demand.fuller_half(&step, resource, files);
+            let demand = load.demand.of(resource, files);
+            (
+                Figure { instant: load.instant.0, live: load.live.of(resource, files).min(demand), demand },
+                load,
+            )
+        });
+        let wanted = fuller.demand.placed(files);
         PointPressure {
-            line: inst.line,
-            opcode: inst.opcode.as_u32(),
+            line: function.insts[insts[0]].line,
+            opcode: function.insts[insts[0]].opcode.as_u32(),
             spill: spill.map_or(0, |spill| {
                 if spill.is_reload { PointPressure::RELOADS } else { PointPressure::SPILLS }
             }),
+            agprs_are_fuller: (files != VectorFiles::Shared && wanted.agpr() > wanted.vgpr()).into(),
+            instructions: insts.iter().filter(|inst| function.counts_as_instruction(**inst)).count() as u16,
             before: banks(step.before),
-            reading: banks(step.reading),
-            writing: banks(step.writing),
+            at: banks(step.at(Direction::Upward)),
+            fuller: banks(fuller.live.placed(files)),
+            vector,
+            scalar,
         }
     }
 
-    fn add_value(&self, profile: &mut Profile, reg: Reg) {
-        let (ranges, registers) = (self.ranges(), &self.liveness.registers);
-        let Some(own_bank) = registers.bank(reg).filter(|_| !ranges.segments.of(reg).is_empty()) else {
-            return;
-        };
-        // Writing to a string cannot fail.
-        let _ = write!(profile.names, "{}", registers.get(reg).name(self.function));
-        profile.segments.0.extend(ranges.segments.indexes(reg).map(|index| {
-            let segment = ranges.segments.all()[index];
-            let origin = origin(ranges.origins.of_segment(index).0) as u64;
-            Segment { lanes: segment.lanes.0, start: segment.start.0, end: segment.end.0, origin }
-        }));
-        profile.touches.0.extend(ranges.touches.of(self.liveness, reg).iter().map(|touch| Touch {
-            read: touch.read.0,
-            written: touch.written.0,
-            dead: touch.dead.0,
-            point: touch.point.as_u32(),
-            by_phi: touch.by_phi.into(),
-        }));
-        let class = self.class_name(reg);
-        let class = profile.classes.iter().position(|known| known == class).unwrap_or_else(|| {
-            profile.classes.push(class.into());
-            profile.classes.len() - 1
-        });
-        profile.values.0.push(Value {
-            lanes: registers.lanes(self.function, reg).0,
-            name_end: profile.names.len() as u32,
-            segments_end: profile.segments.len() as u32,
-            touches_end: profile.touches.len() as u32,
-            length: ranges.length(reg),
-            class: class as u32,
-            bank: bank(own_bank) as u32,
-        });
-    }
-
-    pub(crate) fn class_name(&self, reg: Reg) -> &'static str {
-        match self.liveness.registers.get(reg) {
-            Register::Virtual(reg) => self.function.vregs[reg].class.map_or("generic", |class| class.name()),
-            Register::Physical(_) => "physical",
+    pub(crate) fn class_name(&self, value: Value) -> &'static str {
+        match self.lives().values.home(value) {
+            Home::Virtual(reg) => self.function.vregs[reg].class.map_or("generic", |class| class.name()),
+            Home::Physical(_) => "physical",
+            Home::Cell(_) => "spill slot",
         }
     }
 

@@ -7,6 +7,7 @@ use lanescope_protocol::{Severity, Tracker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::figures::figures;
+use super::released;
 use crate::Input;
 
 const VERSION: u32 = 1;
@@ -19,9 +20,11 @@ pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<Che
     }
     let resources = input.resources();
     let functions = (0..input.function_names().len()).map(|index| {
-        let report = resources.report(index);
-        let summary = input.visit(index, |analysis| analysis.summary(Tracker::Upward));
-        let figures = figures(&input.module.functions[index], &summary, &report);
+        let (report, summary) = input.visit(index, |analysis| {
+            (resources.report_of(index, analysis), analysis.summary(Tracker::Upward))
+        });
+        let function = &input.module.functions[index];
+        let figures = figures(function, &summary, &report);
         CheckedFunction {
             name: report.name,
             file: file.into(),
@@ -30,6 +33,7 @@ pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<Che
             processor: report.target.map(|target| target.processor),
             limiter: report.limiter,
             figures,
+            as_released: released::figures(function, &summary, figures),
             ..CheckedFunction::default()
         }
     });
@@ -134,8 +138,10 @@ fn against_baseline(
     for (function, partner) in functions.iter_mut().zip(partners) {
         match partner.map(|index| &baseline[index]) {
             Some(saved) => {
+                let saved =
+                    CheckedFunction { figures: released::migrate(saved.figures, function), ..saved.clone() };
                 function.baseline = Some(saved.figures);
-                function.failures = regressions(function, saved, tolerance);
+                function.failures = regressions(function, &saved, tolerance);
             }
             None if gone_names.contains(function.name.as_str()) => {
                 function

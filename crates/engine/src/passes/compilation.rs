@@ -123,7 +123,7 @@ impl Compilation {
         let summary = analysis.summary(Tracker::Upward);
         self.versions.push(Version {
             fingerprint: dump.fingerprint,
-            figures: figures(analysis.function, &summary, &input.resources().report(0)),
+            figures: figures(analysis.function, &summary, &input.resources().report_of(0, analysis)),
         });
         self.target = summary.target;
         self.vector_steps = summary.budget.map(|budget| budget.vector_steps).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! Compares two builds, function by function.
 
-use lanescope_analysis::matching::{Build, Growth, Matching, ValueChange};
+use lanescope_analysis::matching::{Growth, Matching, ValueChange};
 use lanescope_analysis::{Direction, Peak, Peaks};
 use lanescope_ir::Arrange;
 use lanescope_protocol::passes::{Blame, Difference, FunctionChange, ValueShift};
@@ -38,7 +38,7 @@ pub fn changes(inputs: [&Input; 2], pairs: &[[Option<usize>; 2]], in_depth: bool
             Some(figures(
                 analysis.function,
                 &analysis.summary(Tracker::Upward),
-                &resources[side].report(index),
+                &resources[side].report_of(index, analysis),
             ))
         };
         let alone = |side: usize| {
@@ -92,16 +92,21 @@ fn blame(
     resource: Resource,
     peak: Peak,
 ) -> Option<Blame> {
-    let builds = [old, new].map(|Analysis { function, liveness, .. }| Build { function, liveness });
-    let growth = Growth::new(builds, matching, counted(resource), peak.at);
-    let shift = |change: &ValueChange| ValueShift {
-        register: change.new.register.name(new.function).to_string(),
-        old_register: change.old.map(|value| value.register.name(old.function).to_string()),
-        more_registers: change.more_registers,
-        length: change.new.length,
-        old_length: change.old.map(|value| value.length),
-        line: change.new.def.map(|def| new.function.insts[def].line),
-        opcode: change.new.def.map(|def| new.function.opcode(def).name.to_string()),
+    let growth = Growth::new([old.lives(), new.lives()], matching, counted(resource), peak.at);
+    let shift = |change: &ValueChange| {
+        let (register, id) = new.name_and_id(change.new.value);
+        let (old_register, old_id) = change.old.map(|facts| old.name_and_id(facts.value)).unzip();
+        ValueShift {
+            register,
+            old_register,
+            id,
+            old_id,
+            more_registers: change.more_registers,
+            length: change.new.length,
+            old_length: change.old.map(|value| value.length),
+            line: change.new.def.map(|def| new.function.insts[def].line),
+            opcode: change.new.def.map(|def| new.function.opcode(def).name.to_string()),
+        }
     };
     (!growth.at_peak.is_empty() || !growth.longer.is_empty()).then(|| Blame {
         resource,

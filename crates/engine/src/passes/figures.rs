@@ -1,13 +1,10 @@
 use lanescope_ir::{Function, Inst, OperandKind};
 use lanescope_protocol::Summary;
 use lanescope_protocol::passes::Figures;
-use lanescope_protocol::resources::{Basis, ResourceReport, SpillKind};
+use lanescope_protocol::resources::{Basis, ResourceReport};
 use lanescope_target::OpcodeFlags;
 
 pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceReport) -> Figures {
-    let count = |counts: fn(&Function, Inst) -> bool| {
-        function.insts.keys().filter(|inst| counts(function, *inst)).count() as u32
-    };
     // The allocator keeps to its limit by spilling, so pressure past it costs no further wave.
     let budget = summary.budget.as_ref().filter(|_| report.basis == Basis::Pressure);
     Figures {
@@ -16,10 +13,12 @@ pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceR
         peak: summary.peak,
         peak_vector: summary.peak_vector,
         excess: budget.map_or(0, |budget| budget.vector_needed.saturating_sub(budget.vector_limit)),
-        instructions: count(is_instruction),
-        copies: count(is_copy),
-        reloads: SpillKind::ALL.into_iter().map(|kind| report.spills.of(kind).reloaded).sum(),
-        occupancy: budget.map_or(report.occupancy, |_| summary.occupancy),
+        instructions: summary.instruction_count,
+        copies: function.layout().filter(|inst| is_copy(function, *inst)).count() as u32,
+        reloads: report.spills.reloads(),
+        occupancy: report.occupancy,
+        llvm_occupancy: report.llvm_occupancy,
+        occupancy_is_at_most: !report.unknown.is_empty(),
         vgprs: report.vgprs,
         agprs: report.agprs,
         total_vgprs: report.total_vgprs,
@@ -28,10 +27,6 @@ pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceR
         vgpr_spills: report.vgpr_spills,
         sgpr_spills: report.sgpr_spills,
     }
-}
-
-fn is_instruction(function: &Function, inst: Inst) -> bool {
-    !function.is(inst, OpcodeFlags::DEBUG) && &*function.opcode(inst).name != "BUNDLE"
 }
 
 /// A `COPY`, or one of the moves that it becomes after allocation.

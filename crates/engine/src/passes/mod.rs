@@ -7,6 +7,7 @@ mod figures;
 mod findings;
 mod log;
 mod place;
+mod released;
 pub mod render;
 
 use lanescope_protocol::Answers;

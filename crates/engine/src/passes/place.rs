@@ -3,6 +3,7 @@
 use lanescope_analysis::matching::Matching;
 use lanescope_analysis::{Point, Reg};
 use lanescope_ir::{Inst, OperandKind};
+use lanescope_protocol::explore::Selection;
 use lanescope_protocol::passes::Place;
 
 use crate::Analysis;
@@ -40,14 +41,15 @@ pub(super) fn find(old: Analysis<'_>, new: Analysis<'_>, place: &Place) -> Place
     }
 }
 
-/// A physical register is followed through its last write before the cursor.
+/// A physical register is followed through its last write before the selection's line, or the cursor.
 fn register(
     [old, new]: [Analysis<'_>; 2],
     matching: &Matching,
     name: &str,
     cursor: Option<u32>,
 ) -> Option<String> {
-    let registers = &old.liveness.registers;
+    let (registers, selection) = (&old.liveness.registers, Selection::parse(name));
+    let name = selection.register().map_or(name.into(), |(bank, index)| bank.mir_name(index));
     let reg = registers.all().find(|reg| registers.name(old.function, *reg) == name)?;
     let by_name =
         matching.vregs.iter().find(|[was, _]| Reg::from(*was) == reg).map(|[_, now]| Reg::from(now));
@@ -55,13 +57,16 @@ fn register(
         let writes = old.function.insts.keys().filter_map(|inst| {
             let result = results(old, inst).position(|written| written.contains(&reg))?;
             let offset = results(old, inst).nth(result)?.iter().position(|unit| *unit == reg)?;
-            let written = results(new, matching.insts.to_new(inst)?).nth(result)?;
-            Some((old.function.insts[inst].line, *written.get(offset).or(written.first())?))
+            let partner = matching.insts.to_new(inst)?;
+            let written = results(new, partner).nth(result)?;
+            Some((old.function.insts[inst].line, *written.get(offset).or(written.first())?, partner))
         });
-        let cursor = cursor.unwrap_or(0);
-        writes.min_by_key(|(line, _)| (*line > cursor, line.abs_diff(cursor))).map(|(_, reg)| reg)
+        let cursor = selection.line.or(cursor).unwrap_or(0);
+        let (_, reg, partner) = writes.min_by_key(|(line, ..)| (*line > cursor, line.abs_diff(cursor)))?;
+        let value = new.lives().values.at(reg, new.liveness.points.by_inst()[partner]?.writing())?.0;
+        Some(new.name_and_id(value).1)
     };
-    by_name.or_else(by_write).map(|reg| new.liveness.registers.name(new.function, reg))
+    by_name.map(|reg| new.liveness.registers.name(new.function, reg)).or_else(by_write)
 }
 
 /// The tracked registers of each of an instruction's results.

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use lanescope_protocol::explore::{Advice, Explanation, Group, LiveValue};
+use lanescope_protocol::explore::{Advice, Explanation, Group, LiveValue, LoopCopies};
 use lanescope_protocol::wording::{self, count};
 use lanescope_protocol::{Banks, ExplainReport, lanes};
 
@@ -26,6 +26,7 @@ fn abridged(groups: &[Group], most: usize) -> Vec<Group> {
     let others = (!rest.is_empty()).then(|| Group {
         label: format!("{} others", rest.len()),
         registers: rest.iter().map(|group| group.registers).sum(),
+        spilled: rest.iter().map(|group| group.spilled).sum(),
         made_in_loop: None,
         values: rest.iter().flat_map(|group| group.values.iter().copied()).collect(),
     });
@@ -33,15 +34,35 @@ fn abridged(groups: &[Group], most: usize) -> Vec<Group> {
 }
 
 fn advice_lines(advice: &Advice, most: usize) -> String {
-    let mut lines: Vec<String> =
-        advice.values.iter().take(most).map(|value| value.line.to_string()).collect();
+    listed_lines(advice.values.iter().map(|value| value.line).collect(), most)
+}
+
+fn listed_lines(mut lines: Vec<u32>, most: usize) -> String {
     lines.dedup();
-    let more = advice.values.get(most..).and_then(<[_]>::last).map(|last| format!(" … {}", last.line));
+    let shown: Vec<String> = lines.iter().take(most).map(u32::to_string).collect();
+    let more = lines.get(most..).and_then(<[_]>::last).map(|last| format!(" … {last}"));
     format!(
         "{} {}{}",
         if lines.len() == 1 { "Line" } else { "Lines" },
-        lines.join(", "),
+        shown.join(", "),
         more.unwrap_or_default()
+    )
+}
+
+/// "AGPR moves in the loop at line 15: … (line 18)."
+fn copies_sentence(copies: &LoopCopies) -> String {
+    let culprit = copies.cause_line.map(|line| format!(" (line {line})")).unwrap_or_default();
+    format!("{} in the loop at line {}: {}{culprit}.", copies.noun(), copies.loop_line, copies.cause)
+}
+
+fn group_row(out: &mut impl Write, group: &Group) -> io::Result<()> {
+    let remark = group.remark().map(|remark| format!(", {remark}")).unwrap_or_default();
+    writeln!(
+        out,
+        "{:>7}  {} ({}{remark})",
+        group.registers,
+        group.label,
+        count(group.values.len() as u32, "value")
     )
 }
 
@@ -55,16 +76,11 @@ pub fn explanation_text(out: &mut impl Write, report: &ExplainReport, every_valu
     writeln!(out, "\n{}\n  {}", explanation.heading(), explanation.instruction)?;
     for (title, groups) in groupings(explanation) {
         writeln!(out, "\n{title}")?;
-        for group in abridged(groups, most) {
-            let whence = group.whence().map(|whence| format!(", {whence}")).unwrap_or_default();
-            writeln!(
-                out,
-                "{:>7}  {} ({}{whence})",
-                group.registers,
-                group.label,
-                count(group.values.len() as u32, "value")
-            )?;
-        }
+        abridged(groups, most).iter().try_for_each(|group| group_row(out, group))?;
+    }
+    if let Some(group) = explanation.other_file_group() {
+        writeln!(out, "\nBesides")?;
+        group_row(out, &group)?;
     }
     if let Some(budget) = &summary.budget {
         writeln!(out, "\nBudget")?;
@@ -83,20 +99,38 @@ pub fn explanation_text(out: &mut impl Write, report: &ExplainReport, every_valu
         writeln!(out, "{:>7}  {}. {}", advice.frees, advice.title(), advice.reason())?;
         writeln!(out, "{:9}{}\n{:9}{}", "", advice.estimate(), "", advice_lines(advice, most))?;
     }
+    if !explanation.loop_copies.is_empty() {
+        writeln!(out, "\nCopies on each trip of a loop")?;
+    }
+    for copies in explanation.loop_copies.iter().take(most) {
+        writeln!(
+            out,
+            "{:>7}  {}\n{:9}{}",
+            copies.registers,
+            copies_sentence(copies),
+            "",
+            listed_lines(copies.lines.clone(), most)
+        )?;
+    }
+    let values = || explanation.values.iter().chain(&explanation.other_file);
+    let width = values()
+        .take(most)
+        .map(|value| wording::register(&value.register).chars().count())
+        .fold(10, usize::max);
     writeln!(
         out,
-        "\n{:>7}  {:<10} {:<4} {:<18} {:>8} {:>6}  {:<21} {:<21} defs",
-        "cost", "register", "bank", "lanes", "next use", "length", "origin", "role"
+        "\n{:>7}  {:<width$} {:<10} {:<21} {:<21} {:<18} {:>8} {:>6}  defs",
+        "cost", "value", "place", "origin", "role", "lanes", "next use", "length"
     )?;
-    explanation.values.iter().take(most).try_for_each(|value| value_row(out, value))?;
-    if let Some(rest) = explanation.values.len().checked_sub(most).filter(|rest| *rest > 0) {
+    values().take(most).try_for_each(|value| value_row(out, value, width))?;
+    if let Some(rest) = values().count().checked_sub(most).filter(|rest| *rest > 0) {
         writeln!(out, "{:9}… and {rest} more; --all lists them.", "")?;
     }
     Ok(())
 }
 
-fn value_row(out: &mut impl Write, value: &LiveValue) -> io::Result<()> {
-    let LiveValue { cost, register, length, .. } = value;
+fn value_row(out: &mut impl Write, value: &LiveValue, width: usize) -> io::Result<()> {
+    let (LiveValue { cost, length, .. }, register) = (value, wording::register(&value.register));
     let next_use = value.next_use.map_or("none".into(), |line| line.to_string());
     let defs: Vec<String> = value.defs.iter().map(u32::to_string).collect();
     let more = if value.def_count as usize > defs.len() {
@@ -104,12 +138,12 @@ fn value_row(out: &mut impl Write, value: &LiveValue) -> io::Result<()> {
     } else {
         String::new()
     };
-    let (bank, lanes, origin, role) =
-        (value.bank.label(), lanes::hex(value.lanes), value.origin.label(), value.role.label());
+    let (place, lanes, origin, role) =
+        (value.place(), lanes::hex(value.lanes), value.origin.label(), value.role.label());
     let defs = if defs.is_empty() { "input".into() } else { defs.join(", ") };
     writeln!(
         out,
-        "{cost:>7}  {register:<10} {bank:<4} {lanes:<18} {next_use:>8} {length:>6}  {origin:<21} {role:<21} {defs}{more}"
+        "{cost:>7}  {register:<width$} {place:<10} {origin:<21} {role:<21} {lanes:<18} {next_use:>8} {length:>6}  {defs}{more}"
     )
 }
 
@@ -124,21 +158,22 @@ pub fn explanation_markdown(out: &mut impl Write, report: &ExplainReport) -> io:
         markdown_text(&summary.title()),
         target.unwrap_or_default()
     )?;
+    writeln!(out, "{}.\n", summary.verdict.line())?;
+    summary.verdict.remedy.iter().try_for_each(|remedy| writeln!(out, "{}\n", markdown_text(remedy)))?;
+    if summary.instruction_count == 0 {
+        return summary.verdict.notes.iter().try_for_each(|note| writeln!(out, "- {note}"));
+    }
     let Banks { sgpr, vgpr, agpr } = summary.peak;
-    writeln!(out, "{}.\n", summary.verdict())?;
     writeln!(out, "| Instructions | Peak SGPRs | Peak VGPRs | Peak AGPRs |\n|--:|--:|--:|--:|")?;
     writeln!(out, "| {} | {sgpr} | {vgpr} | {agpr} |\n", summary.instruction_count)?;
-    if summary.instruction_count == 0 {
-        return Ok(());
-    }
     writeln!(out, "{}: {}", explanation.heading(), markdown_text(&explanation.instruction))?;
     for (title, groups) in groupings(explanation) {
         writeln!(out, "\n| {title} | Registers | Values |\n|---|--:|--:|")?;
         for group in abridged(groups, MOST_LISTED) {
-            let whence = group.whence().map(|whence| format!(" ({whence})")).unwrap_or_default();
+            let remark = group.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
             writeln!(
                 out,
-                "| {}{whence} | {} | {} |",
+                "| {}{remark} | {} | {} |",
                 markdown_text(&group.label),
                 group.registers,
                 group.values.len()
@@ -156,5 +191,12 @@ pub fn explanation_markdown(out: &mut impl Write, report: &ExplainReport) -> io:
     }
     explanation.advice.iter().try_for_each(|advice| {
         writeln!(out, "1. {}. {} {}.", advice.title(), advice.estimate(), advice_lines(advice, MOST_LISTED))
+    })?;
+    if !explanation.loop_copies.is_empty() {
+        writeln!(out, "\n**Copies on each trip of a loop**\n")?;
+    }
+    let mut listed = explanation.loop_copies.iter().take(MOST_LISTED);
+    listed.try_for_each(|copies| {
+        writeln!(out, "- {} {}", copies.registers, markdown_text(&copies_sentence(copies)))
     })
 }

@@ -6,12 +6,12 @@ mod pressure;
 
 use std::io::{self, Write};
 
-use lanescope_protocol::Diagnostic;
+use lanescope_protocol::{Diagnostic, Summary};
 use serde::Serialize;
 
 pub use explanation::{explanation_markdown, explanation_text};
 pub use listing::llvm_listing;
-pub(crate) use pressure::{headline, target_phrase};
+pub(crate) use pressure::{headline, target_phrase, verdict_lines};
 pub use pressure::{pressure_csv, pressure_csv_header, pressure_text};
 
 /// The envelope of every JSON output. `functions` writes the entries, with commas between them.
@@ -29,6 +29,23 @@ pub fn json_envelope<W: Write, E: From<io::Error>>(
 
 pub fn json_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(serde_json::to_writer(out, value)?)
+}
+
+/// The entry of a function that has no code, and so no peaks.
+pub fn json_without_code(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+    let mut entry = serde_json::to_value(summary)?;
+    let of_code = [
+        "peak",
+        "peak_vector",
+        "peak_vector_at",
+        "peak_sgpr_at",
+        "demand",
+        "demand_at",
+        "sgpr_demand",
+        "sgpr_demand_at",
+    ];
+    of_code.into_iter().for_each(|key| entry[key] = serde_json::Value::Null);
+    json_value(out, &entry)
 }
 
 pub fn json<W: Write>(

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use lanescope_protocol::wording::count;
-use lanescope_protocol::{Banks, Summary, TargetReport, Tracker};
+use lanescope_protocol::{Banks, Summary, TargetReport, Tracker, Verdict};
 
 use super::{inert_cell, padded};
 use crate::Analysis;
@@ -11,22 +11,44 @@ pub(crate) fn target_phrase(target: &TargetReport) -> String {
     format!("{} (from {}), wave{}", target.processor, target.source.describe(), target.wave_size)
 }
 
+pub(crate) fn verdict_lines(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {
+    writeln!(out, "  {}", verdict.line())?;
+    verdict.remedy.iter().try_for_each(|remedy| writeln!(out, "  {remedy}"))
+}
+
 /// The function's name, verdict and peaks, with whatever qualifies them.
 pub fn headline(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
-    write!(out, "{}: {}", summary.title(), count(summary.instruction_count, "instruction"))?;
+    let size = if summary.reported().is_some() {
+        "no code".into()
+    } else {
+        count(summary.instruction_count, "instruction")
+    };
+    write!(out, "{}: {size}", summary.title())?;
     if let Some(target) = &summary.target {
         write!(out, ", {}", target_phrase(target))?;
     }
-    writeln!(out, "\n  {}", summary.verdict())?;
-    let Banks { sgpr, vgpr, agpr } = summary.peak;
-    writeln!(out, "  Bank peaks: {}, {}, {}", count(sgpr, "SGPR"), count(vgpr, "VGPR"), count(agpr, "AGPR"))?;
+    writeln!(out)?;
+    verdict_lines(out, &summary.verdict)?;
+    if summary.reported().is_none() {
+        let Banks { sgpr, vgpr, agpr } = summary.peak;
+        writeln!(
+            out,
+            "  Bank peaks: {}, {}, {}",
+            count(sgpr, "SGPR"),
+            count(vgpr, "VGPR"),
+            count(agpr, "AGPR")
+        )?;
+    }
     if !summary.exact {
         writeln!(out, "  Some of its text was not understood, so the figures are approximate.")?;
     }
-    match &summary.budget {
-        Some(budget) => budget.notes.iter().try_for_each(|note| writeln!(out, "  {note}")),
-        None => writeln!(out, "  The input names no processor. Give --cpu for the occupancy."),
+    if summary.target.is_none() {
+        writeln!(
+            out,
+            "  The input names no processor. Give --cpu for the occupancy and the register limit."
+        )?;
     }
+    summary.verdict.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))
 }
 
 pub fn pressure_text(
@@ -74,7 +96,9 @@ fn bank_columns(out: &mut impl Write, banks: Banks) -> io::Result<()> {
 pub fn pressure_csv_header(in_full: bool) -> &'static str {
     match in_full {
         true => "function,block,line,sgpr_before,vgpr_before,agpr_before,sgpr,vgpr,agpr,exact,instruction\n",
-        false => "function,instructions,sgpr,vgpr,agpr,vector,occupancy,exact\n",
+        false => {
+            "function,instructions,sgpr,vgpr,agpr,vector,occupancy,exact,demand,vgpr_spills,sgpr_spills,llvm_occupancy,occupancy_is_at_most\n"
+        }
     }
 }
 
@@ -88,8 +112,20 @@ pub fn pressure_csv(
     let (name, exact) = (inert_cell(&analysis.function.name), !analysis.function.approximate);
     super::csv(out, |table| {
         if !in_full {
-            let Summary { instruction_count, peak, peak_vector, occupancy, .. } = analysis.summary(tracker);
-            table.serialize((&name, instruction_count, peak, peak_vector, occupancy, exact))?;
+            let summary @ Summary { instruction_count, peak, peak_vector, occupancy, .. } =
+                analysis.summary(tracker);
+            let spilling = (summary.demand, summary.vgpr_spills, summary.sgpr_spills);
+            let waves = (summary.llvm_occupancy, !summary.unknown.is_empty());
+            table.serialize((
+                &name,
+                instruction_count,
+                peak,
+                peak_vector,
+                occupancy,
+                exact,
+                spilling,
+                waves,
+            ))?;
         }
         for block in analysis.function.blocks.keys().filter(|_| in_full) {
             let block_name = inert_cell(analysis.function.block_name(block));

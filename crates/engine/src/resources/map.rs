@@ -5,23 +5,23 @@ use lanescope_analysis::{Direction, Peaks, Segments};
 use lanescope_ir::Function;
 use lanescope_protocol::explore::Bank;
 use lanescope_protocol::resources::{FileMap, RegisterMap, Role};
-use lanescope_target::{AgprFile, RegFile};
+use lanescope_target::{AgprFile, Budget, RegFile, Residency};
 
-use super::{Resources, occupancy};
+use super::Resources;
 use crate::Analysis;
 
 impl Resources<'_> {
     /// `None` unless the function is allocated code.
     pub fn map(&self, index: usize) -> Option<RegisterMap> {
-        let usage = Some(self.parts(index).1).filter(|usage| usage.basis == Basis::Allocated)?;
-        self.input.visit(index, |analysis| analysis.register_map(usage))
+        self.input.visit(index, |analysis| analysis.register_map(self.parts(index).1))
     }
 }
 
 impl Analysis<'_> {
-    fn register_map(&self, usage: &Usage) -> Option<RegisterMap> {
+    pub(super) fn register_map(&self, usage: &Usage) -> Option<RegisterMap> {
         let function = self.function;
-        let liveness = Some(self.liveness).filter(|liveness| !liveness.points.is_empty())?;
+        let liveness = Some(self.liveness)
+            .filter(|liveness| usage.basis == Basis::Allocated && !liveness.points.is_empty())?;
         let segments = Segments::new(function, liveness);
         let peaks = Peaks::new(function, liveness, Direction::Upward);
         let files = [
@@ -51,12 +51,14 @@ impl Analysis<'_> {
 /// How many registers of a file the wave is given. A callee lives in its kernel's allocation.
 fn given(function: &Function, usage: &Usage, file: RegFile) -> u32 {
     let own = usage.counts[file].registers;
-    let budget = occupancy::budget(function).filter(|_| is_entry(function));
+    let budget = function
+        .target()
+        .filter(|_| is_entry(function))
+        .map(|target| Budget::new(target, function.header.launch));
     let Some((budget, counts)) = budget.zip(usage.registers()) else {
         return usage.total_sgprs.filter(|_| file == RegFile::Sgpr).unwrap_or(own);
     };
-    let rounded = budget.padded(counts).vector.saturating_add(budget.vector_granule() - 1);
-    let whole = rounded / budget.vector_granule() * budget.vector_granule();
+    let whole = Residency::new(budget).allocated_vector(counts);
     let agprs = usage.counts[RegFile::Agpr].registers;
     let shares_file = budget.target.processor.agprs() == AgprFile::Unified && agprs > 0;
     match file {

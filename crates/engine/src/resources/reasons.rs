@@ -6,7 +6,7 @@ use lanescope_analysis::resources::{Basis, Count, Origin, Usage};
 use lanescope_ir::{Figure, Function, Inst};
 use lanescope_protocol::resources::{Mention, Reasons};
 use lanescope_protocol::wording::count;
-use lanescope_target::{AgprFile, PhysReg, RegFile};
+use lanescope_target::{AgprFile, RegFile};
 
 use super::Resources;
 
@@ -26,20 +26,6 @@ pub(super) fn at_instruction(function: &Function, inst: Inst) -> Mention {
 
 pub(super) fn words(text: impl Into<String>) -> Mention {
     Mention { text: text.into(), ..Mention::default() }
-}
-
-/// `v3` or `v[4:7]`.
-pub(super) fn short_name(reg: PhysReg) -> String {
-    let first = reg.file().short_name(reg.index());
-    match reg.count() {
-        1 => first,
-        _ => format!(
-            "{}[{}:{}]",
-            first.trim_end_matches(|digit: char| digit.is_ascii_digit()),
-            reg.index(),
-            reg.end() - 1
-        ),
-    }
 }
 
 fn stated_at(line: u32) -> Mention {

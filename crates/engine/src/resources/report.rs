@@ -1,16 +1,19 @@
 use lanescope_analysis::Loops;
-use lanescope_analysis::resources::{self as analysis, Callee, Spills, Usage, is_entry, overruns};
+use lanescope_analysis::resources::{self as analysis, Callee, Usage, is_entry, overruns};
+use lanescope_analysis::spills::Spills;
 use lanescope_ir::{Figure, Form, Function};
+use lanescope_protocol::Unknown;
 use lanescope_protocol::resources::{
-    Allocation, Basis, CallReport, DefsOnly, HeldRegisters, Mention, OccupancyPanel, ResourceDetail,
-    ResourceFlags, ResourceReport,
+    Basis, CallReport, DefsOnly, HeldRegisters, Mention, ResourceDetail, ResourceFlags, ResourceReport,
 };
 use lanescope_protocol::wording::count;
-use lanescope_target::{OpcodeFlags, RegFile};
+use lanescope_target::RegFile;
 
-use super::reasons::{at_instruction, short_name};
-use super::{Resources, agprs, occupancy, spills};
-use crate::summary::{limiter, target_report};
+use super::reasons::at_instruction;
+use super::{Resources, agprs, spills};
+use crate::Analysis;
+use crate::verdict::standing::Standing;
+use crate::verdict::target_report;
 
 const MOST_OVERRUNS_LISTED: usize = 20;
 
@@ -21,16 +24,20 @@ impl Resources<'_> {
 
     /// The figures of the function at `index`. Panics if there is none.
     pub fn report(&self, index: usize) -> ResourceReport {
+        let function = self.parts(index).0;
+        self.report_with(index, &Spills::new(function), &Loops::new(function))
+    }
+
+    /// As [`Self::report`], where the function's tables are at hand.
+    pub(crate) fn report_of(&self, index: usize, analysis: Analysis<'_>) -> ResourceReport {
+        self.report_with(index, &analysis.demand().spills, analysis.loops)
+    }
+
+    fn report_with(&self, index: usize, spills: &Spills, loops: &Loops) -> ResourceReport {
         let (function, usage) = self.parts(index);
-        let stated = &function.header.stated;
-        let occupancy = occupancy::budget(function)
-            .zip(usage.registers())
-            .map(|(budget, counts)| budget.occupancy(counts));
-        let spills = spills::totals(function);
-        // Until allocation is done, finding no spills does not mean that there will be none.
-        let found = |spilt: u32| (usage.basis == analysis::Basis::Allocated || spilt > 0).then_some(spilt);
+        let standing = Standing::new(function, usage, spills, loops, &self.input.settings);
         let vector = |file| usage.total_vgprs.map(|_| usage.counts[file].registers);
-        let analysis::Flags { uses_vcc, uses_flat_scratch, dynamic_stack, recursion, indirect_call } =
+        let analysis::Flags { uses_vcc, uses_flat_scratch, dynamic_stack, recursion, indirect_call, .. } =
             usage.flags;
         ResourceReport {
             name: function.name.clone(),
@@ -47,15 +54,18 @@ impl Resources<'_> {
             vgprs: vector(RegFile::Vgpr),
             agprs: vector(RegFile::Agpr),
             total_vgprs: usage.total_vgprs,
+            allocated_vgprs: standing.allocated_vgprs(),
             sgprs: usage.total_sgprs,
             scratch_bytes: usage.scratch_bytes,
             lds_bytes: function.header.launch.lds_bytes,
-            occupancy: occupancy.map(|occupancy| occupancy.waves).or(stated.get(Figure::Occupancy)),
-            limiter: occupancy.map(|occupancy| limiter(occupancy.limiter)),
+            occupancy: standing.waves(),
+            llvm_occupancy: standing.llvm_waves(),
+            limiter: standing.limiter(),
             flags: ResourceFlags { uses_vcc, uses_flat_scratch, dynamic_stack, recursion, indirect_call },
-            vgpr_spills: stated.get(Figure::VgprSpills).or(found(spills.scratch.spilt)),
-            sgpr_spills: stated.get(Figure::SgprSpills).or(found(spills.lane.spilt)),
-            spills,
+            vgpr_spills: standing.vgpr_spills(),
+            sgpr_spills: standing.sgpr_spills(),
+            spills: standing.totals,
+            unknown: standing.unknown,
             calls: self.calls(index),
         }
     }
@@ -74,55 +84,26 @@ impl Resources<'_> {
     }
 
     pub fn detail(&self, index: usize) -> ResourceDetail {
+        self.input.visit(index, |analysis| self.detail_of(index, analysis))
+    }
+
+    pub(super) fn detail_of(&self, index: usize, analysis: Analysis<'_>) -> ResourceDetail {
         let (function, usage) = self.parts(index);
-        let spills = Spills::new(function);
-        let panel = panel(function, usage);
+        let (spills, (summary, _)) = (&analysis.demand().spills, analysis.kept_summary());
+        let [vgprs, agprs] = [RegFile::Vgpr, RegFile::Agpr].map(|file| usage.counts[file].registers);
+        let held = usage.registers().map(|counts| HeldRegisters { vgprs, agprs, sgprs: counts.sgprs });
         let is_allocated = usage.basis == analysis::Basis::Allocated;
         ResourceDetail {
+            verdict: summary.verdict.clone(),
             set_by: self.reasons(index),
             defs_only: is_allocated.then(|| defs_only(function, usage)),
-            spill_slots: spills::slots(function, &spills, &Loops::new(function)),
+            spill_slots: spills::slots(function, spills, analysis.loops),
             agpr_answers: (function.form != Form::Report).then(|| agprs::answers(function, is_allocated)),
-            needs_lds_size: self.input.settings.lds_bytes.is_none() && has_dynamic_lds(function),
-            notes: notes(function, usage, &spills, panel.as_ref().map(|panel| panel.waves)),
-            occupancy_panel: panel,
+            needs_lds_size: is_entry(function) && summary.unknown.contains(&Unknown::LdsSize),
+            notes: notes(function, usage, spills, summary.llvm_occupancy),
+            occupancy_panel: held.and_then(|held| analysis.occupancy_panel(held)),
         }
     }
-}
-
-fn panel(function: &Function, usage: &Usage) -> Option<OccupancyPanel> {
-    let [vgprs, agprs] = [RegFile::Vgpr, RegFile::Agpr].map(|file| usage.counts[file].registers);
-    Some(occupancy::panel(
-        &occupancy::budget(function)?,
-        HeldRegisters { vgprs, agprs, sgprs: usage.registers()?.sgprs },
-    ))
-}
-
-/// `None` before allocation.
-pub fn allocation(function: &Function) -> Option<Allocation> {
-    let usage = Usage::alone(function)?;
-    let panel = panel(function, &usage);
-    let is_stated = [Figure::Vgprs, Figure::TotalVgprs]
-        .iter()
-        .any(|figure| function.header.stated.get(*figure).is_some());
-    let calls = function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::CALL));
-    let omits_callees = calls && !is_stated;
-    Some(Allocation {
-        omits_callees,
-        has_code: function.form != Form::Report,
-        total_vgprs: usage.total_vgprs,
-        sgprs: usage.total_sgprs,
-        occupancy: panel.as_ref().map(|panel| panel.waves).or(function.header.stated.get(Figure::Occupancy)),
-        limiter: panel.as_ref().map(|panel| panel.limiter),
-        next_step: panel.filter(|_| !omits_callees).and_then(|panel| panel.next_step()),
-    })
-}
-
-/// Triton declares its LDS as an array of no size, and gives the size at launch.
-fn has_dynamic_lds(function: &Function) -> bool {
-    let alignment = function.header.properties.get("machineFunctionInfo").get("dynLDSAlign").number();
-    let is_unsized = function.header.launch.lds_bytes == 0 && occupancy::uses_lds(function);
-    is_entry(function) && (is_unsized || alignment.is_some_and(|alignment| alignment > 1))
 }
 
 fn defs_only(function: &Function, usage: &Usage) -> DefsOnly {
@@ -130,7 +111,7 @@ fn defs_only(function: &Function, usage: &Usage) -> DefsOnly {
     let extras = usage.total_sgprs.unwrap_or(0).saturating_sub(usage.counts[RegFile::Sgpr].registers);
     let overruns = overruns(function, &usage.defs_only);
     let mention = |overrun: &analysis::Overrun| Mention {
-        text: format!("reads {}", short_name(overrun.reg)),
+        text: format!("reads {}", overrun.reg.short_name()),
         ..at_instruction(function, overrun.inst)
     };
     DefsOnly {
@@ -148,7 +129,7 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
     let mut notes = Vec::new();
     if usage.basis == analysis::Basis::Pressure {
         notes.push(
-            "Registers are not allocated yet, so the counts are peak pressure, up to the allocator's limit. \
+            "Registers are not allocated yet, so the counts are peak pressure in this order, up to the allocator's limit. \
              For llc's counts, take the MIR at -stop-before=amdgpu-resource-usage."
                 .into(),
         );

@@ -8,7 +8,7 @@ use lanescope_protocol::resources::{
 use lanescope_protocol::wording::count;
 
 use super::Resources;
-use crate::render::{csv, inert_cell, target_phrase};
+use crate::render::{csv, inert_cell, target_phrase, verdict_lines};
 
 /// More spill slots than this are listed only on request.
 const SLOTS_SHOWN: usize = 8;
@@ -20,14 +20,14 @@ pub fn resources_table(out: &mut impl Write, reports: &[ResourceReport]) -> io::
         let counts = [report.vgprs, report.agprs, report.total_vgprs, report.sgprs];
         counts.into_iter().try_for_each(|figure| write!(out, "{:>6} ", report.show_count(figure)))?;
         let (scratch, spills, waves) = (report.show_scratch(), report.show_spills(), report.show_occupancy());
-        writeln!(out, "{scratch:>8} {spills:>13} {:>7} {waves:>6}  {}", report.lds_bytes, report.title())?;
+        writeln!(out, "{scratch:>8} {spills:>13} {:>7} {waves:>6}  {}", report.show_lds(), report.title())?;
     }
     Ok(())
 }
 
 pub fn resources_csv(out: &mut impl Write, reports: &[ResourceReport]) -> io::Result<()> {
     let columns = "function basis vgprs agprs total_vgprs sgprs scratch_bytes vgpr_spills sgpr_spills lds_bytes \
-                   occupancy limiter exact";
+                   occupancy limiter exact llvm_occupancy occupancy_is_at_most allocated_vgprs";
     csv(out, |table| {
         table.write_record(columns.split(' '))?;
         for report in reports {
@@ -44,7 +44,17 @@ pub fn resources_csv(out: &mut impl Write, reports: &[ResourceReport]) -> io::Re
             let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
             let name = report.title();
             let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
-            table.serialize((inert_cell(&name), basis, figures, lds_bytes, occupancy, limiter, exact))?;
+            let added = (report.llvm_occupancy, !report.unknown.is_empty(), report.allocated_vgprs);
+            table.serialize((
+                inert_cell(&name),
+                basis,
+                figures,
+                lds_bytes,
+                occupancy,
+                limiter,
+                exact,
+                added,
+            ))?;
         }
         Ok(())
     })
@@ -58,12 +68,16 @@ pub fn resources_text(
     with_defs_only: bool,
     every_spill: bool,
 ) -> io::Result<()> {
-    let (report, detail) = (resources.report(index), resources.detail(index));
+    let (report, detail, map) = resources.input.visit(index, |analysis| {
+        let map = analysis.register_map(resources.parts(index).1);
+        (resources.report_of(index, analysis), resources.detail_of(index, analysis), map)
+    });
     write!(out, "{}: {}", report.title(), if report.entry { "entry function" } else { "callable function" })?;
     if let Some(target) = &report.target {
         write!(out, ", {}", target_phrase(target))?;
     }
     writeln!(out)?;
+    verdict_lines(out, &detail.verdict)?;
     figures(out, &report, &detail)?;
     match (&detail.occupancy_panel, report.occupancy) {
         (Some(panel), _) => panel_text(out, panel)?,
@@ -73,11 +87,9 @@ pub fn resources_text(
     if report.target.is_none() {
         writeln!(out, "  The input names no processor. Give --cpu for the occupancy and its limiter.")?;
     }
-    if detail.needs_lds_size {
-        writeln!(out, "  Its LDS is sized at launch, so llc leaves it out. Give the size with --lds BYTES.")?;
-    }
+    report.unknown.iter().try_for_each(|unknown| writeln!(out, "  {}", unknown.advice()))?;
     detail.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))?;
-    resources.map(index).map_or(Ok(()), |map| allocation(out, &map))?;
+    map.map_or(Ok(()), |map| allocation(out, &map))?;
     spills(out, &report, &detail.spill_slots, if every_spill { usize::MAX } else { SLOTS_SHOWN })?;
     detail.defs_only.filter(|_| with_defs_only).map_or(Ok(()), |counts| defs_only(out, &counts))
 }
@@ -111,7 +123,7 @@ fn figures(out: &mut impl Write, report: &ResourceReport, detail: &ResourceDetai
 }
 
 pub fn panel_text(out: &mut impl Write, panel: &OccupancyPanel) -> io::Result<()> {
-    let next = panel.next_step().map(|step| format!(" · {step}")).unwrap_or_default();
+    let next = panel.next_step.map(|step| format!(" · {}", step.sentence())).unwrap_or_default();
     writeln!(out, "  Occupancy: {}{next}", panel.verdict())?;
     for curve in &panel.curves {
         writeln!(out, "    {:<17}{:>7}  {}", curve.axis.title(), curve.value, curve.sentence())?;
@@ -129,9 +141,6 @@ fn allocation(out: &mut impl Write, map: &RegisterMap) -> io::Result<()> {
 }
 
 fn spills(out: &mut impl Write, report: &ResourceReport, slots: &[SpillSlot], most: usize) -> io::Result<()> {
-    if slots.is_empty() && report.vgpr_spills.max(report.sgpr_spills).is_some_and(|spilt| spilt > 0) {
-        writeln!(out, "  Spills, VGPRs / SGPRs: {}", report.show_spills())?;
-    }
     for sentence in SpillKind::ALL.into_iter().filter_map(|kind| report.spills.sentence(kind)) {
         writeln!(out, "  {sentence}")?;
     }

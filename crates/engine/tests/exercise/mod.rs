@@ -56,12 +56,9 @@ fn views(text: &str, state: &ViewState) {
         Open { text: Some(text.into()), settings: state.settings.clone(), function: state.function.clone() };
     let opened = session.answer(open).unwrap();
     let Some(summary) = opened.summary() else { return };
-    let point = summary.peak_vector_at.point;
+    let point = summary.demand_at.point;
     let explanation = session.answer(Explain { point, resource: Resource::Vector }).unwrap();
-    assert!(
-        summary.has_separate_agprs() || explanation.registers == summary.peak_vector,
-        "the values do not sum to the peak"
-    );
+    assert_eq!(explanation.registers, summary.demand, "the values do not sum to the demand");
     let _ = session.answer(Explain { point: state.cursor.unwrap_or(0), resource: Resource::Scalar });
     let _ = session.answer(LlvmOverlay(Tracker::Downward));
     let _ = session.answer(Export::Markdown);

@@ -1,7 +1,7 @@
 //! A function's target and launch, from directives and reported figures in place of attributes.
 
 use lanescope_ir::{Figure, Form, Function, OperandFlags, Stated, TargetSource};
-use lanescope_target::{Budget, CallingConvention, Launch, RegisterCounts, Special, Target};
+use lanescope_target::{Budget, CallingConvention, Launch, RegisterCounts, Residency, Special, Target};
 
 use super::listing::Listing;
 use super::reports::Record;
@@ -44,8 +44,13 @@ pub(super) fn resolve(
     if let Some(own) = named.map(configured).or(target.map(|(target, _)| target)) {
         (launch, stated.assumption) = reconcile(own, launch, &stated);
     }
+    let is_same_processor =
+        named.is_none_or(|named| choice.processor.is_none_or(|own| own == named.processor));
+    if let Some((target, _)) = target.filter(|_| is_same_processor && choice.waves_per_eu.is_none()) {
+        launch.reported_waves = binding_report(choice.adjust(target), launch, &stated);
+    }
     function.header.target = target.map(|(target, source)| (choice.adjust(target), source));
-    function.header.launch = choice.launch(launch);
+    function.header.launch = choice.launch(launch, stated.get(Figure::LdsBytes).is_some());
     if choice.work_group_size.is_some() || choice.waves_per_eu.is_some() {
         stated.assumption = None;
     }
@@ -71,16 +76,26 @@ fn uses_wide_masks(function: &Function) -> bool {
     written.any(|operand| matches!(operand.physical(), Some(Special::EXEC | Special::VCC)))
 }
 
-/// Reports leave out attributes that bear on occupancy. Where the reported figures show that one
-/// was set, this finds the value that explains them, and says so.
-fn reconcile(target: Target, launch: Launch, stated: &Stated) -> (Launch, Option<String>) {
+fn stated_counts(target: Target, stated: &Stated) -> Option<RegisterCounts> {
     let by_bank = stated
         .get(Figure::Vgprs)
         .map(|vgprs| target.vector_cost(vgprs, stated.get(Figure::Agprs).unwrap_or(0)));
-    let Some(vector) = stated.get(Figure::TotalVgprs).or(by_bank) else { return (launch, None) };
-    let counts = RegisterCounts { vector, sgprs: stated.get(Figure::Sgprs).unwrap_or(0) };
-    let waves = |launch, counts| Budget::new(target, launch).occupancy(counts).waves;
-    let allocated = stated.get(Figure::AllocatedVgprs).filter(|allocated| *allocated > vector.max(1));
+    let vector = stated.get(Figure::TotalVgprs).or(by_bank)?;
+    Some(RegisterCounts { vector, sgprs: stated.get(Figure::Sgprs).unwrap_or(0) })
+}
+
+/// The reported occupancy, where nothing else in the input keeps the waves that low.
+fn binding_report(target: Target, launch: Launch, stated: &Stated) -> Option<u32> {
+    let allowed = Residency::new(Budget::new(target, launch)).occupancy(stated_counts(target, stated)?).waves;
+    stated.get(Figure::Occupancy).filter(|reported| *reported < allowed)
+}
+
+/// Reports leave out attributes that bear on occupancy. Where the reported figures show that one
+/// was set, this finds the value that explains them, and says so.
+fn reconcile(target: Target, launch: Launch, stated: &Stated) -> (Launch, Option<String>) {
+    let Some(counts) = stated_counts(target, stated) else { return (launch, None) };
+    let waves = |launch, counts| Budget::new(target, launch).llvm_occupancy(counts);
+    let allocated = stated.get(Figure::AllocatedVgprs).filter(|allocated| *allocated > counts.vector.max(1));
     let padded = allocated.map(|vector| waves(launch, RegisterCounts { vector, ..counts }));
     let Some(reported) =
         stated.get(Figure::Occupancy).or(padded).filter(|reported| *reported != waves(launch, counts))

@@ -11,7 +11,7 @@ use crate::{Banks, Summary};
 pub struct Figures {
     #[serde(rename = "pressure")]
     pub summary: Summary,
-    /// Those that emit code: no debug or meta instruction, PHI or bundle header.
+    /// The summary's count.
     pub instructions: u32,
     /// Between AGPRs and VGPRs, by loop depth from 0.
     pub copies: Vec<Copies>,
@@ -96,8 +96,10 @@ impl Figures {
             row("Peak AGPRs", Some(false), &|of| of.summary.peak.agpr);
         }
         row("Peak SGPRs", Some(false), &|of| of.summary.peak.sgpr);
-        if all.iter().all(|figures| figures.summary.waves().is_some()) {
-            row("Occupancy, in waves", Some(true), &|of| of.summary.waves().unwrap_or(0));
+        if all.iter().all(|figures| figures.summary.occupancy.is_some()) {
+            let is_bound = all.iter().any(|figures| !figures.summary.unknown.is_empty());
+            let label = if is_bound { "Occupancy, in waves at most" } else { "Occupancy, in waves" };
+            row(label, Some(true), &|of| of.summary.occupancy.unwrap_or(0));
         }
         for depth in (0..all.iter().map(|figures| figures.copies.len()).max().unwrap_or(0)).rev() {
             let place = if depth == 0 { "outside loops".into() } else { format!("at loop depth {depth}") };

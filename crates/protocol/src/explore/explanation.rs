@@ -17,10 +17,11 @@ pub enum Origin {
     Argument,
     Constant,
     Copy,
+    SpilledSgprs,
 }
 
 impl Origin {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Accumulator,
         Self::LdsRead,
         Self::GlobalLoad,
@@ -30,6 +31,7 @@ impl Origin {
         Self::Argument,
         Self::Constant,
         Self::Copy,
+        Self::SpilledSgprs,
     ];
 
     pub fn label(self) -> &'static str {
@@ -43,6 +45,7 @@ impl Origin {
             Self::Argument => "argument",
             Self::Constant => "constant",
             Self::Copy => "copy or undefined",
+            Self::SpilledSgprs => "holds spilled SGPRs",
         }
     }
 }
@@ -78,10 +81,14 @@ pub struct Explanation {
     pub resource: Resource,
     /// True where the figure is that after the instruction has written its results.
     pub after_writing: bool,
-    /// The sum of the values' costs, and of each grouping.
+    /// The demand: the sum of the values' costs, and of each grouping.
     pub registers: u32,
+    /// The part of it that is in scratch or, of SGPRs, in lanes.
+    pub spilled: u32,
     /// Costliest first.
     pub values: Vec<LiveValue>,
+    /// Where VGPRs and AGPRs have a file each, all else here is of the fuller. These are the other's values.
+    pub other_file: Vec<LiveValue>,
     pub by_origin: Vec<Group>,
     pub by_role: Vec<Group>,
     /// Empty where the input has no debug locations.
@@ -90,19 +97,74 @@ pub struct Explanation {
     pub stretches: Vec<Stretch>,
     /// Best first. No value is in two items, so their savings add.
     pub advice: Vec<Advice>,
+    /// Of the whole function: the deepest loops first, then the most registers.
+    pub loop_copies: Vec<LoopCopies>,
 }
 
 impl Explanation {
     /// "520 vector registers live at line 2210, as it reads".
     pub fn heading(&self) -> String {
         let half = if self.after_writing { "once it has written" } else { "as it reads" };
-        format!("{} live at line {}, {half}", count(self.registers, self.resource.noun()), self.at.line)
+        let spilled =
+            if self.spilled > 0 { format!(", {} of them spilled", self.spilled) } else { String::new() };
+        format!(
+            "{} live at line {}, {half}{spilled}",
+            count(self.registers, self.resource.noun()),
+            self.at.line
+        )
+    }
+
+    /// Stands for [`Self::other_file`], whose values follow [`Self::values`] in its indexes.
+    pub fn other_file_group(&self) -> Option<Group> {
+        let bank = if self.other_file.first()?.bank == Bank::Agpr { "AGPRs" } else { "VGPRs" };
+        Some(Group {
+            label: format!("{bank}, in a file of their own"),
+            registers: self.other_file.iter().map(|value| value.cost).sum(),
+            spilled: self.other_file.iter().map(|value| value.spilled).sum(),
+            made_in_loop: None,
+            values: (self.values.len() as u32..).take(self.other_file.len()).collect(),
+        })
+    }
+
+    pub fn value(&self, index: u32) -> Option<&LiveValue> {
+        self.values.iter().chain(&self.other_file).nth(index as usize)
+    }
+}
+
+/// Copies in one loop that have one cause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoopCopies {
+    /// Whether they go between AGPRs and VGPRs.
+    pub cross_banks: bool,
+    /// In 32-bit registers, on each trip.
+    pub registers: u32,
+    /// Of the loop's first block.
+    pub loop_line: u32,
+    pub loop_depth: u32,
+    pub cause: String,
+    /// The first instruction that the cause lies with.
+    pub cause_line: Option<u32>,
+    pub lines: Vec<u32>,
+}
+
+impl LoopCopies {
+    /// What follows the count: "AGPR moves".
+    pub fn noun(&self) -> &'static str {
+        match (self.cross_banks, self.registers) {
+            (true, 1) => "AGPR move",
+            (true, _) => "AGPR moves",
+            (false, 1) => "copy",
+            (false, _) => "copies",
+        }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LiveValue {
+    /// As the input writes it. In allocated code, several values may have one name.
     pub register: String,
+    /// What selects it: the name and, for physical registers, `@` and the line of its first write.
+    pub id: String,
     pub class: String,
     pub bank: Bank,
     #[serde(with = "crate::lanes::hexadecimal")]
@@ -110,9 +172,13 @@ pub struct LiveValue {
     #[serde(with = "crate::lanes::hexadecimal")]
     pub class_lanes: u64,
     pub cost: u32,
+    /// The part of the cost that is spilled, and the part that is parked in AGPRs.
+    pub spilled: u32,
+    pub parked: u32,
+    /// Those of most of its registers. The groupings go by each register's own.
     pub origin: Origin,
     pub role: Role,
-    /// The lines that write it: the last few up to the cursor.
+    /// The lines of the writes that reach the cursor: the last few up to it.
     pub defs: Vec<u32>,
     pub def_count: u32,
     /// The line that really made it, behind any copies.
@@ -124,10 +190,24 @@ pub struct LiveValue {
     pub source: Option<String>,
 }
 
+impl LiveValue {
+    /// Where it is, in a word or two: "VGPR", "spilled", "4 parked".
+    pub fn place(&self) -> String {
+        match (self.spilled, self.parked) {
+            (0, 0) => self.bank.label().into(),
+            (spilled, _) if spilled == self.cost => "spilled".into(),
+            (_, parked) if parked == self.cost => "parked".into(),
+            (0, parked) => format!("{parked} parked"),
+            (spilled, _) => format!("{spilled} spilled"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     pub label: String,
     pub registers: u32,
+    pub spilled: u32,
     /// Of those, how many were made inside the enclosing loop. `None` outside loops.
     pub made_in_loop: Option<u32>,
     /// Indexes into [`Explanation::values`].
@@ -135,8 +215,14 @@ pub struct Group {
 }
 
 impl Group {
+    /// "outside the loop, 40 spilled", if there is anything to say.
+    pub fn remark(&self) -> Option<String> {
+        let spilled = (self.spilled > 0).then(|| format!("{} spilled", self.spilled));
+        self.whence().into_iter().chain(spilled).reduce(|first, second| format!("{first}, {second}"))
+    }
+
     /// Where its values were made, if the cursor is in a loop.
-    pub fn whence(&self) -> Option<String> {
+    fn whence(&self) -> Option<String> {
         Some(match self.made_in_loop? {
             0 => "outside the loop".into(),
             inside if inside == self.registers => "in the loop".into(),
@@ -179,7 +265,7 @@ pub struct Advice {
     pub remedy: Remedy,
     /// An estimate of pressure at this instruction, not of the allocator's result.
     pub frees: u32,
-    /// The function's peak with this item alone applied.
+    /// The function's highest demand with this item alone applied.
     pub peak_after: u32,
     pub peak_after_line: u32,
     pub values: Vec<ValueAdvice>,
@@ -188,6 +274,7 @@ pub struct Advice {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ValueAdvice {
     pub register: String,
+    pub id: String,
     pub registers: u32,
     pub line: u32,
 }

@@ -2,12 +2,18 @@
 
 mod explanation;
 mod profile;
+mod selection;
 mod state;
 
 use serde::{Deserialize, Serialize};
 
-pub use explanation::{Advice, Explanation, Group, LiveValue, Origin, Remedy, Role, Stretch, ValueAdvice};
-pub use profile::{Bank, BlockSpan, LlvmPoint, PointPressure, Profile, Quirk, Segment, Touch, Value};
+pub use explanation::{
+    Advice, Explanation, Group, LiveValue, LoopCopies, Origin, Remedy, Role, Stretch, ValueAdvice,
+};
+pub use profile::{
+    Bank, BlockSpan, Figure, LlvmPoint, PointPressure, Profile, Quirk, Seat, Segment, Share, Touch, Value,
+};
+pub use selection::Selection;
 pub use state::{RowOrder, Stacking, State, ValueFilter};
 
 use crate::link::{Document, Link};

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::Origin;
-use crate::{Banks, Column};
+use crate::{Banks, Column, Resource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,6 +25,16 @@ impl Bank {
     pub fn label(self) -> &'static str {
         ["VGPR", "AGPR", "SGPR"][self as usize]
     }
+
+    /// As assembly writes its registers.
+    pub fn letter(self) -> char {
+        ['v', 'a', 's'][self as usize]
+    }
+
+    /// As MIR writes one: `$vgpr12`.
+    pub fn mir_name(self, index: u32) -> String {
+        format!("${}gpr{index}", self.letter())
+    }
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -32,13 +42,16 @@ pub struct Profile {
     pub points: Column<PointPressure>,
     pub opcodes: Vec<String>,
     pub blocks: Vec<BlockSpan>,
-    /// Every register that is ever live and has a bank.
+    /// Every value that is ever live and has a bank.
     pub values: Column<Value>,
     /// The values' names, end to end.
     pub names: String,
     pub classes: Vec<String>,
     pub segments: Column<Segment>,
     pub touches: Column<Touch>,
+    pub seats: Column<Seat>,
+    /// In no order. At any instant, those of a bank add up to its demand.
+    pub shares: Column<Share>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -48,30 +61,37 @@ pub struct PointPressure {
     /// An index into [`Profile::opcodes`].
     pub opcode: u32,
     /// [`Self::SPILLS`], [`Self::RELOADS`], or else 0.
-    pub spill: u32,
+    pub spill: u8,
+    /// 1 where the AGPRs have a file of their own and are in higher demand than the VGPRs.
+    pub agprs_are_fuller: u8,
+    /// Several for a bundle.
+    pub instructions: u16,
     pub before: Banks,
-    pub reading: Banks,
-    pub writing: Banks,
+    /// The figure at the instruction, in each bank.
+    pub at: Banks,
+    /// The registers that are live at the instant of `vector`.
+    pub fuller: Banks,
+    pub vector: Figure,
+    pub scalar: Figure,
 }
 
 impl PointPressure {
-    pub const SPILLS: u32 = 1;
-    pub const RELOADS: u32 = 2;
+    pub const SPILLS: u8 = 1;
+    pub const RELOADS: u8 = 2;
 
-    /// The figure at the instruction, in each bank.
-    pub fn at(&self) -> Banks {
-        self.reading.max(self.writing)
+    pub fn figure(&self, resource: Resource) -> Figure {
+        if resource == Resource::Vector { self.vector } else { self.scalar }
     }
+}
 
-    /// Whether the vector file is fuller once the point has written than while it reads.
-    pub fn writes_more(&self, separate_agprs: bool) -> bool {
-        self.writing.vector(separate_agprs) > self.reading.vector(separate_agprs)
-    }
-
-    /// The half that presses harder on the vector file.
-    pub fn fuller(&self, separate_agprs: bool) -> Banks {
-        if self.writes_more(separate_agprs) { self.writing } else { self.reading }
-    }
+/// One resource, in the half of a point where its demand is higher.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Figure {
+    pub instant: u32,
+    pub live: u32,
+    /// With what is spilled.
+    pub demand: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,10 +114,13 @@ impl BlockSpan {
 pub struct Value {
     /// Every lane of its class.
     pub lanes: u64,
-    /// Where its name, segments and touches end; each starts where the previous value's end.
+    /// Where its name, segments, touches and seats end; each starts where the previous value's end.
     pub name_end: u32,
     pub segments_end: u32,
     pub touches_end: u32,
+    pub seats_end: u32,
+    /// Of its first write; 0 for an input, and [`Self::VIRTUAL`] where its name alone is unique.
+    pub line: u32,
     /// The number of instructions at which it is live.
     pub length: u32,
     /// An index into [`Profile::classes`].
@@ -106,6 +129,12 @@ pub struct Value {
 }
 
 impl Value {
+    pub const VIRTUAL: u32 = u32::MAX;
+
+    pub fn first_line(&self) -> Option<u32> {
+        (self.line != Self::VIRTUAL).then_some(self.line)
+    }
+
     pub fn bank(&self) -> Bank {
         Bank::ALL[self.bank as usize]
     }
@@ -123,13 +152,65 @@ pub struct Segment {
     pub lanes: u64,
     pub start: u32,
     pub end: u32,
-    pub origin: u64,
+    /// A bit for each of its registers that is only in scratch, or in the lane of a VGPR.
+    pub spilled: u32,
+    /// Likewise for those of a VGPR's value that are only in AGPRs.
+    pub parked: u32,
+    /// Four bits for each of its registers: a position in [`Origin::ALL`].
+    pub origins: [u8; 16],
 }
 
 impl Segment {
-    pub fn origin(&self) -> Origin {
-        Origin::ALL[self.origin as usize]
+    pub fn origin_of(&self, dword: u32) -> Origin {
+        Origin::ALL[usize::from(self.origins[dword as usize / 2] >> (4 * (dword % 2)) & 0xF)]
     }
+
+    pub fn set_origin(&mut self, dword: u32, origin: Origin) {
+        let (byte, shift) = (&mut self.origins[dword as usize / 2], 4 * (dword % 2));
+        *byte = *byte & !(0xF << shift) | (origin as u8) << shift;
+    }
+
+    /// The origin of each live register among the lanes of `mask`.
+    pub fn origins(&self, mask: u64) -> impl Iterator<Item = Origin> {
+        crate::lanes::each_dword(self.lanes & mask).map(|dword| self.origin_of(dword))
+    }
+
+    /// The commonest of those.
+    pub fn origin(&self, mask: u64) -> Origin {
+        let mut counts = [0u8; Origin::ALL.len()];
+        self.origins(mask).for_each(|origin| counts[origin as usize] += 1);
+        Origin::ALL.into_iter().rev().max_by_key(|origin| counts[*origin as usize]).unwrap_or(Origin::Copy)
+    }
+}
+
+/// A run of instants over which a physical register holds part of a value.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Seat {
+    pub start: u32,
+    pub end: u32,
+    /// A position in [`Bank::ALL`].
+    pub bank: u16,
+    pub index: u16,
+}
+
+impl Seat {
+    pub fn register(&self) -> (Bank, u32) {
+        (Bank::ALL[usize::from(self.bank)], self.index.into())
+    }
+}
+
+/// Demand of one origin, in one bank, over a run of instants.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Share {
+    pub start: u32,
+    pub end: u32,
+    /// Negative where it takes back part of another share.
+    pub registers: i16,
+    /// Positions in [`Origin::ALL`] and [`Bank::ALL`].
+    pub origin: u8,
+    pub bank: u8,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -141,7 +222,9 @@ pub struct Touch {
     pub dead: u64,
     pub point: u32,
     /// 1 for a PHI's read at the end of the block.
-    pub by_phi: u32,
+    pub by_phi: u16,
+    /// [`PointPressure::SPILLS`], [`PointPressure::RELOADS`], or else 0.
+    pub spill: u16,
 }
 
 impl Profile {
@@ -158,10 +241,6 @@ impl Profile {
         &self.classes[self.values[value].class as usize]
     }
 
-    pub fn value_named(&self, name: &str) -> Option<usize> {
-        (0..self.values.len()).find(|value| self.name(*value) == name)
-    }
-
     /// In order; never empty.
     pub fn segments_of(&self, value: usize) -> &[Segment] {
         &self.segments[self.span(value, |value| value.segments_end)]
@@ -169,6 +248,10 @@ impl Profile {
 
     pub fn touches_of(&self, value: usize) -> &[Touch] {
         &self.touches[self.span(value, |value| value.touches_end)]
+    }
+
+    pub fn seats_of(&self, value: usize) -> &[Seat] {
+        &self.seats[self.span(value, |value| value.seats_end)]
     }
 
     pub fn segment_at(&self, value: usize, instant: u32) -> Option<&Segment> {
@@ -192,7 +275,7 @@ impl Profile {
         self.segments_of(value)
             .iter()
             .max_by_key(|segment| segment.end - segment.start)
-            .map_or(Origin::Copy, Segment::origin)
+            .map_or(Origin::Copy, |segment| segment.origin(u64::MAX))
     }
 
     pub fn opcode(&self, point: u32) -> &str {

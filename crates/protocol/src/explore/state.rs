@@ -12,7 +12,7 @@ pub struct State {
     pub llvm: Option<Tracker>,
     pub order: RowOrder,
     pub filter: ValueFilter,
-    /// The registers whose timeline rows are opened into lanes.
+    /// The values whose timeline rows are opened into lanes, each as a [`super::Selection`].
     pub opened: Vec<String>,
     /// What the inspector lists. `None` follows the verdict.
     pub resource: Option<Resource>,
@@ -42,7 +42,7 @@ pub enum RowOrder {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ValueFilter {
-    /// Part of a register's name, or of the opcode of an instruction that writes it.
+    /// A physical register, part of a value's name, or part of the opcode of an instruction that writes it.
     pub search: String,
     pub bank: Option<Bank>,
     pub origin: Option<Origin>,

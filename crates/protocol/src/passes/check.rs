@@ -36,6 +36,9 @@ pub struct CheckedFunction {
     pub limiter: Option<Limiter>,
     #[serde(flatten)]
     pub figures: Figures,
+    /// What a baseline of release 0.1 is held against: the same function, as that release counted it.
+    #[serde(skip)]
+    pub as_released: Figures,
     pub baseline: Option<Figures>,
     /// Each cause, as a sentence. None if it passes.
     pub failures: Vec<String>,

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Figures, Metric};
+use super::Figures;
 use crate::Resource;
-use crate::wording::count;
+use crate::wording::{self, count};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionChange {
@@ -22,22 +22,51 @@ impl FunctionChange {
         self.old == self.new && self.difference.as_ref().is_none_or(Difference::is_empty)
     }
 
-    /// The gravest change, in a word or two.
-    pub fn status(&self) -> &'static str {
+    /// It is better or worse only if no figure of its resources moved the other way.
+    pub fn status(&self) -> Status {
         let (Some(old), Some(new)) = (&self.old, &self.new) else {
-            return if self.old.is_none() { "added" } else { "removed" };
+            return if self.old.is_none() { Status::Added } else { Status::Removed };
         };
-        let differing = |metric: Metric| {
-            let (old, new) = metric.of(old).zip(metric.of(new)).filter(|(old, new)| old != new)?;
-            Some(if metric.is_worse(old, new) { "worse" } else { "better" })
+        let costs = |figures: &Figures| {
+            let Figures { total_vgprs, agprs, sgprs, vgpr_spills, sgpr_spills, scratch_bytes, .. } = *figures;
+            let lost_waves = figures.occupancy.map(|waves| u32::MAX - waves);
+            [
+                lost_waves,
+                total_vgprs,
+                agprs,
+                sgprs,
+                vgpr_spills,
+                sgpr_spills,
+                scratch_bytes,
+                Some(figures.excess),
+            ]
         };
-        let by_weight =
-            [Metric::Occupancy, Metric::Spills, Metric::Scratch, Metric::VectorRegisters, Metric::Sgprs];
-        by_weight.into_iter().find_map(differing).unwrap_or(if self.is_unchanged() {
-            "same"
-        } else {
-            "changed"
-        })
+        let mut moves = costs(old).into_iter().zip(costs(new)).filter_map(|(old, new)| old.zip(new));
+        match (moves.clone().any(|(old, new)| new > old), moves.any(|(old, new)| new < old)) {
+            (true, true) => Status::Mixed,
+            (true, false) => Status::Worse,
+            (false, true) => Status::Better,
+            (false, false) if self.is_unchanged() => Status::Same,
+            (false, false) => Status::Changed,
+        }
+    }
+}
+
+/// The gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Worse,
+    Mixed,
+    Better,
+    Changed,
+    Added,
+    Removed,
+    Same,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        ["worse", "mixed", "better", "changed", "added", "removed", "same"][self as usize]
     }
 }
 
@@ -128,6 +157,9 @@ pub struct ValueShift {
     pub register: String,
     /// `None`, as the old length is, for a value that the old build does not have.
     pub old_register: Option<String>,
+    /// What selects it in each build.
+    pub id: String,
+    pub old_id: Option<String>,
     /// At the peak.
     pub more_registers: u32,
     /// In instructions.
@@ -142,10 +174,8 @@ impl ValueShift {
     /// For [`Self::name`], [`Self::more`], [`Self::lengths`] and [`Self::definition`].
     pub const HEADINGS: [&str; 4] = ["Value", "At the peak", "Length", "Defined by"];
 
-    /// What selects it in the new or the old build: a physical tuple is selected by its first register.
     pub fn selection(&self, in_new: bool) -> Option<String> {
-        let name = if in_new { &self.register } else { self.old_register.as_ref()? };
-        Some(name.split('_').next().filter(|_| name.starts_with('$')).unwrap_or(name).into())
+        if in_new { Some(self.id.clone()) } else { self.old_id.clone() }
     }
 
     pub fn more(&self) -> String {
@@ -154,9 +184,9 @@ impl ValueShift {
 
     /// "%12", or "%12 (was %9)".
     pub fn name(&self) -> String {
-        let name = shortened(&self.register);
+        let name = wording::register(&self.register);
         match &self.old_register {
-            Some(old) if *old != self.register => format!("{name} (was {})", shortened(old)),
+            Some(old) if *old != self.register => format!("{name} (was {})", wording::register(old)),
             Some(_) => name,
             None => format!("{name} (new)"),
         }
@@ -169,13 +199,5 @@ impl ValueShift {
     pub fn definition(&self) -> String {
         let written = self.opcode.as_ref().zip(self.line);
         written.map_or_else(|| "an argument".into(), |(opcode, line)| format!("{opcode}, line {line}"))
-    }
-}
-
-/// A long physical tuple by its ends: `$vgpr0…vgpr15`.
-fn shortened(register: &str) -> String {
-    match register.split('_').collect::<Vec<_>>()[..] {
-        [first, _, .., last] if first.starts_with('$') => format!("{first}…{last}"),
-        _ => register.into(),
     }
 }

@@ -21,6 +21,12 @@ pub struct Figures {
     pub reloads: u32,
     /// From the registers held where the code is allocated, and from the pressure before that.
     pub occupancy: Option<u32>,
+    /// A baseline of release 0.1 lacks this and the next, and has llc's figure as its `occupancy`.
+    #[serde(default)]
+    pub llvm_occupancy: Option<u32>,
+    /// Set where an unknown LDS size, wave size or callee may keep the occupancy lower.
+    #[serde(default)]
+    pub occupancy_is_at_most: bool,
     pub vgprs: Option<u32>,
     pub agprs: Option<u32>,
     pub total_vgprs: Option<u32>,
@@ -33,6 +39,15 @@ pub struct Figures {
 impl Figures {
     pub fn is_allocated(&self) -> bool {
         self.basis == Basis::Allocated
+    }
+
+    /// What stands before a figure that is a guess or an upper bound.
+    pub fn mark(&self, metric: Metric) -> &'static str {
+        match metric {
+            _ if !self.exact => "~",
+            Metric::Occupancy if self.occupancy_is_at_most => "≤",
+            _ => "",
+        }
     }
 
     /// Of both kinds.
@@ -82,7 +97,7 @@ impl Metric {
             "vector register",
             "AGPR",
             "SGPR",
-            "spilt register",
+            "spilled register",
             "scratch byte",
             "live vector register",
             "instruction",
@@ -116,7 +131,7 @@ impl Metric {
     /// "231" or, where the two differ, "129 → 231". A side without a function is left out.
     pub fn show(self, old: Option<&Figures>, new: Option<&Figures>) -> String {
         let show = |figures: &Figures| match self.of(figures) {
-            Some(figure) => format!("{}{figure}", if figures.exact { "" } else { "~" }),
+            Some(figure) => format!("{}{figure}", figures.mark(self)),
             None => "–".into(),
         };
         match (old.map(show), new.map(show)) {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Figures;
+use super::{Figures, Metric};
 use crate::TargetReport;
 use crate::wording::count;
 
@@ -79,9 +79,16 @@ impl Pass {
 
     /// The columns as a table shows them.
     pub fn cells(&self) -> [String; 8] {
-        let about = if self.figures.exact { "" } else { "~" };
-        self.columns().map(|figure| match figure {
-            Some(figure) if self.changed && self.is_measured() => format!("{about}{figure}"),
+        let columns = self.columns();
+        let mark = |column: usize| {
+            self.figures.mark(if Self::COLUMNS[column] == "Waves" {
+                Metric::Occupancy
+            } else {
+                Metric::Instructions
+            })
+        };
+        std::array::from_fn(|column| match columns[column] {
+            Some(figure) if self.changed && self.is_measured() => format!("{}{figure}", mark(column)),
             _ if self.changed => "–".into(),
             _ => "·".into(),
         })

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use check::{CheckReport, CheckedFunction, Limits, Unreadable};
-pub use difference::{Blame, Difference, FunctionChange, ValueShift};
+pub use difference::{Blame, Difference, FunctionChange, Status, ValueShift};
 pub use figures::{Figures, Metric};
 pub use history::{Finding, FindingKind, History, Moment, Pass, Phase, Printed};
 

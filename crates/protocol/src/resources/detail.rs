@@ -1,10 +1,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{OccupancyPanel, SpillKind};
+use crate::Verdict;
 
 /// Why one function's figures are what they are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ResourceDetail {
+    pub verdict: Verdict,
     pub set_by: Reasons,
     /// Only for allocated code.
     pub defs_only: Option<DefsOnly>,

@@ -64,7 +64,7 @@ impl Role {
             Self::Live => "holds a value at the peak",
             Self::Hole => "free at the peak, in use elsewhere",
             Self::Alignment => "skipped so that the tuple above starts on a boundary",
-            Self::Reserved => "set aside for the stack, spilt SGPRs or copies",
+            Self::Reserved => "set aside for the stack, spilled SGPRs or copies",
             Self::Untouched => "this function never touches it: a gap, an input or a callee's",
             Self::Extra => "VCC, XNACK or flat scratch",
             Self::Rounding => "rounding to the granule, or padding for waves-per-eu",

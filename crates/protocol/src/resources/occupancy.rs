@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::wording::count;
-use crate::{Bounds, Limiter};
+use crate::{Bounds, Limiter, NextStep};
 
 /// What a kernel holds. `sgprs` includes VCC and the other extras.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,12 +75,19 @@ pub struct OccupancyPanel {
     pub work_group_size: Bounds,
     pub waves_per_eu: Bounds,
     pub agpr_alloc: Option<Bounds>,
+    /// The size that the waves are for. `None` where they are the best over all sizes.
+    pub launch_size: Option<u32>,
+    pub allocated_vgprs: u32,
     pub waves: u32,
+    pub llvm_waves: u32,
+    /// Set where something unknown may keep the waves lower.
+    pub is_at_most: bool,
     pub max_waves: u32,
     pub limiter: Limiter,
     pub curves: Vec<Curve>,
     /// The waves once every curve's excess is gone.
     pub next_waves: Option<u32>,
+    pub next_step: Option<NextStep>,
     /// What the allocator may use before it spills.
     pub vgpr_limit: u32,
     pub agpr_limit: u32,
@@ -90,24 +97,13 @@ pub struct OccupancyPanel {
 impl OccupancyPanel {
     /// "2 of 8 waves, bound by vector registers".
     pub fn verdict(&self) -> String {
-        format!("{} of {}, {}", self.waves, count(self.max_waves, "wave"), self.limiter.describe())
-    }
-
-    /// "46 fewer vector registers gives 3 waves".
-    pub fn next_step(&self) -> Option<String> {
-        let savings = self.curves.iter().filter_map(|curve| {
-            let noun = match curve.axis {
-                Axis::Vector => "fewer vector register",
-                Axis::Scalar => "fewer SGPR",
-                Axis::Lds | Axis::WorkGroup => "fewer LDS byte",
-            };
-            Some(count(curve.excess?, noun))
-        });
-        Some(format!(
-            "{} gives {}",
-            savings.collect::<Vec<_>>().join(" and "),
-            count(self.next_waves?, "wave")
-        ))
+        let bound = if self.is_at_most { "at most " } else { "" };
+        match self.waves {
+            0 => format!("not one work-group fits, {}", self.limiter.describe()),
+            waves => {
+                format!("{bound}{waves} of {}, {}", count(self.max_waves, "wave"), self.limiter.describe())
+            }
+        }
     }
 
     pub fn allocator_limit(&self) -> String {

@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::wording::count;
-use crate::{Limiter, TargetReport};
+use crate::{Limiter, TargetReport, Unknown};
 
-/// One function's figures, as llc prints them. `None` is a figure that the input does not give.
+/// One function's figures. Counts are as llc prints them. `None` is a figure that the input does not give.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ResourceReport {
     pub name: String,
@@ -19,15 +19,22 @@ pub struct ResourceReport {
     pub vgprs: Option<u32>,
     pub agprs: Option<u32>,
     pub total_vgprs: Option<u32>,
+    /// What each wave is given: with any padding, and rounded up to the granule.
+    pub allocated_vgprs: Option<u32>,
     /// With VCC and the other extras.
     pub sgprs: Option<u32>,
     /// For each work-item, callees included.
     pub scratch_bytes: Option<u32>,
     pub lds_bytes: u32,
+    /// The waves that the hardware keeps on its fullest SIMD. Zero where not one work-group fits.
     pub occupancy: Option<u32>,
+    /// The waves that llc 22 prints.
+    pub llvm_occupancy: Option<u32>,
+    /// Unless this is empty, the occupancy is an upper bound.
+    pub unknown: Vec<Unknown>,
     pub limiter: Option<Limiter>,
     pub flags: ResourceFlags,
-    /// 32-bit registers spilt, as `.vgpr_spill_count` and `.sgpr_spill_count` have them.
+    /// 32-bit registers spilled, as `.vgpr_spill_count` and `.sgpr_spill_count` have them.
     pub vgpr_spills: Option<u32>,
     pub sgpr_spills: Option<u32>,
     /// What the code shows, by where the values go.
@@ -41,13 +48,25 @@ impl ResourceReport {
         crate::wording::title(&self.name, self.pass.as_deref())
     }
 
-    /// A register count, marked if it is a bound or a guess.
+    /// A register count, marked if it is pressure or a guess.
     pub fn show_count(&self, count: Option<u32>) -> String {
-        self.show(count, if self.basis == Basis::Pressure { "≥" } else { "" })
+        self.show(count, if self.basis == Basis::Pressure { "≈" } else { "" })
     }
 
     pub fn show_occupancy(&self) -> String {
-        self.show(self.occupancy, if self.basis == Basis::Pressure { "≤" } else { "" })
+        if self.unknown.is_empty() {
+            self.show_count(self.occupancy)
+        } else {
+            self.show(self.occupancy, "≤")
+        }
+    }
+
+    pub fn show_lds(&self) -> String {
+        match (self.unknown.contains(&Unknown::LdsSize), self.lds_bytes) {
+            (false, bytes) => bytes.to_string(),
+            (true, 0) => "?".into(),
+            (true, bytes) => format!("{bytes}+"),
+        }
     }
 
     /// A stack of unknown depth comes on top of the figure.
@@ -82,42 +101,6 @@ pub struct Allocation {
     pub next_step: Option<String>,
 }
 
-impl Allocation {
-    /// "Reported 214 vector registers and 34 SGPRs, without code".
-    pub fn counts_sentence(&self) -> String {
-        let counts = [(self.total_vgprs, "vector register"), (self.sgprs, "SGPR")];
-        let known: Vec<String> =
-            counts.into_iter().filter_map(|(figure, noun)| Some(count(figure?, noun))).collect();
-        match known.is_empty() {
-            true => "Reported without code or register counts".into(),
-            false => format!("Reported {}, without code", known.join(" and ")),
-        }
-    }
-
-    /// "2 waves, bound by vector registers".
-    pub fn occupancy_sentence(&self) -> Option<String> {
-        Some(format!(
-            "{}, {}",
-            count(self.occupancy?, "wave"),
-            self.limiter.map_or("as reported", Limiter::describe)
-        ))
-    }
-
-    /// "2 waves with 120 vector registers allocated", where that is fewer than the pressure allows.
-    pub fn shortfall(&self, allowed: u32) -> Option<String> {
-        let waves = self.occupancy.filter(|waves| *waves < allowed)?;
-        let held = match self.limiter? {
-            Limiter::ScalarRegisters => count(self.sgprs?, "SGPR"),
-            _ => count(self.total_vgprs?, "vector register"),
-        };
-        Some(format!(
-            "{}{} with {held} allocated",
-            if self.omits_callees { "at most " } else { "" },
-            count(waves, "wave")
-        ))
-    }
-}
-
 /// What the counts rest on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -125,7 +108,7 @@ pub enum Basis {
     /// The physical registers of allocated code.
     #[default]
     Allocated,
-    /// Peak pressure before allocation, up to where the allocator would spill.
+    /// Peak pressure before allocation, in this order of instructions, up to where the allocator would spill.
     Pressure,
     /// Remarks or metadata, with no code.
     Reported,
@@ -168,7 +151,7 @@ impl SpillKind {
         match self {
             Self::Scratch => "To scratch",
             Self::Lane => "SGPRs to lanes",
-            Self::Agpr => "VGPRs to AGPRs",
+            Self::Agpr => "VGPRs parked in AGPRs",
         }
     }
 }
@@ -180,6 +163,22 @@ pub struct SpillCount {
     pub reloaded: u32,
     /// The spills and reloads that are inside a loop.
     pub in_loops: u32,
+    /// Of those, the spills.
+    pub spilt_in_loops: u32,
+}
+
+impl SpillCount {
+    /// "2 spills and 4 reloads in loops".
+    pub fn loop_phrase(self) -> String {
+        match (self.spilt_in_loops, self.in_loops - self.spilt_in_loops) {
+            (0, 0) => "none in loops".into(),
+            (spills, 0) => format!("{spills} in loops"),
+            (0, reloads) => format!("{} in loops", count(reloads, "reload")),
+            (spills, reloads) => {
+                format!("{} and {} in loops", count(spills, "spill"), count(reloads, "reload"))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -194,17 +193,23 @@ impl SpillTotals {
         *self.of_mut(kind)
     }
 
-    /// "To scratch: 14 registers spilt, 14 reloaded; 6 of these moves in loops", if there are any.
+    /// "To scratch: 14 registers spilled, 14 reloaded; 2 spills and 4 reloads in loops", if there are any.
     pub fn sentence(self, kind: SpillKind) -> Option<String> {
-        let SpillCount { spilt, reloaded, in_loops } =
-            Some(self.of(kind)).filter(|moved| *moved != SpillCount::default())?;
-        let in_loops =
-            if in_loops > 0 { format!("; {in_loops} of these moves in loops") } else { String::new() };
-        Some(format!(
-            "{}: {} spilt, {reloaded} reloaded{in_loops}",
-            kind.describe(),
-            count(spilt, "register")
-        ))
+        let moved = Some(self.of(kind)).filter(|moved| *moved != SpillCount::default())?;
+        let (out, back) = (count(moved.spilt, "register"), moved.reloaded);
+        Some(match kind {
+            SpillKind::Agpr => format!(
+                "{}: {out} moved in, {back} out; {} of these moves in loops",
+                kind.describe(),
+                moved.in_loops
+            ),
+            _ => format!("{}: {out} spilled, {back} reloaded; {}", kind.describe(), moved.loop_phrase()),
+        })
+    }
+
+    /// Of the two kinds that count as spills.
+    pub fn reloads(self) -> u32 {
+        self.scratch.reloaded + self.lane.reloaded
     }
 
     pub fn of_mut(&mut self, kind: SpillKind) -> &mut SpillCount {

@@ -40,7 +40,7 @@ impl Limits {
         let budget = Budget::new(target, function.header.launch);
         let info = function.header.properties.get("machineFunctionInfo");
         let stated = info.get("occupancy").number().filter(|waves| *waves > 0);
-        let occupancy = stated.unwrap_or_else(|| budget.waves_by_work_group(budget.launch.lds_bytes));
+        let occupancy = stated.unwrap_or_else(|| budget.waves_by_work_group());
         let attribute = || function.attribute("amdgpu-max-memory-clause")?.parse().ok();
 
         let (vgprs, agprs) = budget.bank_limits();

@@ -1,25 +1,28 @@
 //! Which figure to lower first, and what the others may do meanwhile, by their cost in occupancy.
 
-use lanescope_analysis::{Demand, Direction, Liveness, Peaks};
+use lanescope_analysis::{Direction, Limit, Liveness, Need, Peaks};
 use lanescope_ir::{Arrange, Function};
-use lanescope_target::{AgprFile, Limiter};
+use lanescope_target::{AgprFile, Amount, Limiter, RegisterCounts, Residency};
 
 use super::load::{Gauge, Load};
 use super::search::Goal;
 
 pub struct Priorities {
     /// `None` where the processor is not known.
-    demand: Option<Demand>,
+    budget: Option<(Limit, Need)>,
 }
 
 impl Priorities {
     pub fn new(function: &Function, liveness: &Liveness) -> Self {
-        Self { demand: Demand::new(function, &Peaks::new(function, liveness, Direction::Upward)) }
+        let need = |limit: &Limit| {
+            Need::new(function, limit.budget.target, &Peaks::new(function, liveness, Direction::Upward))
+        };
+        Self { budget: Limit::stated(function).map(|limit| (limit, need(&limit))) }
     }
 
     /// Whether VGPRs and AGPRs add up.
     fn banks_share_a_file(&self) -> bool {
-        self.demand.as_ref().is_none_or(|demand| demand.budget.target.processor.agprs() != AgprFile::Separate)
+        self.budget.is_none_or(|(limit, _)| limit.budget.target.processor.agprs() != AgprFile::Separate)
     }
 
     /// The gauges of a function with this peak, the one that costs most first.
@@ -53,22 +56,22 @@ impl Priorities {
     }
 
     fn sgprs_cost_most(&self) -> bool {
-        self.demand.as_ref().is_some_and(|demand| {
-            let only_sgprs_spill =
-                demand.needed.sgprs > demand.limit.sgprs && demand.needed.vector <= demand.limit.vector;
-            only_sgprs_spill || demand.occupancy.limiter == Limiter::ScalarRegisters
+        self.budget.is_some_and(|(limit, need)| {
+            let most = limit.counts(need.extra_sgprs);
+            let only_sgprs_spill = need.counts.sgprs > most.sgprs && need.counts.vector <= most.vector;
+            only_sgprs_spill
+                || Residency::new(limit.budget).occupancy(need.within(&limit)).limiter
+                    == Limiter::ScalarRegisters
         })
     }
 
     /// The most SGPRs that allow as many waves as `now` does, however few vector registers are
     /// used. A quarter of the allocator's limit is left for its reserved registers and alignment.
     fn free_sgprs(&self, now: u32) -> u32 {
-        let Some(Demand { budget, extra_sgprs, limit, .. }) = &self.demand else { return 0 };
-        let waves = budget.waves_by_sgprs(now + extra_sgprs).min(budget.waves_without_registers());
-        budget
-            .sgprs_for_waves(waves)
-            .unwrap_or(u32::MAX)
-            .min(limit.sgprs * 3 / 4)
-            .saturating_sub(*extra_sgprs)
+        let Some((limit, Need { extra_sgprs, .. })) = self.budget else { return 0 };
+        let residency = Residency::new(limit.budget);
+        let waves = residency.occupancy(RegisterCounts { sgprs: now + extra_sgprs, vector: 0 }).waves;
+        let free = residency.most_for(Amount::Sgprs, waves).unwrap_or(0);
+        free.min(limit.counts(extra_sgprs).sgprs * 3 / 4).saturating_sub(extra_sgprs)
     }
 }

@@ -34,7 +34,7 @@ pub fn changes_text(
     );
     for change in &changed {
         let cells = Metric::ALL.map(|metric| metric.show(change.old.as_ref(), change.new.as_ref()));
-        table.row([change.name.clone()].into_iter().chain(cells).chain([change.status().into()]));
+        table.row([change.name.clone()].into_iter().chain(cells).chain([change.status().word().into()]));
     }
     style.table(out, &table)?;
     if changed

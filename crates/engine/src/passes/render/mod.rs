@@ -10,5 +10,4 @@ pub use difference::changes_text;
 pub use history::{history_csv, history_json, history_text};
 pub use table::Style;
 
-const BEFORE_ALLOCATION: &str =
-    "Before allocation, the register counts are peak pressure: the fewest that could do.";
+const BEFORE_ALLOCATION: &str = "Before allocation, the register counts are peak pressure, which holds for that order of instructions only.";

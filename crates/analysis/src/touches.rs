@@ -13,10 +13,21 @@ pub struct Touch {
     pub dead: LaneMask,
     /// Read as the block ends, after its last point has written.
     pub by_phi: bool,
+    pub kind: TouchKind,
+}
+
+/// Only a value tells these apart. Each touch of a register is its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TouchKind {
+    Own,
+    Spill,
+    Reload,
+    /// Starts a live range without giving it a value.
+    Undefined,
 }
 
 impl Touch {
-    fn reads_at(&self) -> Instant {
+    pub fn reads_at(&self) -> Instant {
         if self.by_phi { self.point.writing() } else { self.point.reading() }
     }
 }
@@ -79,11 +90,6 @@ impl<'a> Touches<'a> {
         defs.next().filter(|_| defs.next().is_none()).map(|def| def.point)
     }
 
-    /// Those whose reading is over by `instant`, and the rest.
-    pub fn around(self, instant: Instant) -> (Self, Self) {
-        self.split(|touch| touch.reads_at() < instant)
-    }
-
     /// The leading ones of which `is_earlier` holds, and the rest.
     pub fn split(self, is_earlier: impl Fn(Touch) -> bool) -> (Self, Self) {
         let (earlier, later) =
@@ -101,9 +107,10 @@ impl<'a> Touches<'a> {
                 written: none,
                 dead: none,
                 by_phi: true,
+                kind: TouchKind::Own,
             };
         }
         let Access { read, written, live_after, .. } = accesses.all.get(position as usize);
-        Touch { point, read, written, dead: written - live_after, by_phi: false }
+        Touch { point, read, written, dead: written - live_after, by_phi: false, kind: TouchKind::Own }
     }
 }

@@ -2,12 +2,12 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use lanescope_ir::{Block, Function, Inst, Operand};
-use lanescope_target::{OpcodeFlags, PhysReg, RegFile};
+use lanescope_target::{AgprFile, OpcodeFlags, PhysReg, RegFile};
 use rustc_hash::FxHashMap;
 
-use super::spills::explicit;
-use super::{Slot, Spill, SpillKind, in_file};
+use super::{Slot, Spill, SpillKind, Spills};
 use crate::Predecessors;
+use crate::resources::in_file;
 
 /// A bit for each AGPR.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,7 +32,8 @@ impl Agprs {
 
 pub(super) fn find(function: &Function) -> FxHashMap<Inst, Spill> {
     let mut found = FxHashMap::default();
-    if !function.insts.keys().any(|inst| crossing(function, inst).is_some()) {
+    let may_cross = function.has_any(OpcodeFlags::MAI | OpcodeFlags::COPY);
+    if !may_cross || !function.insts.keys().any(|inst| crossing(function, inst).is_some()) {
         return found;
     }
     let predecessors = Predecessors::new(function);
@@ -65,19 +66,41 @@ pub(super) fn find(function: &Function) -> FxHashMap<Inst, Spill> {
     solve(
         function,
         |block| &function.blocks[block].successors,
-        |block, spilt| {
+        |block, spilled| {
             for &inst in &function.blocks[block].insts {
                 match crossing(function, inst) {
-                    Some((agpr, vgpr)) if vgpr.is_def() && spilt.has_any(agpr) => {
+                    Some((agpr, vgpr)) if vgpr.is_def() && spilled.has_any(agpr) => {
                         found.insert(inst, spill(inst, agpr, vgpr));
                     }
                     _ => agprs(function, inst, true)
-                        .for_each(|agpr| spilt.put(agpr, found.contains_key(&inst))),
+                        .for_each(|agpr| spilled.put(agpr, found.contains_key(&inst))),
                 }
             }
         },
     );
+    let mut reloaded = Agprs::default();
+    let agprs_of = |spill: &Spill| if let Slot::Agpr(agprs) = spill.slot { Some(agprs) } else { None };
     found
+        .values()
+        .filter(|spill| spill.is_reload)
+        .filter_map(agprs_of)
+        .for_each(|agprs| reloaded.put(agprs, true));
+    found.retain(|_, spill| agprs_of(spill).is_some_and(|agprs| reloaded.has_any(agprs)));
+    found
+}
+
+/// gfx908 cannot store an AGPR, so it reads one into a VGPR, waits, and stores that.
+pub(super) fn is_spilled_through_vgpr(function: &Function, spills: &Spills, spill: &Spill) -> bool {
+    const LONGEST_WAIT: u32 = 3;
+    let has_own_file = function.target().is_some_and(|target| target.processor.agprs() == AgprFile::Separate);
+    let mut before =
+        (spill.inst.as_u32().saturating_sub(LONGEST_WAIT)..spill.inst.as_u32()).map(Inst::from_u32);
+    let fills_it = |inst: Inst| {
+        let reads_out =
+            crossing(function, inst).is_some_and(|(_, vgpr)| vgpr.is_def() && vgpr.kind == spill.value.kind);
+        reads_out && spills.of(inst).is_none()
+    };
+    has_own_file && !spill.is_reload && before.any(fills_it)
 }
 
 /// Runs `transfer` over every block until the sets that flow on to `next` stop growing.
@@ -109,7 +132,7 @@ fn crossing(function: &Function, inst: Inst) -> Option<(PhysReg, Operand)> {
     if !function.is(inst, OpcodeFlags::MAI | OpcodeFlags::COPY) {
         return None;
     }
-    let mut operands = explicit(function, inst);
+    let mut operands = function.explicit_operands(inst);
     let (Some(result), Some(source), None) = (operands.next(), operands.next(), operands.next()) else {
         return None;
     };
@@ -122,6 +145,7 @@ fn crossing(function: &Function, inst: Inst) -> Option<(PhysReg, Operand)> {
 /// tuple that it is part of.
 fn agprs(function: &Function, inst: Inst, written: bool) -> impl Iterator<Item = PhysReg> {
     let is_marker = function.is(inst, OpcodeFlags::META);
-    let wanted = explicit(function, inst).filter(move |operand| !is_marker && operand.is_def() == written);
+    let wanted =
+        function.explicit_operands(inst).filter(move |operand| !is_marker && operand.is_def() == written);
     wanted.filter_map(|operand| in_file(operand, RegFile::Agpr))
 }

@@ -1,4 +1,4 @@
-//! Copies between AGPRs and VGPRs, and what keeps each value in VGPRs.
+//! Copies into vector registers, above all between AGPRs and VGPRs, and why each is there.
 
 mod cause;
 
@@ -6,6 +6,49 @@ use lanescope_ir::{Function, Inst, Operand, OperandFlags};
 use lanescope_target::{Bank, OpcodeFlags};
 
 pub use cause::{Cause, Tracer};
+
+use crate::operation::{Kind, Operations};
+
+/// A copy into vector registers that is no [`Crossing`].
+#[derive(Clone, Copy, Debug)]
+pub struct PlainCopy {
+    pub inst: Inst,
+    result: Operand,
+    pub is_from_sgprs: bool,
+    /// In 32-bit registers.
+    pub registers: u32,
+}
+
+impl PlainCopy {
+    /// Those of `insts`. Before the coalescer has run, nearly all would be noise, so there are none.
+    pub fn among(function: &Function, insts: impl Iterator<Item = Inst>) -> Vec<Self> {
+        let has_sequences = function.opcodes.values().any(|opcode| &*opcode.name == "REG_SEQUENCE");
+        if function.has_any(OpcodeFlags::PHI) || has_sequences {
+            return Vec::new();
+        }
+        let operations = Operations::new(function);
+        let real = insts
+            .filter(|inst| !function.is(*inst, OpcodeFlags::META) && Crossing::of(function, *inst).is_none());
+        let moves = real
+            .flat_map(|inst| operations.of(inst))
+            .filter(|operation| matches!(operation.kind, Kind::Move | Kind::Assembles));
+        let copies = moves.filter_map(|operation| {
+            let result = *operation.operands().next().filter(|result| result.is_def())?;
+            let source = operation
+                .sources()
+                .filter(|source| source.reads_value())
+                .find_map(|source| function.bank(source))?;
+            let copy = Self {
+                inst: operation.inst,
+                result,
+                is_from_sgprs: source == Bank::Sgpr,
+                registers: function.dwords(&result),
+            };
+            (function.bank(&result)? != Bank::Sgpr).then_some(copy)
+        });
+        copies.collect()
+    }
+}
 
 /// An instruction that moves registers from one vector bank to the other. An `av_*` register is in
 /// neither until it is allocated.

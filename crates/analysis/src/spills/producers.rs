@@ -1,11 +1,10 @@
-//! Traces a spilt value back to the instruction that made it.
+//! Traces a spilled value back to the instruction that made it.
 
 use cranelift_entity::SecondaryMap;
 use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, VReg};
 use lanescope_target::OpcodeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::spills::explicit;
 use super::{Spill, Spills};
 use crate::Predecessors;
 
@@ -35,16 +34,17 @@ impl<'a> Producers<'a> {
     pub fn new(function: &Function, spills: &'a Spills) -> Self {
         let mut last_in_block = FxHashMap::default();
         let mut local = SecondaryMap::new();
-        let spilt: FxHashSet<Holder> =
+        let spilled: FxHashSet<Holder> =
             spills.all.iter().filter_map(|spill| holders(&spill.value).next()).collect();
-        for (block, data) in function.blocks.iter().filter(|_| !spilt.is_empty()) {
+        for (block, data) in function.blocks.iter().filter(|_| !spilled.is_empty()) {
             for &inst in data.insts.iter().filter(|inst| !function.is(**inst, OpcodeFlags::META)) {
                 if let Some(holder) = spills.of(inst).and_then(|spill| holders(&spill.value).next()) {
                     local[inst] = Some(last_in_block.get(&(block, holder)).copied().ok_or(block));
                 }
-                let results = explicit(function, inst).filter(|operand| operand.is_def()).flat_map(holders);
+                let results =
+                    function.explicit_operands(inst).filter(|operand| operand.is_def()).flat_map(holders);
                 last_in_block.extend(
-                    results.filter(|holder| spilt.contains(holder)).map(|holder| ((block, holder), inst)),
+                    results.filter(|holder| spilled.contains(holder)).map(|holder| ((block, holder), inst)),
                 );
             }
         }

@@ -1,0 +1,185 @@
+//! A function against its limit: what it needs, and the nearest saving that changes something.
+
+use lanescope_analysis::resources::Basis;
+use lanescope_analysis::{Held, Limit, LimitCause, Need, Peaks};
+use lanescope_ir::Arrange;
+use lanescope_protocol::wording::count;
+use lanescope_protocol::{BudgetReport, Goal, NextStep, Outcome, Resource};
+use lanescope_target::{AgprFile, Amount, OpcodeFlags, RegFile, RegisterCounts, Residency};
+
+use super::standing::{Standing, limiter, next_step};
+
+pub(super) struct Plan {
+    pub residency: Residency,
+    /// What it holds, or would hold in this order.
+    pub held: RegisterCounts,
+    pub limit: Limit,
+    pub need: Need,
+    /// Whether vector registers spill, or would, because the limit is reached.
+    pub is_at_limit: bool,
+    /// Whether they spill for want of room, be the limit known or not.
+    pub lacks_room: bool,
+    pub goals: Vec<Goal>,
+    pub next_step: Option<NextStep>,
+}
+
+impl Plan {
+    pub fn new(standing: &Standing<'_>, live: &Peaks, demand: &Peaks) -> Option<Self> {
+        let (function, usage, (residency, held)) = (standing.function, standing.usage, standing.resident?);
+        let mut need = Need::new(function, residency.budget.target, demand);
+        let (limit, is_at_limit, lacks_room) = if usage.basis == Basis::Pressure {
+            let limit = Limit::stated(function)?;
+            let is_over = need.counts.vector > limit.vector();
+            (limit, is_over, is_over)
+        } else {
+            // The file is divided already, and a spilled value could have had a register of either bank.
+            need.counts.vector = demand.vector.registers;
+            need.extra_sgprs = held.sgprs.saturating_sub(usage.counts[RegFile::Sgpr].registers);
+            need.counts.sgprs = demand.sgpr.registers + need.extra_sgprs;
+            let held = held_by(standing, demand);
+            let limit = Limit::of_allocated(function, held)?;
+            (
+                limit,
+                held.spills && limit.cause != LimitCause::Unknown && limit.is_filled_by(held),
+                held.spills,
+            )
+        };
+        let mut plan = Self {
+            residency,
+            held,
+            limit,
+            need,
+            is_at_limit,
+            lacks_room,
+            goals: Vec::new(),
+            next_step: None,
+        };
+        plan.aim_to_end_spilling(standing, live, demand);
+        if !lacks_room {
+            plan.next_step = next_step(&residency, held, !standing.unknown.is_empty());
+            plan.aim_for_next_step(standing, demand);
+        }
+        // Spilled SGPRs go to VGPR lanes, which is cheap beside scratch memory or a lost wave.
+        plan.goals.arrange_by_key(|goal| goal.resource == Resource::Scalar);
+        Some(plan)
+    }
+
+    pub fn limits(&self) -> RegisterCounts {
+        self.limit.counts(self.need.extra_sgprs)
+    }
+
+    fn aim_to_end_spilling(&mut self, standing: &Standing<'_>, live: &Peaks, demand: &Peaks) {
+        let (limits, need) = (self.limits(), self.need.counts);
+        let mut aim = |resource, fewer: u32, peak: u32| {
+            let goal =
+                Goal { resource, fewer, ceiling: peak.saturating_sub(fewer), outcome: Outcome::EndsSpilling };
+            self.goals.extend((fewer > 0).then_some(goal));
+        };
+        if self.is_at_limit && standing.usage.basis != Basis::Reported {
+            // Demand under the limit still spills where tuples leave gaps that nothing fits.
+            let beyond_registers = demand.vector.registers.saturating_sub(live.vector.registers).max(1);
+            let over = need.vector.checked_sub(limits.vector).filter(|over| *over > 0);
+            aim(Resource::Vector, over.unwrap_or(beyond_registers), demand.vector.registers);
+        }
+        if standing.usage.basis == Basis::Pressure || standing.spills_own_sgprs() {
+            aim(Resource::Scalar, need.sgprs.saturating_sub(limits.sgprs), demand.sgpr.registers);
+        }
+    }
+
+    fn aim_for_next_step(&mut self, standing: &Standing<'_>, demand: &Peaks) {
+        let Some(step) = &mut self.next_step else { return };
+        let usage = standing.usage;
+        // On gfx908 the av_* values that have overflowed into the AGPRs must go too.
+        let has_own_file = self.residency.budget.target.processor.agprs() == AgprFile::Separate;
+        let may_overflow = step.vector > 0 && has_own_file && usage.basis == Basis::Pressure;
+        let overflow = if may_overflow { demand.vgpr.registers.saturating_sub(self.held.vector) } else { 0 };
+        step.vector += overflow;
+        let savings = [
+            (
+                Resource::Vector,
+                RegFile::Vgpr,
+                step.vector,
+                self.held.vector + overflow,
+                demand.vector.registers + overflow,
+            ),
+            (Resource::Scalar, RegFile::Sgpr, step.sgprs, self.held.sgprs, demand.sgpr.registers),
+        ];
+        for (resource, file, fewer, held, peak) in savings.into_iter().filter(|saving| saving.2 > 0) {
+            // Where a callee or an input sets the count, the function's own code need only fit under it.
+            let is_own = usage.own[file].registers >= usage.counts[file].registers;
+            let ceiling = if is_own { peak } else { held }.saturating_sub(fewer);
+            self.goals.push(Goal { resource, fewer, ceiling, outcome: Outcome::Waves(step.waves) });
+        }
+    }
+
+    pub fn report(&self) -> BudgetReport {
+        let limits = self.limits();
+        let without_extras =
+            |(total, waves): (u32, u32)| (total.saturating_sub(self.need.extra_sgprs), waves);
+        BudgetReport {
+            max_waves: self.residency.budget.max_waves(),
+            limiter: limiter(self.residency.occupancy(self.held).limiter),
+            vector_needed: self.need.counts.vector,
+            sgprs_needed: self.need.counts.sgprs,
+            vector_limit: limits.vector,
+            sgpr_limit: limits.sgprs,
+            limit_set_by: set_by(&self.limit),
+            vector_steps: self.steps(Amount::Vector, limits.vector),
+            sgpr_steps: self.steps(Amount::Sgprs, limits.sgprs).into_iter().map(without_extras).collect(),
+            goals: self.goals.clone(),
+            next_step: self.next_step,
+            notes: Vec::new(),
+        }
+    }
+
+    /// The last count at each occupancy, up to the allocator's limit.
+    fn steps(&self, amount: Amount, limit: u32) -> Vec<(u32, u32)> {
+        let edges =
+            self.residency.steps(amount).into_iter().map(|(edge, _)| edge).filter(|edge| *edge < limit);
+        let mut steps: Vec<(u32, u32)> = Vec::new();
+        for edge in edges.chain([limit]) {
+            let mut footprint = self.residency.footprint(RegisterCounts::default());
+            footprint[amount] = edge;
+            let waves = self.residency.waves(footprint);
+            steps.pop_if(|last| last.1 == waves);
+            steps.push((edge, waves));
+        }
+        steps
+    }
+}
+
+fn held_by(standing: &Standing<'_>, demand: &Peaks) -> Held {
+    let (function, usage) = (standing.function, standing.usage);
+    let counts = if usage.basis == Basis::Reported { &usage.counts } else { &usage.own };
+    let (vgprs, agprs) = (counts[RegFile::Vgpr].registers, counts[RegFile::Agpr].registers);
+    // Values are also spilled to outlive a call, however many registers are free.
+    let is_for_calls = function.has_any(OpcodeFlags::CALL) && demand.vector.registers <= vgprs + agprs;
+    Held { vgprs, agprs, spills: standing.spills_own_vectors() && !is_for_calls }
+}
+
+/// What follows "the limit is set by".
+pub(super) fn set_by(limit: &Limit) -> String {
+    let budget = &limit.budget;
+    let (least_waves, largest_group) = (budget.waves_per_eu.0, budget.work_group_size.1);
+    let cause = match limit.cause {
+        LimitCause::RegisterFile => "the register file: a wave can address no more".into(),
+        LimitCause::Unknown => "what one wave can address, since the input shows no other".into(),
+        LimitCause::WavesPerEu => format!("a waves-per-eu of {least_waves}"),
+        LimitCause::WorkGroupSize => {
+            let default =
+                if budget.launch.work_group_size == Some(budget.work_group_size) { "" } else { "default " };
+            let size = format!("the {default}work-group size of {largest_group}");
+            match budget.honours_waves_per_eu {
+                true => format!("{size} and a waves-per-eu of {least_waves} alike"),
+                false => format!("{size}, which needs {} on each SIMD", count(least_waves, "wave")),
+            }
+        }
+        LimitCause::WorkGroupSizeOrWavesPerEu => {
+            let group = least_waves * budget.simds() * budget.target.wave_size;
+            format!("a work-group size of {group} or a waves-per-eu of {least_waves}")
+        }
+        LimitCause::NumVgpr => "amdgpu-num-vgpr".into(),
+        LimitCause::AgprAlloc => "amdgpu-agpr-alloc".into(),
+    };
+    if limit.is_inferred { cause + " (inferred)" } else { cause }
+}

@@ -1,0 +1,79 @@
+//! What a colleague would say of a function. The engine words it once; every view and export shows that.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// The gravest first.
+    pub clauses: Vec<Clause>,
+    /// For code that spills, what to try, as whole sentences.
+    pub remedy: Option<String>,
+    /// What was assumed, and what else bears on the figures.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Clause {
+    pub topic: Topic,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Topic {
+    Spills,
+    /// The highest demand, and its place.
+    Peak,
+    /// What allocated code holds.
+    Counts,
+    /// The limit that makes it spill, and what set that.
+    Limit,
+    Occupancy,
+    Saving,
+}
+
+impl Verdict {
+    pub fn line(&self) -> String {
+        self.about(|_| true)
+    }
+
+    /// The clauses on some topics, as one line.
+    pub fn about(&self, is_wanted: impl Fn(Topic) -> bool) -> String {
+        let wanted = self.clauses.iter().filter(|clause| is_wanted(clause.topic));
+        wanted.map(|clause| clause.text.as_str()).collect::<Vec<_>>().join(" · ")
+    }
+}
+
+/// Something that the input does not give, and that could only lower the occupancy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unknown {
+    LdsSize,
+    WaveSize,
+    /// The registers of a function that it calls.
+    Callees,
+}
+
+impl Unknown {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LdsSize => "LDS size",
+            Self::WaveSize => "wave size",
+            Self::Callees => "callees",
+        }
+    }
+
+    /// Why it is unknown, and how to give it.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::LdsSize => {
+                "The input does not give the whole size of its LDS, which may be set at launch. \
+                 Give it with --lds BYTES, or in Resources; Triton has it in kernel.metadata.shared."
+            }
+            Self::WaveSize => {
+                "The input does not show its wave size, so wave32 is taken. Give it with --wave-size, or in the toolbar."
+            }
+            Self::Callees => "It calls code that is not in the input, which may hold more registers.",
+        }
+    }
+}
