@@ -3,6 +3,7 @@
 use lanescope_ir::{Form, Function};
 use lanescope_target::Target;
 
+use crate::schedule::FixedOrder;
 use crate::{Outcome, Remark};
 
 /// The remark that declines assembly or a report. Assembly's waits and hazards are already fixed.
@@ -30,5 +31,10 @@ pub(crate) fn rewritable(function: &Function) -> Result<Target, Remark> {
 pub(crate) fn not_reorderable(function: &Function) -> Option<Remark> {
     let why =
         "Nothing is reordered: some of this function was not understood, so its dependences are not known.";
-    not_mir(function).or_else(|| function.approximate.then(|| Remark::about_function(Outcome::Declined, why)))
+    not_mir(function)
+        .or_else(|| function.approximate.then(|| Remark::about_function(Outcome::Declined, why)))
+        .or_else(|| {
+            let fixed = FixedOrder::of_function(function)?;
+            Some(Remark::about_function(Outcome::Declined, fixed.explain()))
+        })
 }

@@ -14,7 +14,7 @@ use crate::widgets::{Canvas, Swatch, local_position};
 pub(super) fn pane(lab: Lab) -> AnyView {
     let draw = move |painter: &Painter<'_>| {
         if let Some(board) = lab.board.get() {
-            let bound = lab.floor.get().map(|floor| floor.bound);
+            let bound = lab.floor.get().filter(|floor| !floor.is_fixed).map(|floor| floor.bound);
             Chart { board: &board, bound, reach: lab.reach.read().as_ref() }.draw(painter);
         }
     };
@@ -60,7 +60,9 @@ fn figures(lab: Lab) -> Option<AnyView> {
         let figure = figure.map_or("…".into(), |figure| figure.to_string());
         view! { <div><dt class="muted">{label}</dt><dd class=class data-testid=id>{figure}</dd></div> }
     };
-    Some(figures.map(tile).into_any())
+    // Where nothing may move there is no search, and so no best order and no bound.
+    let shown = if lab.is_fixed() { 2 } else { figures.len() };
+    Some(figures.into_iter().take(shown).map(tile).collect_view().into_any())
 }
 
 fn legend(lab: Lab, theme: Theme) -> Option<AnyView> {
@@ -80,7 +82,9 @@ fn legend(lab: Lab, theme: Theme) -> Option<AnyView> {
             ("legal span".into(), palette.accent.over(palette.surface, 0.3)),
         ]);
     }
-    entries.push(("bound".into(), palette.good));
+    if !lab.is_fixed() {
+        entries.push(("bound".into(), palette.good));
+    }
     Some(
         entries
             .into_iter()

@@ -98,6 +98,11 @@ impl Lab {
         self.board.get().map(|board| read(&board)).unwrap_or_default()
     }
 
+    /// Whether the region is known to have no legal order but the input's.
+    pub fn is_fixed(self) -> bool {
+        self.floor.get().is_some_and(|floor| floor.is_fixed)
+    }
+
     pub fn set(self, edit: &dyn Fn(&mut State)) {
         let mut state = self.state.get_untracked();
         edit(&mut state);

@@ -79,6 +79,7 @@ fn freedom(lab: Lab) -> Option<String> {
     let [up, down] = [reach.position - reach.span.start(), reach.span.end() - reach.position];
     let line = listing.line(reach.node);
     Some(match up + down {
+        0 if lab.is_fixed() => format!("Line {line} cannot move: this region's order is fixed."),
         0 => format!("Line {line} cannot move until its neighbours do."),
         _ => format!("Line {line} can move up {} and down {down}.", count(up as u32, "place")),
     })

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use lanescope_ir::Arrange;
 use lanescope_protocol::schedule::{Board, Figure, Floor, Listing, Mode, State};
 use lanescope_protocol::{Column, wording};
-use lanescope_transform::schedule::{Dag, Gauge, Node, Priorities, Region, Regions, Search};
+use lanescope_transform::schedule::{Dag, Gauge, Node, OVERLAP_CAVEAT, Priorities, Region, Regions, Search};
 use rustc_hash::FxHashMap;
 
 use crate::Analysis;
@@ -123,17 +123,24 @@ impl Lab<'_> {
 
     pub fn floor(&self, figure: Figure) -> Floor {
         let (gauge, nodes) = (gauge(figure), self.dag.graph.nodes());
+        let (start, input) = (self.dag.region.points.start, self.dag.region.peak.registers(gauge));
+        if let Some(fixed) = self.dag.region.fixed_order {
+            let (best_order, finding) = (nodes.collect(), fixed.explain());
+            return Floor { start, figure, bound: input, best_peak: input, best_order, is_fixed: true, finding };
+        }
         let mut search =
             Search::new(self.dag, nodes.clone().collect(), self.priorities.goal(gauge, self.regions.peak()));
         search.run((STEPS_PER_INSTRUCTION * i64::from(nodes.end)).clamp(LEAST_STEPS, MOST_STEPS));
-        let input = self.dag.region.peak.registers(gauge);
         let (best_peak, best_order) = match self.dag.peak(search.best()).registers(gauge) {
             peak if peak < input => (peak, search.best().iter().copied().collect()),
             _ => (input, nodes.collect()),
         };
         let bound = search.bound().max(0) as u32;
-        let finding = finding(figure, input, best_peak, bound);
-        Floor { start: self.dag.region.points.start, figure, bound, best_peak, best_order, finding }
+        let mut finding = finding(figure, input, best_peak, bound);
+        if self.dag.graph.orders_accesses() {
+            finding = format!("{finding} {OVERLAP_CAVEAT}");
+        }
+        Floor { start, figure, bound, best_peak, best_order, is_fixed: false, finding }
     }
 }
 

@@ -57,6 +57,8 @@ pub struct Floor {
     pub bound: u32,
     pub best_peak: u32,
     pub best_order: Column<u32>,
+    /// Whether nothing in the region may move. Then `bound` and `best_peak` only repeat its peak.
+    pub is_fixed: bool,
     /// Says whether the input's peak is forced.
     pub finding: String,
 }

@@ -9,6 +9,7 @@ use lanescope_ir::{Block, Function, Inst, OperandFlags};
 use lanescope_target::OpcodeFlags;
 
 use crate::refusal::{not_mir, rewritable};
+use crate::schedule::fixed_order::asks_for_pipeline;
 use crate::wording::operand_name;
 use crate::{Clause, Clauses, Outcome, Remark};
 use units::Units;
@@ -76,9 +77,7 @@ impl Bundler<'_, '_> {
     fn bundle_block(&mut self, block: Block) {
         let function = self.function;
         let mut rest = function.blocks[block].insts.as_slice();
-        let orders_block =
-            |inst: &&Inst| matches!(&*function.opcode(**inst).name, "IGLP_OPT" | "SCHED_GROUP_BARRIER");
-        if let Some(&hint) = rest.iter().find(orders_block) {
+        if let Some(&hint) = rest.iter().find(|inst| asks_for_pipeline(function, **inst)) {
             let message = format!(
                 "Nothing in this block is bundled: {} asks the scheduler to order it.",
                 function.opcode(hint).name

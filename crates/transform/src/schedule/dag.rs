@@ -29,7 +29,7 @@ impl Dag {
     pub fn new(function: &Function, liveness: &Liveness, regions: &Regions, index: usize) -> Self {
         let region = regions.all[index].clone();
         let touches = Touches::new(function, liveness, regions, &region);
-        let graph = Graph::new(function, liveness, &region, &touches);
+        let graph = Graph::new(function, liveness, &region, &touches, &regions.manual_waits);
         Self { values: Values::new(&touches), region, graph, touches }
     }
 

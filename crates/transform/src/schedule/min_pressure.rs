@@ -8,6 +8,7 @@ use lanescope_ir::Function;
 use lanescope_ir::edit::Edit;
 
 use super::dag::Dag;
+use super::fixed_order::FixedOrder;
 use super::load::{Gauge, Load};
 use super::priorities::Priorities;
 use super::region::{Node, Regions};
@@ -24,6 +25,10 @@ const MOST_STEPS: i64 = 100_000_000;
 const BOUND_STEPS: i64 = 1200;
 /// How often a plan is made again without the regions where LLVM's figure rose.
 const ATTEMPTS: usize = 3;
+
+/// Goes with a bound that rests on the order of memory accesses.
+pub const OVERLAP_CAVEAT: &str =
+    "The bound assumes that accesses which the MIR does not prove apart may overlap.";
 
 pub fn min_pressure(edit: &mut Edit<'_>) -> Vec<Remark> {
     if let Some(refusal) = not_reorderable(edit) {
@@ -68,14 +73,21 @@ fn llvm_figures(function: &Function, liveness: &Liveness) -> impl Iterator<Item 
 /// By region.
 type Searches = Vec<Option<Box<Search>>>;
 
-/// The highest bound of any region, after one more effort on the region that peaks highest.
-fn bound(searches: &mut Searches) -> i32 {
+/// A figure that no orders get below.
+#[derive(Clone, Copy)]
+struct Bound {
+    gauge: Gauge,
+    registers: i32,
+    assumes_overlap: bool,
+}
+
+/// One more effort on the region that peaks highest.
+fn raise_bound(searches: &mut Searches) {
     if let Some(highest) = searches.iter_mut().flatten().max_by_key(|search| search.peak()) {
         let steps = MOST_STEPS.min(STEPS_PER_FUNCTION + BOUND_STEPS * highest.best().len() as i64);
         highest.raise_bound(&mut (steps / 8 * 7));
         highest.search_exactly(&mut (steps / 8));
     }
-    searches.iter().flatten().map(|search| search.bound()).max().unwrap_or(0)
 }
 
 /// A region that has been looked into, with the order chosen so far.
@@ -91,8 +103,8 @@ struct Plan<'a> {
     regions: &'a Regions,
     is_frozen: &'a [bool],
     opened: Vec<Option<Box<Opened>>>,
-    /// The gauge that costs most, and a figure that no orders get below.
-    bound: Option<(Gauge, i32)>,
+    /// Of the gauge that costs most.
+    bound: Option<Bound>,
 }
 
 impl<'a> Plan<'a> {
@@ -109,9 +121,25 @@ impl<'a> Plan<'a> {
         for gauge in priorities.gauges(regions.peak()) {
             let goal = priorities.goal(gauge, plan.peak());
             let mut searches = plan.lower(goal, if plan.bound.is_none() { steps } else { steps / 8 });
-            plan.bound.get_or_insert_with(|| (gauge, bound(&mut searches).max(regions.fixed_peak[gauge])));
+            if plan.bound.is_none() {
+                raise_bound(&mut searches);
+                plan.bound = Some(plan.highest_bound(gauge, &searches));
+            }
         }
         plan
+    }
+
+    fn highest_bound(&self, gauge: Gauge, searches: &Searches) -> Bound {
+        let mut highest = Bound { gauge, registers: self.regions.fixed_peak[gauge], assumes_overlap: false };
+        for (search, opened) in searches.iter().zip(&self.opened) {
+            if let (Some(search), Some(opened)) = (search, opened)
+                && search.bound() > highest.registers
+            {
+                highest.registers = search.bound();
+                highest.assumes_overlap = opened.dag.graph.orders_accesses();
+            }
+        }
+        highest
     }
 
     fn peak_of(&self, region: usize) -> Load {
@@ -138,6 +166,10 @@ impl<'a> Plan<'a> {
             (0..searches.len()).map(|region| (self.peak_of(region)[gauge], Reverse(region))).collect();
         let mut reached = self.regions.fixed_peak[gauge];
         while let Some((peak, Reverse(region))) = queue.pop().filter(|(peak, _)| *peak > reached) {
+            if self.regions.all[region].fixed_order.is_some() {
+                reached = peak;
+                continue;
+            }
             let search = searches[region].get_or_insert_with(|| self.search(region, goal));
             if self.is_frozen[region] || search.is_finished() || (steps <= 0 && search.has_started()) {
                 reached = peak;
@@ -172,18 +204,18 @@ impl<'a> Plan<'a> {
     }
 
     fn remarks(&self) -> Vec<Remark> {
-        let peak = self.peak();
-        let mut remarks = vec![match self.regions.peak().describe_change(peak) {
-            Some(change) => Remark::about_function(Outcome::Applied, format!("Peak {change}.")),
-            None => Remark::about_function(
-                Outcome::Declined,
-                "The order is kept: none with a lower peak was found.",
-            ),
-        }];
-        if let Some((gauge, bound)) = self.bound {
-            let rest = if bound == peak[gauge] { ", so this peak is forced" } else { "" };
-            let message = format!("No order within regions gets {} below {bound}{rest}.", gauge.name());
-            remarks.push(Remark::about_function(Outcome::Note, message));
+        let change = self.regions.peak().describe_change(self.peak());
+        let applied = change.map(|change| Remark::about_function(Outcome::Applied, format!("Peak {change}.")));
+        let mut remarks = Vec::from_iter(applied);
+        if let Some(fixed) = self.fixed_order_at_peak() {
+            let message = format!("The peak is in a region that is left alone. {}", fixed.explain());
+            remarks.push(Remark::about_function(Outcome::Declined, message));
+        } else {
+            if remarks.is_empty() {
+                let message = "The order is kept: none with a lower peak was found.";
+                remarks.push(Remark::about_function(Outcome::Declined, message));
+            }
+            remarks.extend(self.describe_bound().map(|note| Remark::about_function(Outcome::Note, note)));
         }
         let orders = self.orders();
         if !orders.is_empty() {
@@ -193,6 +225,25 @@ impl<'a> Plan<'a> {
         }
         remarks
             .extend(orders.into_iter().map(|(dag, order)| moved(self.function, self.liveness, dag, order)));
+        remarks.extend(self.regions.all.iter().filter_map(|region| {
+            let first = self.liveness.points.head(region.point(0));
+            Some(Remark::new(Outcome::Declined, [first], region.fixed_order?.explain()))
+        }));
         remarks
+    }
+
+    /// Set where the peak is only as high as it is because a region may not be reordered.
+    fn fixed_order_at_peak(&self) -> Option<FixedOrder> {
+        let Bound { gauge, registers, .. } = self.bound?;
+        let peak = self.peak()[gauge];
+        let mut at_peak = self.regions.all.iter().filter(|region| region.peak[gauge] == peak);
+        at_peak.find_map(|region| region.fixed_order).filter(|_| registers < peak)
+    }
+
+    fn describe_bound(&self) -> Option<String> {
+        let Bound { gauge, registers, assumes_overlap } = self.bound?;
+        let rest = if registers == self.peak()[gauge] { ", so this peak is forced" } else { "" };
+        let note = format!("No order within regions gets {} below {registers}{rest}.", gauge.name());
+        Some(if assumes_overlap { format!("{note} {OVERLAP_CAVEAT}") } else { note })
     }
 }

@@ -7,7 +7,10 @@ use lanescope_analysis::{Liveness, Point};
 use lanescope_ir::{Block, Function, Inst, Opcode, OperandKind, VReg};
 use lanescope_target::{LaneMask, OpcodeFlags, Special};
 
+use super::asm::InlineAsm;
+use super::fixed_order::{FixedOrder, asks_for_pipeline};
 use super::load::Load;
+use super::manual_waits::ManualWaits;
 
 /// An instruction or bundle of a region, numbered from 0 in the order of the input.
 pub type Node = u32;
@@ -21,6 +24,8 @@ pub struct Region {
     pub entry: Load,
     /// In the order of the input.
     pub peak: Load,
+    /// Set where the order of the input is the only legal one.
+    pub fixed_order: Option<FixedOrder>,
 }
 
 impl Region {
@@ -40,16 +45,18 @@ pub struct Regions {
     pub fixed_peak: Load,
     /// Lanes that some operand names before its own region has written them.
     pub(super) inherited: SecondaryMap<VReg, LaneMask>,
+    pub(super) manual_waits: ManualWaits,
 }
 
 impl Regions {
     pub fn new(function: &Function, liveness: &Liveness) -> Self {
         let mut regions =
-            Self { all: Vec::new(), fixed_peak: Load::default(), inherited: SecondaryMap::new() };
+            Self { all: Vec::new(), fixed_peak: Load::default(), inherited: SecondaryMap::new(), manual_waits: ManualWaits::new(function) };
         let boundaries = Boundaries::new(function);
         for block in function.blocks.keys() {
             regions.cut(block, liveness, &boundaries);
         }
+        regions.find_fixed_orders(function, liveness);
         regions.find_inherited(function, liveness);
         regions
     }
@@ -76,7 +83,7 @@ impl Regions {
     }
 
     fn cut(&mut self, block: Block, liveness: &Liveness, boundaries: &Boundaries<'_>) {
-        let opening = |start, entry| Region { block, points: start..start, entry, peak: Load::default() };
+        let opening = |start, entry| Region { block, points: start..start, entry, peak: Load::default(), fixed_order: None };
         let mut live = Load::of_set(liveness, liveness.live_in(block));
         let mut open = opening(liveness.points.range(block).start, live);
         for point in liveness.points.of_block(block) {
@@ -97,6 +104,15 @@ impl Regions {
             self.all.push(region);
         } else {
             self.fixed_peak = self.fixed_peak.max(region.peak);
+        }
+    }
+
+    fn find_fixed_orders(&mut self, function: &Function, liveness: &Liveness) {
+        let of_function = FixedOrder::of_function(function);
+        for region in &mut self.all {
+            let mut insts = region.nodes().flat_map(|node| liveness.points.insts(region.point(node)));
+            let has_pipeline = insts.any(|inst| asks_for_pipeline(function, *inst));
+            region.fixed_order = of_function.or(has_pipeline.then_some(FixedOrder::Pipeline));
         }
     }
 
@@ -166,6 +182,7 @@ impl<'a> Boundaries<'a> {
         writes_exec
             || self.by_opcode[self.function.insts[inst].opcode]
             || barrier_mask(self.function, inst) == Some(0)
+            || InlineAsm::of(self.function, inst).is_some_and(|asm| asm.changes_wave_state())
     }
 }
 

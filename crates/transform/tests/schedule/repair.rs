@@ -77,7 +77,8 @@ fn debug_instructions_and_bundles_travel_with_their_heads() {
          DBG_VALUE %0, $noreg",
     );
     let bundle = "BUNDLE implicit-def $vgpr1 {\n$vgpr1 = V_MOV_B32_e32 0, implicit $exec\n}";
-    check(&format!("{bundle}\n$vgpr0 = IMPLICIT_DEF"), &[1, 0], &format!("$vgpr0 = IMPLICIT_DEF\n{bundle}"));
+    let other = "%0:vgpr_32 = IMPLICIT_DEF";
+    check(&format!("{bundle}\n{other}"), &[1, 0], &format!("{other}\n{bundle}"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use lanescope_ir::{Function, Inst, OperandFlags, OperandKind};
 use lanescope_target::OpcodeFlags as F;
 
 use super::scopes::{ScopeLists, Scopes};
+use crate::schedule::manual_waits::LDS_TRANSFER;
 
 // Kinds of memory that never overlap each other.
 const GLOBAL: u8 = 1;
@@ -13,14 +14,6 @@ const LDS: u8 = 2;
 const PRIVATE: u8 = 4;
 const GDS: u8 = 8;
 const ANYWHERE: u8 = u8::MAX;
-
-pub(super) enum Effect<'a> {
-    None,
-    /// Arithmetic that may raise a floating-point exception.
-    MayTrap,
-    OrderingPoint,
-    Access(Access<'a>),
-}
 
 /// An ordinary load or store.
 pub(super) struct Access<'a> {
@@ -32,6 +25,7 @@ pub(super) struct Access<'a> {
 /// One memory operand.
 struct Place<'a> {
     memories: u8,
+    stores: bool,
     ordered: bool,
     /// Memory that nothing ever writes, and that is always safe to read.
     constant: bool,
@@ -51,54 +45,41 @@ struct Address<'a> {
     extents: [Range<i64>; 2],
 }
 
-impl<'a> Effect<'a> {
-    pub fn of(function: &'a Function, inst: Inst) -> Self {
+impl<'a> Access<'a> {
+    /// `None` for one that is volatile or atomic, or has no memory operand.
+    pub fn of(function: &'a Function, inst: Inst) -> Option<Self> {
         let is = |flags| function.is(inst, flags);
-        let name = &*function.opcode(inst).name;
-        if (is(F::SIDE_EFFECTS) && name != "SCHED_BARRIER")
-            || (name == "INLINEASM" && asm_has_effects(function, inst))
-        {
-            return Self::OrderingPoint;
-        }
-        if !is(F::LOADS | F::STORES) {
-            let may_trap =
-                is(F::FP_EXCEPTION) && !function.text(function.insts[inst].modifiers).contains("nofpexcept");
-            return if may_trap { Self::MayTrap } else { Self::None };
-        }
         let written =
             function.text(function.insts[inst].trailer).split_once(":: ").map_or("", |split| split.1);
         let mut places: Vec<Place> = parts(written, b',').map(Place::parse).collect();
         if places.is_empty() || places.iter().any(|place| place.ordered) {
-            return Self::OrderingPoint;
+            return None;
         }
-        if !is(F::STORES) && places.iter().all(|place| place.constant) {
-            return Self::None;
+        // The flags of an opcode from another LLVM are only a guess from its name.
+        let stores = is(F::STORES) || places.iter().any(|place| place.stores);
+        // The memory operands of a transfer show one thread's part, but it moves that of all. Its
+        // wait also counts the global accesses after it, so it keeps its place among those too.
+        if is(LDS_TRANSFER) || (is(F::LOADS) && stores) {
+            return Some(Self { stores: true, places: vec![Place::anywhere()], address: None });
         }
-        // A load into LDS both loads and stores, and reaches beyond its encoding and its address.
-        let plain = is(F::LOADS) != is(F::STORES) && !name.contains("_LDS");
-        if plain && is(F::LDS) {
+        if is(F::LDS) {
             places.iter_mut().for_each(|place| place.narrow(LDS | GDS));
-        } else if plain && is(F::GLOBAL | F::SCRATCH | F::BUFFER | F::TYPED_BUFFER | F::SCALAR_MEMORY) {
+        } else if is(F::GLOBAL | F::SCRATCH | F::BUFFER | F::TYPED_BUFFER | F::SCALAR_MEMORY) {
             places.iter_mut().for_each(|place| place.narrow(GLOBAL | PRIVATE));
-        } else if !plain && places.len() == 1 {
-            places[0].memories = ANYWHERE;
-            (places[0].origin, places[0].scopes) = Default::default();
         }
-        let address = if plain { Address::of(function, inst, &places) } else { None };
-        Self::Access(Access { stores: is(F::STORES), places, address })
+        // Neither the offsets nor the size say what a transposing load reads for other threads.
+        if is(F::CONVERGENT) || function.opcode(inst).name.contains("ADDTID") {
+            places.iter_mut().for_each(|place| place.size = None);
+        }
+        let address = Address::of(function, inst, &places);
+        Some(Self { stores, places, address })
     }
-}
 
-/// `sideeffect`, `mayload` or `maystore`: bits of the second operand, or words after the string.
-fn asm_has_effects(function: &Function, inst: Inst) -> bool {
-    let after_string = function.text(function.insts[inst].text).splitn(3, '"').nth(2).unwrap_or_default();
-    let bits =
-        function.operands(inst).get(1).and_then(|operand| function.text(operand.text).parse::<u32>().ok());
-    bits.is_some_and(|bits| bits & (1 | 8 | 16) != 0)
-        || ["sideeffect", "mayload", "maystore"].iter().any(|word| after_string.contains(word))
-}
+    /// Whether it only reads memory that nothing ever writes.
+    pub fn is_constant(&self) -> bool {
+        !self.stores && self.places.iter().all(|place| place.constant)
+    }
 
-impl Access<'_> {
     pub fn may_overlap(&self, other: &Self, scopes: &mut Scopes<'_>) -> bool {
         let addresses = self.address.as_ref().zip(other.address.as_ref());
         !addresses.is_some_and(|(own, other)| own.is_apart_from(other))
@@ -107,18 +88,23 @@ impl Access<'_> {
 }
 
 impl<'a> Place<'a> {
-    /// Reads `(volatile load (s32) from %ir.p + 4, align 4, !noalias !7, addrspace 1)`.
-    fn parse(text: &'a str) -> Self {
-        let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or_default();
-        let mut fields = parts(inside, b',');
-        let mut place = Self {
+    fn anywhere() -> Self {
+        Self {
             memories: ANYWHERE,
-            ordered: inside.is_empty(),
+            stores: false,
+            ordered: false,
             constant: false,
             size: None,
             origin: None,
             scopes: ScopeLists::default(),
-        };
+        }
+    }
+
+    /// Reads `(volatile load (s32) from %ir.p + 4, align 4, !noalias !7, addrspace 1)`.
+    fn parse(text: &'a str) -> Self {
+        let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or_default();
+        let mut fields = parts(inside, b',');
+        let mut place = Self { ordered: inside.is_empty(), ..Self::anywhere() };
         place.read_head(fields.next().unwrap_or_default());
         for (key, value) in fields.filter_map(|field| field.split_once(' ')) {
             match (key, value.trim_start_matches('!').parse().ok()) {
@@ -144,6 +130,7 @@ impl<'a> Place<'a> {
                 "volatile" | "unordered" | "monotonic" | "acquire" | "release" | "acq_rel" | "seq_cst" => {
                     self.ordered = true;
                 }
+                "store" => self.stores = true,
                 "dereferenceable" => dereferenceable = true,
                 "invariant" => invariant = true,
                 _ => self.size = self.size.or_else(|| bytes_of(word)),
@@ -200,7 +187,7 @@ impl<'a> Address<'a> {
         let (name, facts) = (&*opcode.name, opcode.facts);
         let encoding = facts.flags & (F::LDS | F::FLAT | F::GLOBAL | F::SCRATCH | F::BUFFER);
         let is_simple = ["_LOAD_", "_STORE_", "DS_READ", "DS_WRITE"].iter().any(|word| name.contains(word))
-            && !["ADDTID", "FORMAT", "BLOCK"].iter().any(|word| name.contains(word));
+            && !["FORMAT", "BLOCK"].iter().any(|word| name.contains(word));
         if encoding.is_empty() || !is_simple {
             return None;
         }

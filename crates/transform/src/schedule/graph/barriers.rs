@@ -4,6 +4,7 @@ use lanescope_ir::{Function, Inst};
 use lanescope_target::OpcodeFlags;
 
 use super::{Dependence, Edges};
+use crate::schedule::manual_waits::LDS_TRANSFER;
 use crate::schedule::region::{Node, barrier_mask};
 
 /// For each kind of instruction, the mask bits of which any one lets it cross.
@@ -17,7 +18,7 @@ const PASSES: [u32; 10] = [
     0x80 | 0x100,         // DS reads
     0x80 | 0x200,         // DS writes
     0x80 | 0x100 | 0x200, // any DS instruction
-    0,                    // side effects, other barriers among them
+    0,                    // side effects, other barriers, and inline assembly
 ];
 
 /// Whether an instruction is of each kind in [`PASSES`].
@@ -31,12 +32,12 @@ fn kinds(function: &Function, inst: Inst) -> [bool; PASSES.len()] {
         is(F::SALU),
         matrix,
         is(F::TRANSCENDENTAL),
-        is(F::VECTOR_MEMORY) && is(F::LOADS),
-        is(F::VECTOR_MEMORY) && is(F::STORES),
+        is(F::VECTOR_MEMORY | LDS_TRANSFER) && is(F::LOADS),
+        is(F::VECTOR_MEMORY | LDS_TRANSFER) && is(F::STORES),
         is(F::LDS) && is(F::LOADS),
         is(F::LDS) && is(F::STORES),
         is(F::LDS),
-        is(F::SIDE_EFFECTS) && !memory,
+        (is(F::SIDE_EFFECTS) && !memory) || &*function.opcode(inst).name == "INLINEASM",
     ]
 }
 

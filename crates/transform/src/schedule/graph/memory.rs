@@ -2,9 +2,11 @@
 
 use lanescope_ir::{Function, Inst};
 
-use super::access::{Access, Effect};
+use super::access::Access;
+use super::effect::Effect;
 use super::scopes::Scopes;
 use super::{Dependence, Edges};
+use crate::schedule::manual_waits::ManualWaits;
 use crate::schedule::region::Node;
 
 /// After this many pairs, one access is ordered with all the others and the count starts again.
@@ -20,10 +22,11 @@ struct Store {
 
 pub(super) struct Memory<'a> {
     function: &'a Function,
+    waits: &'a ManualWaits,
     scopes: Scopes<'a>,
     ordering_point: Option<Node>,
-    /// Since `ordering_point`.
-    trapping: Vec<Node>,
+    /// What has come since `ordering_point`, and must stay above the next.
+    held: Vec<Node>,
     /// What every later access stays below.
     fence: Option<(Node, Dependence)>,
     /// Since `fence`.
@@ -33,12 +36,13 @@ pub(super) struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    pub fn new(function: &'a Function) -> Self {
+    pub fn new(function: &'a Function, waits: &'a ManualWaits) -> Self {
         Self {
             function,
+            waits,
             scopes: Scopes::new(function),
             ordering_point: None,
-            trapping: Vec::new(),
+            held: Vec::new(),
             fence: None,
             accesses: Vec::new(),
             stores: Vec::new(),
@@ -47,14 +51,14 @@ impl<'a> Memory<'a> {
     }
 
     pub fn add(&mut self, inst: Inst, edges: &mut Edges) {
-        match Effect::of(self.function, inst) {
+        match Effect::of(self.function, inst, self.waits) {
             Effect::None => {}
-            Effect::MayTrap => {
+            Effect::BetweenOrderingPoints => {
                 self.ordering_point.inspect(|point| edges.add(*point, Dependence::OrderingPoint));
-                self.trapping.push(edges.to);
+                self.held.push(edges.to);
             }
             Effect::OrderingPoint => {
-                self.trapping.drain(..).for_each(|node| edges.add(node, Dependence::OrderingPoint));
+                self.held.drain(..).for_each(|node| edges.add(node, Dependence::OrderingPoint));
                 self.ordering_point = Some(edges.to);
                 self.raise_fence(Dependence::OrderingPoint, edges);
             }

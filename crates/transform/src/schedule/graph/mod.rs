@@ -2,6 +2,7 @@
 
 mod access;
 mod barriers;
+mod effect;
 mod memory;
 mod registers;
 mod scopes;
@@ -11,6 +12,8 @@ use std::ops::Range;
 use lanescope_analysis::{Grouped, Liveness, Register};
 use lanescope_ir::Function;
 
+use super::fixed_order::FixedOrder;
+use super::manual_waits::ManualWaits;
 use super::region::{Node, Region};
 use super::touches::Touches;
 
@@ -28,6 +31,8 @@ pub enum Dependence {
     Barrier(u32),
     /// There are too many pairs to compare, so the two are kept in order unexamined.
     Assumed,
+    /// Nothing in the region may move.
+    Fixed(FixedOrder),
 }
 
 impl Dependence {
@@ -45,6 +50,7 @@ impl Dependence {
                 "one has side effects, is volatile or atomic, or has no memory operand".into()
             }
             Self::Assumed => "the region has too many accesses to tell them all apart".into(),
+            Self::Fixed(fixed) => fixed.reason().into(),
             Self::Barrier(mask) => {
                 format!("SCHED_BARRIER mask {mask:#x} does not let this kind of instruction cross")
             }
@@ -66,11 +72,11 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(super) fn new(function: &Function, liveness: &Liveness, region: &Region, touches: &Touches) -> Self {
+    pub(super) fn new(function: &Function, liveness: &Liveness, region: &Region, touches: &Touches, waits: &ManualWaits) -> Self {
         let count = region.nodes().end;
         let mut edges = Edges { all: Vec::new(), to: 0, latest: vec![0; count as usize] };
         let mut registers = registers::Registers::new(touches);
-        let mut memory = memory::Memory::new(function);
+        let mut memory = memory::Memory::new(function, waits);
         let mut barriers = barriers::Barriers::default();
         for node in region.nodes() {
             edges.to = node;
@@ -78,6 +84,9 @@ impl Graph {
             for &inst in liveness.points.insts(region.point(node)) {
                 barriers.add(function, inst, &mut edges);
                 memory.add(inst, &mut edges);
+            }
+            if let Some((fixed, previous)) = region.fixed_order.zip(node.checked_sub(1)) {
+                edges.add(previous, Dependence::Fixed(fixed));
             }
         }
         let by = |end: fn(&Edge) -> Node| {
@@ -98,6 +107,11 @@ impl Graph {
     /// The edges that start at `node`.
     pub fn below(&self, node: Node) -> &[Edge] {
         self.below.get(node as usize)
+    }
+
+    /// Whether some accesses keep their order only because nothing proves them apart.
+    pub fn orders_accesses(&self) -> bool {
+        self.edges().iter().any(|edge| edge.why == Dependence::Memory)
     }
 
     pub fn edges(&self) -> &[Edge] {
