@@ -2,13 +2,10 @@
 
 mod common;
 
-use std::collections::HashMap;
-
 use common::{class, index, messages, read, rewrite};
-use cranelift_entity::EntityRef;
 use expect_test::expect;
-use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, VReg};
-use lanescope_target::{Bank, OpcodeFlags, SubReg};
+use lanescope_ir::{Function, Inst};
+use lanescope_target::{Bank, OpcodeFlags};
 use lanescope_transform::{FoldOptions, fold_agprs};
 
 fn fold(text: &str, cpu: &str, options: FoldOptions) -> (String, String) {
@@ -235,64 +232,16 @@ impl Generator {
     }
 }
 
-/// Runs three iterations, giving each computed dword a number of its own.
-#[derive(Default)]
-struct Machine {
-    values: HashMap<VReg, Vec<usize>>,
-    computed: usize,
-    /// What each instruction that is no mere copy has read.
-    observed: Vec<(String, Vec<usize>)>,
-}
-
-impl Machine {
-    fn run(function: &Function) -> Vec<(String, Vec<usize>)> {
-        let mut machine = Self::default();
-        for edge in [0, 0, 1, 1, 1, 2].map(Block::new).windows(2) {
-            let insts = &function.blocks[edge[1]].insts;
-            let (phis, rest) =
-                insts.split_at(insts.iter().take_while(|inst| function.is(**inst, OpcodeFlags::PHI)).count());
-            let arriving = phis.iter().map(|phi| {
-                let mut inputs = function.operands(*phi)[1..].chunks(2);
-                machine.read(&inputs.find(|pair| pair[1].kind == OperandKind::Block(edge[0])).unwrap()[0])
-            });
-            for (phi, value) in phis.iter().zip(arriving.collect::<Vec<_>>()) {
-                machine.write(function, &function.operands(*phi)[0], value);
+/// What llc's verifier would demand, beyond the values that the checker follows.
+fn assert_well_formed(function: &Function) {
+    for block in function.blocks.values() {
+        let is_phi = |inst: &Inst| function.is(*inst, OpcodeFlags::PHI);
+        for inst in block.insts.iter().skip_while(|inst| is_phi(inst)) {
+            assert!(!is_phi(inst), "a PHI follows other code");
+            if function.is(*inst, OpcodeFlags::GLOBAL) {
+                let address = function.operands(*inst).iter().find(|operand| !operand.is_def()).unwrap();
+                assert_eq!(function.bank(address), Some(Bank::Vgpr));
             }
-            rest.iter().for_each(|inst| machine.execute(function, *inst));
-        }
-        machine.observed
-    }
-
-    fn read(&self, operand: &Operand) -> Vec<usize> {
-        let OperandKind::Virtual { reg, sub } = operand.kind else { return Vec::new() };
-        let is_named =
-            |dword: &usize| sub.map(SubReg::lanes).is_none_or(|lanes| lanes.0 >> (2 * dword) & 1 == 1);
-        (0..self.values[&reg].len()).filter(is_named).map(|dword| self.values[&reg][dword]).collect()
-    }
-
-    fn write(&mut self, function: &Function, result: &Operand, value: Vec<usize>) {
-        let reg = result.vreg().unwrap();
-        assert_eq!(value.len(), function.vregs[reg].lanes.dwords() as usize);
-        self.values.insert(reg, value);
-    }
-
-    fn execute(&mut self, function: &Function, inst: Inst) {
-        let (name, operands) = (&*function.opcode(inst).name, function.operands(inst));
-        let read: Vec<usize> =
-            operands.iter().filter(|operand| !operand.is_def()).flat_map(|input| self.read(input)).collect();
-        assert_ne!(name, "PHI", "a PHI follows other code");
-        if matches!(name, "COPY" | "REG_SEQUENCE") || name.starts_with("V_ACCVGPR") {
-            return self.write(function, &operands[0], read);
-        }
-        if name.starts_with("GLOBAL") {
-            let address = operands.iter().find(|operand| !operand.is_def()).and_then(Operand::vreg).unwrap();
-            assert_eq!(function.vregs[address].bank, Some(Bank::Vgpr));
-        }
-        self.observed.push((name.into(), read));
-        for result in operands.iter().filter(|operand| operand.is_def()) {
-            let first = self.computed;
-            self.computed += function.vregs[result.vreg().unwrap()].lanes.dwords() as usize;
-            self.write(function, result, (first..self.computed).collect());
         }
     }
 }
@@ -305,8 +254,7 @@ fn a_fold_keeps_every_value() {
         let cpu = if seed % 2 == 0 { "gfx908" } else { "gfx90a" };
         let options = FoldOptions { two_copies: seed % 5 > 0, remove_dead_copies: seed % 3 == 0 };
         let (output, own) = fold(&text, cpu, options);
-        let [before, after] = [&text, &output].map(|text| Machine::run(&read(text, cpu).functions[0]));
-        assert_eq!(before, after, "seed {seed}:\n{text}\n{output}");
+        assert_well_formed(&read(&output, cpu).functions[0]);
         remarks += &own;
     }
     for fold in [

@@ -1,7 +1,8 @@
-//! Runs a transform on text.
+//! Runs a transform on text, and checks that it kept the program's meaning.
 #![allow(dead_code)]
 
 use lanescope_analysis::Liveness;
+use lanescope_checker::assert_equivalent;
 use lanescope_import::{Severity, TargetChoice, import};
 use lanescope_ir::Module;
 use lanescope_ir::edit::{Edit, Printer};
@@ -26,7 +27,9 @@ pub fn rewrite<T>(text: &str, cpu: &str, transform: impl Fn(&mut Edit<'_>) -> T)
     let found = edits.iter_mut().map(transform).collect();
     let mut printer = Printer::new(&module);
     edits.iter().for_each(|edit| printer.add(edit));
-    (printer.text(), found)
+    let output = printer.text();
+    assert_equivalent(&module, &read(&output, cpu));
+    (output, found)
 }
 
 pub fn clauses(edit: &mut Edit<'_>, options: ClauseOptions) -> Clauses {
