@@ -169,3 +169,18 @@ test("a function without a region says so", async ({ page }) => {
   await showView(page, "Schedule");
   await expect(page.getByText("This function has no region to schedule")).toBeVisible();
 });
+
+test("allocated code has no bound and no free move", async ({ page }) => {
+  await schedule(page, CONSTANTS, "constants");
+  const moves = "    $vgpr0 = V_MOV_B32_e32 0\n    $vgpr1 = V_MOV_B32_e32 1\n";
+  await openFile(page, `name: late\nbody: |\n  bb.0:\n${moves}    S_ENDPGM 0\n`);
+  await expect(verdict(page)).toHaveAttribute("data-function", "late");
+  await showView(page, "Schedule");
+  await expect(page.getByTestId("finding")).toContainText("its registers force the order");
+  await expect(page.getByTestId("bound")).toHaveCount(0);
+  await press(page, "Move by hand");
+  await row(page, "$vgpr0").click();
+  await page.keyboard.press("Alt+ArrowDown");
+  await expect(status(page)).toContainText("Line 4 must stay above line 5: this code is allocated");
+  await expectOrder(page, [4, 5]);
+});

@@ -50,3 +50,31 @@ fn an_option_of_another_transform_is_refused() {
     assert_eq!((status, out.as_str()), (Some(2), ""));
     assert!(errors.contains("options of form-clauses"), "{errors}");
 }
+
+/// The lines of min-pressure's output that hold any of these words, each as that word.
+fn order_of(fixture: &str, words: &[&'static str]) -> Vec<&'static str> {
+    let (status, out, _) = apply(&format!("min-pressure order/{fixture} --cpu gfx942"));
+    assert_eq!(status, Some(0));
+    out.lines().filter_map(|line| words.iter().copied().find(|word| line.contains(word))).collect()
+}
+
+#[test]
+fn lds_reads_stay_above_a_barrier_in_inline_assembly() {
+    assert_eq!(order_of("asm-barrier.txt", &["DS_READ", "INLINEASM"]), ["DS_READ", "DS_READ", "INLINEASM"]);
+}
+
+#[test]
+fn an_lds_read_stays_below_the_load_that_fills_it() {
+    assert_eq!(order_of("load-to-lds.mir", &["DS_READ", "LOAD_LDS"]), ["LOAD_LDS", "DS_READ"]);
+}
+
+#[test]
+fn code_with_its_waits_is_returned_as_it_came() {
+    let (status, out, errors) = apply("min-pressure order/waits-placed.mir --cpu gfx900");
+    let input = std::fs::read_to_string(format!("{FIXTURES}/order/waits-placed.mir")).unwrap();
+    assert_eq!((status, out), (Some(0), input));
+    assert!(
+        errors.contains("waits or hazard nops") && errors.contains("-stop-before=machine-scheduler"),
+        "{errors}"
+    );
+}

@@ -1,11 +1,16 @@
 //! The Schedule view's questions, asked as the page asks them.
 
+use lanescope_checker::assert_equivalent;
 use lanescope_engine::Session;
+use lanescope_import::{TargetChoice, import};
+use lanescope_ir::edit::{Edit, Printer};
 use lanescope_protocol::explore::Open;
 use lanescope_protocol::schedule::{
     Estimate, Figure, FindFloor, Finish, List, Mode, Reordering, Show, State,
 };
 use lanescope_protocol::{Answers, Settings, Tracker};
+use lanescope_transform::Outcome;
+use lanescope_transform::schedule::reorder;
 
 const READ_OUT: &str = include_str!("../../../tests/fixtures/read-out.mir");
 const CONSTANTS: &str = "bb.0:
@@ -95,4 +100,46 @@ fn a_state_that_does_not_fit_is_set_aside() {
 fn a_function_without_a_region_says_so() {
     let refusal = session("bb.0:\n  S_ENDPGM 0\n").answer(Show(State::default(), 0)).unwrap_err();
     assert!(refusal.starts_with("This function has no region"));
+}
+
+const WAITS_PLACED: &str = include_str!("../../../tests/fixtures/order/waits-placed.mir");
+
+#[test]
+fn allocated_code_has_no_free_move_and_blames_no_algorithm() {
+    let assembly = "k:\n  v_mov_b32 v0, 0\n  v_mov_b32 v1, 1\n  v_add_u32 v0, v0, v1\n  s_endpgm\n";
+    for text in [WAITS_PLACED, assembly] {
+        let mut session = session(text);
+        let board = session.answer(Show(State::default(), 0)).unwrap();
+        assert_eq!(board.picking.unwrap().ready_count, 1);
+        let listing = session.answer(List(board.start)).unwrap();
+        for node in 0..board.order.len() {
+            assert_eq!(listing.reach(&board.order, node as u32).unwrap().span, node..=node);
+        }
+        let floor = session.answer(FindFloor(board.start, board.figure)).unwrap();
+        assert!(floor.is_fixed && floor.best_order.is_sorted());
+        assert!(floor.finding.contains("registers force the order") && !floor.finding.contains("algorithm"));
+    }
+}
+
+#[test]
+fn any_moves_that_the_view_allows_keep_the_program() {
+    let barrier = include_str!("../../../tests/fixtures/order/asm-barrier.txt");
+    let load_to_lds = include_str!("../../../tests/fixtures/order/load-to-lds.mir");
+    for text in [READ_OUT, CONSTANTS, barrier, load_to_lds] {
+        let listing = session(text).answer(List(0)).unwrap();
+        let before = import(text.into(), TargetChoice::default()).module;
+        let count = listing.texts.len();
+        let (mut order, mut rng) = ((0..count as u32).collect::<Vec<_>>(), fastrand::Rng::with_seed(1));
+        let mut has_moved = false;
+        for _ in 0..200 {
+            listing.move_node(&mut order, rng.u32(..count as u32), rng.usize(..count) as isize);
+            has_moved |= !order.is_sorted();
+            let mut edit = Edit::new(&before.functions[0]);
+            assert_eq!(reorder(&mut edit, [(listing.start, &order[..])])[0].outcome, Outcome::Applied);
+            let mut printer = Printer::new(&before);
+            printer.add(&edit);
+            assert_equivalent(&before, &import(printer.text(), TargetChoice::default()).module);
+        }
+        assert!(has_moved);
+    }
 }

@@ -126,7 +126,15 @@ impl Lab<'_> {
         let (start, input) = (self.dag.region.points.start, self.dag.region.peak.registers(gauge));
         if let Some(fixed) = self.dag.region.fixed_order {
             let (best_order, finding) = (nodes.collect(), fixed.explain());
-            return Floor { start, figure, bound: input, best_peak: input, best_order, is_fixed: true, finding };
+            return Floor {
+                start,
+                figure,
+                bound: input,
+                best_peak: input,
+                best_order,
+                is_fixed: true,
+                finding,
+            };
         }
         let mut search =
             Search::new(self.dag, nodes.clone().collect(), self.priorities.goal(gauge, self.regions.peak()));

@@ -11,7 +11,8 @@ const LOADS: [&str; 7] = ["load", "ds_", "atomic", "image_", "s_memtime", "s_mem
 /// Parts of the other mnemonics that are effects, whatever the flags say.
 const EFFECTS: [&str; 3] = ["store", "s_wait", "s_barrier"];
 /// Parts of the instructions that change how other instructions run.
-const WAVE_STATE: [&str; 6] = ["exec", "v_cmpx", "s_setreg", "s_round_mode", "s_denorm_mode", "s_set_gpr_idx"];
+const WAVE_STATE: [&str; 6] =
+    ["exec", "v_cmpx", "s_setreg", "s_round_mode", "s_denorm_mode", "s_set_gpr_idx"];
 
 pub(super) struct InlineAsm<'a> {
     /// In lower case.
@@ -25,7 +26,8 @@ impl<'a> InlineAsm<'a> {
         if &*function.opcode(inst).name != "INLINEASM" {
             return None;
         }
-        let operand = |index: usize| function.operands(inst).get(index).map_or("", |it| function.text(it.text));
+        let operand =
+            |index: usize| function.operands(inst).get(index).map_or("", |it| function.text(it.text));
         // LLVM leaves the quotes off a single word.
         let symbol = operand(0);
         let split = match symbol.strip_prefix("&\"") {

@@ -52,7 +52,9 @@ impl FixedOrder {
     /// Whole sentences: the reason, and how to get code that can be reordered.
     pub fn explain(self) -> String {
         let remedy = match self {
-            Self::Allocated | Self::WaitsPlaced => "Take the MIR earlier, with `llc -stop-before=machine-scheduler`.",
+            Self::Allocated | Self::WaitsPlaced => {
+                "Take the MIR earlier, with `llc -stop-before=machine-scheduler`."
+            }
             Self::Pipeline => "Remove those hints to see how low the region can go.",
         };
         format!("The order is kept: {}. {remedy}", self.reason())

@@ -205,7 +205,8 @@ impl<'a> Plan<'a> {
 
     fn remarks(&self) -> Vec<Remark> {
         let change = self.regions.peak().describe_change(self.peak());
-        let applied = change.map(|change| Remark::about_function(Outcome::Applied, format!("Peak {change}.")));
+        let applied =
+            change.map(|change| Remark::about_function(Outcome::Applied, format!("Peak {change}.")));
         let mut remarks = Vec::from_iter(applied);
         if let Some(fixed) = self.fixed_order_at_peak() {
             let message = format!("The peak is in a region that is left alone. {}", fixed.explain());

@@ -50,8 +50,12 @@ pub struct Regions {
 
 impl Regions {
     pub fn new(function: &Function, liveness: &Liveness) -> Self {
-        let mut regions =
-            Self { all: Vec::new(), fixed_peak: Load::default(), inherited: SecondaryMap::new(), manual_waits: ManualWaits::new(function) };
+        let mut regions = Self {
+            all: Vec::new(),
+            fixed_peak: Load::default(),
+            inherited: SecondaryMap::new(),
+            manual_waits: ManualWaits::new(function),
+        };
         let boundaries = Boundaries::new(function);
         for block in function.blocks.keys() {
             regions.cut(block, liveness, &boundaries);
@@ -83,7 +87,13 @@ impl Regions {
     }
 
     fn cut(&mut self, block: Block, liveness: &Liveness, boundaries: &Boundaries<'_>) {
-        let opening = |start, entry| Region { block, points: start..start, entry, peak: Load::default(), fixed_order: None };
+        let opening = |start, entry| Region {
+            block,
+            points: start..start,
+            entry,
+            peak: Load::default(),
+            fixed_order: None,
+        };
         let mut live = Load::of_set(liveness, liveness.live_in(block));
         let mut open = opening(liveness.points.range(block).start, live);
         for point in liveness.points.of_block(block) {

@@ -1,12 +1,13 @@
 use crate::{Case, block};
 
 /// A boundary that gives the operands below their classes.
-const INPUTS: &str = "FAKE_USE %a:vgpr_32, %d:vgpr_32, %e:vgpr_32, %p:vreg_64, %q:vreg_64, %r:sgpr_128";
-const GLOBAL_LOAD: &str =
+pub const INPUTS: &str = "FAKE_USE %a:vgpr_32, %d:vgpr_32, %e:vgpr_32, %p:vreg_64, %q:vreg_64, %r:sgpr_128";
+pub const GLOBAL_LOAD: &str =
     "%v:vgpr_32 = GLOBAL_LOAD_DWORD %p, 0, 0, implicit $exec :: (load (s32), addrspace 1)";
 const GLOBAL_STORE: &str = "GLOBAL_STORE_DWORD %q, %d, 0, 0, implicit $exec :: (store (s32), addrspace 1)";
-const LDS_LOAD: &str = "%v:vgpr_32 = DS_READ_B32_gfx9 %a, 0, 0, implicit $exec :: (load (s32), addrspace 3)";
-const ADD: &str = "%s:vgpr_32 = V_ADD_U32_e32 1, %a, implicit $exec";
+pub const LDS_LOAD: &str =
+    "%v:vgpr_32 = DS_READ_B32_gfx9 %a, 0, 0, implicit $exec :: (load (s32), addrspace 3)";
+pub const ADD: &str = "%s:vgpr_32 = V_ADD_U32_e32 1, %a, implicit $exec";
 const FLOAT_ADD: &str = "%s:vgpr_32 = V_ADD_F32_e32 0, %a, implicit $mode, implicit $exec";
 
 /// Why the second instruction cannot go above the first, if it cannot.
@@ -18,7 +19,7 @@ fn obstacle(first: &str, second: &str) -> Option<String> {
 }
 
 #[track_caller]
-fn swaps(first: &str, second: &str) -> bool {
+pub fn swaps(first: &str, second: &str) -> bool {
     obstacle(first, second).is_none()
 }
 

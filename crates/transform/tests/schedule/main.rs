@@ -3,11 +3,13 @@
 mod dependences;
 mod estimates;
 mod generator;
+mod hidden_order;
 mod min_pressure;
 mod properties;
 mod repair;
 
 use lanescope_analysis::Liveness;
+use lanescope_checker::assert_equivalent;
 use lanescope_import::{TargetChoice, import};
 use lanescope_ir::edit::{Edit, Printer};
 use lanescope_ir::{Function, Module};
@@ -44,11 +46,17 @@ impl Case {
         Dag::new(self.function(), &self.liveness, &self.regions, region)
     }
 
+    /// Also checks that the transform kept the program's meaning.
     fn rewritten(&self, transform: impl FnOnce(&mut Edit<'_>) -> Vec<Remark>) -> (String, Vec<Remark>) {
         let mut edit = Edit::new(self.function());
         let remarks = transform(&mut edit);
         let mut printer = Printer::new(&self.module);
         printer.add(&edit);
+        let choice = TargetChoice {
+            processor: self.function().target().map(|target| target.processor),
+            ..TargetChoice::default()
+        };
+        assert_equivalent(&self.module, &import(printer.text(), choice).module);
         (printer.text(), remarks)
     }
 

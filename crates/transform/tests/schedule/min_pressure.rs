@@ -3,7 +3,7 @@ use lanescope_transform::schedule::{Dependence, Gauge, min_pressure};
 use crate::{Case, block};
 
 /// `count` constants, then ordered instructions that read them in reverse: one register suffices.
-fn constants(prefix: &str, class: &str, count: u32) -> String {
+pub fn constants(prefix: &str, class: &str, count: u32) -> String {
     let defs = (0..count).map(|index| format!("%{prefix}{index}:{class} = IMPLICIT_DEF\n"));
     defs.chain((0..count).rev().map(|index| format!("S_NOP 0, implicit %{prefix}{index}\n"))).collect()
 }

@@ -43,11 +43,13 @@ fn has_side_effects(function: &Function, inst: Inst) -> bool {
         // LLVM leaves the flag off a few waits.
         name if name.starts_with("S_WAIT") => true,
         _ => {
-            function.is(inst, F::SIDE_EFFECTS) || InlineAsm::of(function, inst).is_some_and(|asm| asm.has_effects())
+            function.is(inst, F::SIDE_EFFECTS)
+                || InlineAsm::of(function, inst).is_some_and(|asm| asm.has_effects())
         }
     }
 }
 
 fn may_trap(function: &Function, inst: Inst) -> bool {
-    function.is(inst, F::FP_EXCEPTION) && !function.text(function.insts[inst].modifiers).contains("nofpexcept")
+    function.is(inst, F::FP_EXCEPTION)
+        && !function.text(function.insts[inst].modifiers).contains("nofpexcept")
 }

@@ -72,7 +72,13 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(super) fn new(function: &Function, liveness: &Liveness, region: &Region, touches: &Touches, waits: &ManualWaits) -> Self {
+    pub(super) fn new(
+        function: &Function,
+        liveness: &Liveness,
+        region: &Region,
+        touches: &Touches,
+        waits: &ManualWaits,
+    ) -> Self {
         let count = region.nodes().end;
         let mut edges = Edges { all: Vec::new(), to: 0, latest: vec![0; count as usize] };
         let mut registers = registers::Registers::new(touches);
