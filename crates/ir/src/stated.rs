@@ -25,6 +25,20 @@ pub enum Figure {
     ExactWorkGroup,
     WaveSize,
     PairsComputeUnits,
+    /// The kernel descriptor's vector registers, AGPRs included where the two share a file.
+    /// Only a descriptor states this figure and those after it.
+    DescriptorVgprs,
+    /// Numbered SGPRs, without VCC and the other extras.
+    DescriptorSgprs,
+    /// With the extras, as `amd_kernel_code_t` counts them.
+    DescriptorTotalSgprs,
+    /// Where the AGPRs start among the descriptor's vector registers.
+    AccumOffset,
+    DescriptorLdsBytes,
+    DescriptorScratchBytes,
+    ReservesXnackMask,
+    /// Set if a value in the descriptor could not be worked out, so that its figure is missing.
+    DescriptorUnread,
 }
 
 /// The figures that the input gives for a function, each with its line. A flag is 0 or 1.

@@ -3,6 +3,8 @@
 use lanescope_target::{Processor, Target};
 use rustc_hash::FxHashSet;
 
+use super::constants::{Constants, REGISTER_COUNTER, assignment};
+use super::descriptor::Descriptors;
 use super::reports::{Reports, is_metadata_key};
 use crate::diagnostic::{Diagnostics, Severity, quoted};
 use crate::foreign;
@@ -44,6 +46,10 @@ pub(super) struct Listing<'a> {
     pub targets: Vec<(u32, Target)>,
     pub run_line: RunLine<'a>,
     pub reports: Reports<'a>,
+    descriptors: Descriptors,
+    constants: Constants<'a>,
+    /// How many items the assembler's register counters take in. They are kept up only when named.
+    items_counted: usize,
     in_comment: bool,
 }
 
@@ -99,8 +105,21 @@ impl<'a> Listing<'a> {
 
     fn other(&mut self, line: Line<'a>, code: &'a str, diagnostics: &mut Diagnostics) -> Option<Item<'a>> {
         let (word, rest) = split_word(code);
+        if matches!(word, ".loc" | ".byte" | ".long" | ".p2align") || self.descriptor(line, code, diagnostics)
+        {
+            return None;
+        }
+        self.constants.follow(code);
         match word {
-            ".loc" | ".byte" | ".long" | ".p2align" => return None,
+            ".amdgpu_hsa_kernel" => {
+                self.declared.insert(unquoted(rest));
+                return None;
+            }
+            ".hsa_code_object_isa" => {
+                let processor = processor_of_version(rest)?;
+                self.targets.push((line.number, Target::new(processor)));
+                return None;
+            }
             ".type" if rest.ends_with("function") => {
                 self.declared.insert(unquoted(rest.rsplit_once(',')?.0.trim_ascii()));
                 return None;
@@ -127,8 +146,23 @@ impl<'a> Listing<'a> {
                 relocation.split_ascii_whitespace().nth(1)?.split(['+', '-']).next()?,
             ));
         }
-        let is_directive = word.starts_with('.') || rest.starts_with('=');
+        let is_directive = word.starts_with('.') || assignment(code).is_some();
         label(code).or((!is_directive).then_some(Item::Doubt("this is not an instruction, and is left out")))
+    }
+
+    /// Returns whether the line is a kernel descriptor's.
+    fn descriptor(&mut self, line: Line<'a>, code: &'a str, diagnostics: &mut Diagnostics) -> bool {
+        if code.contains(REGISTER_COUNTER) {
+            for (_, item) in &self.items[self.items_counted..] {
+                self.constants.count_registers(*item);
+            }
+            self.items_counted = self.items.len();
+        }
+        let label = match self.items.last() {
+            Some((_, Item::Label { name, .. })) if self.declared.contains(name) => Some(*name),
+            _ => None,
+        };
+        self.descriptors.line(line, code, label, &self.constants, &mut self.reports, diagnostics)
     }
 
     /// Reads `amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-`.
@@ -142,6 +176,13 @@ impl<'a> Listing<'a> {
         let target = Target::new(processor).with_features(if id.contains("xnack-") { "-xnack" } else { "" });
         self.targets.push((line.number, Target { hsa: id.contains("amdhsa"), ..target }));
     }
+}
+
+/// `9,0,10,"AMD","AMDGPU"` is gfx90a.
+fn processor_of_version(version: &str) -> Option<Processor> {
+    let mut numbers = version.split(',').map(|number| number.trim_ascii().parse::<u32>().ok());
+    let (major, minor, stepping) = (numbers.next()??, numbers.next()??, numbers.next()??);
+    Processor::named(&format!("gfx{major}{minor}{stepping:x}"))
 }
 
 /// The code of a line, and its comment with the marker.

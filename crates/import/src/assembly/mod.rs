@@ -4,7 +4,9 @@
 mod addresses;
 mod assumptions;
 mod builder;
+mod constants;
 mod decode;
+mod descriptor;
 mod flow;
 mod launch;
 mod listing;
@@ -51,7 +53,7 @@ fn begins_as_assembly(source: &str, is_instruction: impl Fn(&str) -> bool) -> bo
         if text.starts_with(".amdgcn_target") || is_instruction(listing::split_comment(text).0) {
             return true;
         }
-        has_report |= reports::is_telling(text);
+        has_report |= reports::is_telling(text) || descriptor::is_telling(text);
     }
     has_report
 }
@@ -67,7 +69,8 @@ pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut
     let reports = std::mem::take(&mut listing.reports);
     let pieces = split::functions(&listing);
     let symbols = split::Symbols::new(&pieces);
-    let mut records = reports.finish(&pieces);
+    let mut records = reports
+        .finish(&pieces, listing.targets.first().map(|(_, target)| target.processor).or(choice.processor));
     let mut conventions = FxHashMap::default();
     let mut functions = Vec::new();
     for (position, piece) in pieces.iter().enumerate() {

@@ -4,8 +4,10 @@
 use std::ops::Range;
 
 use lanescope_ir::{Figure, Stated};
+use lanescope_target::Processor;
 use rustc_hash::FxHashMap;
 
+use super::descriptor::{Granules, RULING};
 use super::integer;
 use super::listing::{split_word, unquoted};
 use super::split::Piece;
@@ -22,7 +24,7 @@ pub(super) enum Style {
     Remark,
 }
 
-const KEYS: [(Style, &str, Figure); 44] = {
+const KEYS: [(Style, &str, Figure); 38] = {
     use {Figure::*, Style::*};
     [
         (Comment, "NumVgprs", Vgprs),
@@ -42,12 +44,6 @@ const KEYS: [(Style, &str, Figure); 44] = {
         (Symbol, "uses_flat_scratch", UsesFlatScratch),
         (Symbol, "has_dyn_sized_stack", DynamicStack),
         (Symbol, "has_recursion", Recursion),
-        (Descriptor, ".amdhsa_next_free_vgpr", AllocatedVgprs),
-        (Descriptor, ".amdhsa_group_segment_fixed_size", LdsBytes),
-        (Descriptor, ".amdhsa_private_segment_fixed_size", ScratchBytes),
-        (Descriptor, ".amdhsa_reserve_vcc", UsesVcc),
-        (Descriptor, ".amdhsa_reserve_flat_scratch", UsesFlatScratch),
-        (Descriptor, ".amdhsa_workgroup_processor_mode", PairsComputeUnits),
         (Metadata, ".agpr_count:", Agprs),
         (Metadata, ".vgpr_count:", TotalVgprs),
         (Metadata, ".sgpr_count:", Sgprs),
@@ -81,14 +77,18 @@ pub(super) fn is_metadata_key(word: &str) -> bool {
     word.strip_prefix('.').is_some_and(|key| key.starts_with(char::is_lowercase))
 }
 
+/// `f.num_vgpr`, or another of the symbols in which llc gives a function's figures.
+pub(super) fn is_resource_symbol(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, key)| figure(Style::Symbol, key).is_some())
+}
+
 /// Whether a line is enough to take the input for a report.
 pub(super) fn is_telling(text: &str) -> bool {
     let (key, _) = text.trim_start_matches([';', '-', ' ']).split_once([' ', '\t']).unwrap_or_default();
     let is_count = |figure| {
         matches!(figure, Figure::Vgprs | Figure::TotalVgprs | Figure::AllocatedVgprs | Figure::Sgprs)
     };
-    let keys =
-        [(Style::Metadata, key), (Style::Descriptor, key), (Style::Comment, key.trim_end_matches(':'))];
+    let keys = [(Style::Metadata, key), (Style::Comment, key.trim_end_matches(':'))];
     let remark =
         || text.contains("GPRs:").then(|| remark_parts(text)).flatten().map(|(key, _)| (Style::Remark, key));
     keys.into_iter().chain(remark()).any(|(style, key)| figure(style, key).is_some_and(is_count))
@@ -114,6 +114,9 @@ pub(super) struct Record<'a> {
     /// Whether it is an amdhsa kernel, and whether it is any kind of entry function.
     pub is_kernel: bool,
     pub is_entry: bool,
+    pub granules: Granules,
+    /// Those of its figures that the descriptor gave and nothing may replace.
+    ruling: Stated,
 }
 
 #[derive(Default)]
@@ -129,18 +132,31 @@ pub(super) struct Reports<'a> {
 }
 
 impl<'a> Reports<'a> {
-    /// The open record of this style, or a new one if it already has `figure`.
-    fn record(&mut self, style: Style, line: Line<'a>, figure: Option<Figure>) -> &mut Record<'a> {
-        let has_room = |record: &Record<'_>| figure.is_some_and(|figure| record.stated.get(figure).is_none());
-        if !self.records.last().is_some_and(|last| last.style == style && has_room(last)) {
-            let is_kernel = matches!(style, Style::Descriptor | Style::Metadata);
-            let is_entry = is_kernel || style == Style::Remark;
-            let lines = line.number..line.number;
-            self.records.push(Record { style, lines, is_kernel, is_entry, ..Record::default() });
+    pub fn new_record(&mut self, style: Style, line: Line<'a>) -> &mut Record<'a> {
+        let is_kernel = matches!(style, Style::Descriptor | Style::Metadata);
+        let is_entry = is_kernel || style == Style::Remark;
+        let lines = line.number..line.number + 1;
+        let position = self.records.len();
+        self.records.push(Record { style, lines, is_kernel, is_entry, ..Record::default() });
+        &mut self.records[position]
+    }
+
+    /// The last record, or a new one if that is of another style.
+    pub fn open_record(&mut self, style: Style, line: Line<'a>) -> &mut Record<'a> {
+        if self.records.last().is_none_or(|last| last.style != style) {
+            return self.new_record(style, line);
         }
         let last = self.records.len() - 1;
         self.records[last].lines.end = line.number + 1;
         &mut self.records[last]
+    }
+
+    /// The open record of this style, or a new one if it already has `figure`.
+    pub fn record(&mut self, style: Style, line: Line<'a>, figure: Figure) -> &mut Record<'a> {
+        if self.records.last().is_some_and(|last| last.stated.get(figure).is_some()) {
+            return self.new_record(style, line);
+        }
+        self.open_record(style, line)
     }
 
     /// Returns false for a value that is no number, such as an expression over callees.
@@ -150,7 +166,7 @@ impl<'a> Reports<'a> {
             "false" | "False" => Some(0),
             _ => integer(value).and_then(|number| u32::try_from(number).ok()),
         };
-        let record = self.record(style, line, Some(figure));
+        let record = self.record(style, line, figure);
         record.is_entry |= figure == Figure::Occupancy;
         number.inspect(|number| record.stated.set(figure, *number, line.number)).is_some()
     }
@@ -158,7 +174,7 @@ impl<'a> Reports<'a> {
     /// `words` is a comment without its marker.
     pub fn comment(&mut self, line: Line<'a>, words: &'a str) {
         if words == "Kernel info:" || words == "Function info:" {
-            self.record(Style::Comment, line, None).is_entry = words.starts_with('K');
+            self.new_record(Style::Comment, line).is_entry = words.starts_with('K');
         } else if let Some((key, value)) = words.split_once(':')
             && let Some(figure) = figure(Style::Comment, key)
         {
@@ -176,18 +192,10 @@ impl<'a> Reports<'a> {
     ) -> bool {
         match word {
             "amdpal.pipelines:" | "amdhsa.kernels:" => self.in_pal_metadata = word.starts_with("amdpal"),
-            ".amdhsa_kernel" => self.record(Style::Descriptor, line, None).name = Some(unquoted(rest)),
-            ".amdhsa_wavefront_size32" => {
-                self.state(Style::Descriptor, line, Figure::WaveSize, if rest == "0" { "64" } else { "32" });
-            }
             ".set" => _ = self.symbol(line, rest),
             "-" => {
                 let (word, rest) = split_word(rest);
                 self.metadata(line, word, rest, diagnostics);
-            }
-            _ if word.starts_with(".amdhsa_") => {
-                figure(Style::Descriptor, word)
-                    .map(|figure| self.state(Style::Descriptor, line, figure, rest));
             }
             _ if word.strip_suffix(':').is_some_and(is_metadata_key) => {
                 self.metadata(line, word, rest, diagnostics)
@@ -204,7 +212,7 @@ impl<'a> Reports<'a> {
         let (name, key) = unquoted(symbol).rsplit_once('.')?;
         let (name, figure) = (name.strip_prefix(".L").unwrap_or(name), figure(Style::Symbol, key)?);
         if self.records.last().is_none_or(|last| last.style != Style::Symbol || last.name != Some(name)) {
-            self.record(Style::Symbol, line, None).name = Some(name);
+            self.new_record(Style::Symbol, line).name = Some(name);
         }
         // A caller's stack is `own+max(callees)`, and its flag `or(own, callees)`.
         let own = if value.starts_with("or(1") { "1" } else { value.split('+').next()? };
@@ -253,7 +261,7 @@ impl<'a> Reports<'a> {
     fn remark(&mut self, line: Line<'a>, diagnostics: &mut Diagnostics) -> bool {
         let Some((key, value)) = remark_parts(line.text) else { return false };
         if key == "Function Name" {
-            self.record(Style::Remark, line, None).name = Some(value);
+            self.new_record(Style::Remark, line).name = Some(value);
             return true;
         }
         let Some(figure) = figure(Style::Remark, key) else { return false };
@@ -266,8 +274,16 @@ impl<'a> Reports<'a> {
     }
 
     /// Gathers the records of each function: by name, or else by following its code.
-    pub fn finish(mut self, pieces: &[Piece<'a, '_>]) -> Gathered<'a> {
+    pub fn finish(mut self, pieces: &[Piece<'a, '_>], processor: Option<Processor>) -> Gathered<'a> {
         self.adopt_name();
+        for record in self.records.iter_mut().filter(|record| record.style == Style::Descriptor) {
+            record.apply_granules(processor);
+            for figure in RULING {
+                if let Some((value, line)) = record.stated.with_line(figure) {
+                    record.ruling.set(figure, value, line);
+                }
+            }
+        }
         let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (position, piece) in pieces.iter().enumerate() {
             by_name.entry(piece.name.unwrap_or("").trim_start_matches(".L")).or_default().push(position);
@@ -307,7 +323,9 @@ impl<'a> Reports<'a> {
 
 impl Record<'_> {
     fn absorb(&mut self, later: Self) {
+        self.ruling.extend(&later.ruling);
         self.stated.extend(&later.stated);
+        self.stated.extend(&self.ruling);
         self.is_kernel |= later.is_kernel;
         self.is_entry |= later.is_entry;
         self.lines.end = later.lines.end;

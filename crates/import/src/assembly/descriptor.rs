@@ -1,0 +1,186 @@
+//! Kernel descriptors, `.amdhsa_kernel` and the older `.amd_kernel_code_t`: what the hardware is told.
+
+use lanescope_ir::Figure;
+use lanescope_target::{AgprFile, Processor};
+
+use super::constants::{Constants, assignment};
+use super::listing::{is_symbol_byte, split_word, unquoted};
+use super::reports::{Record, Reports, Style, is_resource_symbol};
+use crate::diagnostic::{Diagnostics, Severity, quoted};
+use crate::lines::Line;
+
+/// Where the descriptor gives one of these, it stands, whatever the metadata and comments say.
+pub(super) const RULING: [Figure; 3] = [Figure::DynamicStack, Figure::WaveSize, Figure::PairsComputeUnits];
+
+/// `amd_kernel_code_t` counts SGPRs in blocks of this many, less one.
+const SGPR_GRANULE: u32 = 8;
+
+#[derive(Clone, Copy)]
+enum Field {
+    Plain(Figure),
+    /// The descriptor's own figure, and the general one that a later statement may replace.
+    Shared(Figure, Figure),
+    IsWave32,
+    WaveSizeLog2,
+    VgprGranules,
+    SgprGranules,
+}
+
+fn directive_field(name: &str) -> Option<Field> {
+    use {Field::*, Figure::*};
+    Some(match name.strip_prefix(".amdhsa_")? {
+        "next_free_vgpr" => Shared(DescriptorVgprs, AllocatedVgprs),
+        "next_free_sgpr" => Plain(DescriptorSgprs),
+        "accum_offset" => Plain(AccumOffset),
+        "group_segment_fixed_size" => Shared(DescriptorLdsBytes, LdsBytes),
+        "private_segment_fixed_size" => Shared(DescriptorScratchBytes, ScratchBytes),
+        "reserve_vcc" => Plain(UsesVcc),
+        "reserve_flat_scratch" => Plain(UsesFlatScratch),
+        "reserve_xnack_mask" => Plain(ReservesXnackMask),
+        "uses_dynamic_stack" => Plain(DynamicStack),
+        "workgroup_processor_mode" => Plain(PairsComputeUnits),
+        "wavefront_size32" => IsWave32,
+        _ => return None,
+    })
+}
+
+fn kernel_code_field(name: &str) -> Option<Field> {
+    use {Field::*, Figure::*};
+    Some(match name {
+        "workitem_vgpr_count" => Shared(DescriptorVgprs, AllocatedVgprs),
+        "wavefront_sgpr_count" => Plain(DescriptorTotalSgprs),
+        "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => VgprGranules,
+        "granulated_wavefront_sgpr_count" | "compute_pgm_rsrc1_sgprs" => SgprGranules,
+        "workgroup_group_segment_byte_size" => Shared(DescriptorLdsBytes, LdsBytes),
+        "workitem_private_segment_byte_size" => Shared(DescriptorScratchBytes, ScratchBytes),
+        "is_xnack_enabled" => Plain(ReservesXnackMask),
+        "is_dynamic_callstack" => Plain(DynamicStack),
+        "enable_wgp_mode" | "compute_pgm_rsrc1_wgp_mode" => Plain(PairsComputeUnits),
+        "enable_wavefront_size32" => IsWave32,
+        "wavefront_size" => WaveSizeLog2,
+        _ => return None,
+    })
+}
+
+/// Whether a line gives a descriptor's count of VGPRs.
+pub(super) fn is_telling(text: &str) -> bool {
+    text.starts_with(".amdhsa_next_free_vgpr") || text.starts_with(".amd_kernel_code_t")
+}
+
+/// The registers of an `amd_kernel_code_t` as the hardware reads them: blocks less one, with the line.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Granules {
+    vgprs: Option<(u32, u32)>,
+    sgprs: Option<(u32, u32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Descriptors {
+    in_kernel_code: bool,
+}
+
+impl Descriptors {
+    /// Returns whether the line is a descriptor's. `label` is the one just before it, if any.
+    pub fn line<'a>(
+        &mut self,
+        line: Line<'a>,
+        code: &'a str,
+        label: Option<&'a str>,
+        constants: &Constants<'a>,
+        reports: &mut Reports<'a>,
+        diagnostics: &mut Diagnostics,
+    ) -> bool {
+        let (word, rest) = split_word(code);
+        let (field, expression) = match word {
+            ".amdhsa_kernel" => {
+                reports.new_record(Style::Descriptor, line).name = Some(unquoted(rest));
+                return true;
+            }
+            ".amd_kernel_code_t" => {
+                reports.new_record(Style::Descriptor, line).name = label;
+                self.in_kernel_code = true;
+                return true;
+            }
+            ".end_amd_kernel_code_t" => {
+                self.in_kernel_code = false;
+                return true;
+            }
+            _ if word.starts_with(".amdhsa_") => (directive_field(word), rest),
+            _ => match assignment(code).filter(|_| self.in_kernel_code) {
+                Some((name, expression)) => (kernel_code_field(name), expression),
+                None => return false,
+            },
+        };
+        let Some(field) = field else { return true };
+        // Lines picked out of many descriptors repeat a figure, and each repeat is another kernel's.
+        let record = match field {
+            Field::Plain(figure) | Field::Shared(figure, _) if !self.in_kernel_code => {
+                reports.record(Style::Descriptor, line, figure)
+            }
+            _ => reports.open_record(Style::Descriptor, line),
+        };
+        let value = constants.evaluate(expression).and_then(|value| u32::try_from(value).ok());
+        match value.filter(|_| !constants.is_conditional()) {
+            Some(value) => record.take_field(field, value, line.number),
+            None if is_over_callees(expression) => {}
+            None => {
+                record.stated.set(Figure::DescriptorUnread, 1, line.number);
+                let cause = if value.is_some() { "is under a condition" } else { "cannot be worked out" };
+                let message = format!(
+                    "{} {cause}, so what the kernel is given is not known; assemble it first",
+                    quoted(expression)
+                );
+                diagnostics.at(Severity::Warning, line, expression, message);
+            }
+        }
+        true
+    }
+}
+
+/// llc leaves a caller's figures as expressions over symbols such as `f.num_vgpr`.
+fn is_over_callees(expression: &str) -> bool {
+    expression.split(|next: char| next.is_ascii() && !is_symbol_byte(next as u8)).any(is_resource_symbol)
+}
+
+impl Record<'_> {
+    fn take_field(&mut self, field: Field, value: u32, line: u32) {
+        match field {
+            Field::Plain(figure) => self.stated.set(figure, value, line),
+            Field::Shared(own, general) => {
+                self.stated.set(own, value, line);
+                self.stated.set(general, value, line);
+            }
+            Field::IsWave32 => self.stated.set(Figure::WaveSize, if value == 0 { 64 } else { 32 }, line),
+            Field::WaveSizeLog2 if matches!(value, 5 | 6) => {
+                self.stated.set(Figure::WaveSize, 1 << value, line)
+            }
+            Field::WaveSizeLog2 => {}
+            Field::VgprGranules => self.granules.vgprs = Some((value, line)),
+            Field::SgprGranules => self.granules.sgprs = Some((value, line)),
+        }
+    }
+
+    /// The hardware reads only the granulated counts, so a plain count stands only if it rounds up to them.
+    pub fn apply_granules(&mut self, processor: Option<Processor>) {
+        let registers = |granules: u32, granule: u32| granules.saturating_add(1).saturating_mul(granule);
+        if let Some((granules, line)) = self.granules.vgprs {
+            let is_wave32 = self.stated.get(Figure::WaveSize) == Some(32);
+            let is_unified = processor.is_some_and(|known| known.agprs() == AgprFile::Unified);
+            let granule = if is_wave32 || is_unified { 8 } else { 4 };
+            let count = self.stated.get(Figure::DescriptorVgprs);
+            // Without the processor, either granule may be meant.
+            let agrees = |granule| count.is_some_and(|count| count.saturating_sub(1) / granule == granules);
+            if !(agrees(granule) || (processor.is_none() && agrees(8))) {
+                let field = Field::Shared(Figure::DescriptorVgprs, Figure::AllocatedVgprs);
+                self.take_field(field, registers(granules, granule), line);
+            }
+        }
+        // From gfx10 on, this field is always zero.
+        if let Some((granules @ 1.., line)) = self.granules.sgprs {
+            let count = self.stated.get(Figure::DescriptorTotalSgprs);
+            if count.is_none_or(|count| count.saturating_sub(1) / SGPR_GRANULE != granules) {
+                self.stated.set(Figure::DescriptorTotalSgprs, registers(granules, SGPR_GRANULE), line);
+            }
+        }
+    }
+}
