@@ -41,6 +41,17 @@ pub enum Figure {
     DescriptorUnread,
 }
 
+impl Figure {
+    /// The descriptor's own figure for a size that others report too.
+    pub fn in_descriptor(self) -> Option<Self> {
+        match self {
+            Self::LdsBytes => Some(Self::DescriptorLdsBytes),
+            Self::ScratchBytes => Some(Self::DescriptorScratchBytes),
+            _ => None,
+        }
+    }
+}
+
 /// The figures that the input gives for a function, each with its line. A flag is 0 or 1.
 #[derive(Clone, Debug, Default)]
 pub struct Stated {
@@ -52,8 +63,12 @@ pub struct Stated {
 impl Stated {
     /// The last statement of a figure stands.
     pub fn set(&mut self, figure: Figure, value: u32, line: u32) {
-        self.entries.retain(|entry| entry.0 != figure);
+        self.remove(figure);
         self.entries.push((figure, value, line));
+    }
+
+    pub fn remove(&mut self, figure: Figure) {
+        self.entries.retain(|entry| entry.0 != figure);
     }
 
     pub fn get(&self, figure: Figure) -> Option<u32> {
@@ -62,6 +77,11 @@ impl Stated {
 
     pub fn with_line(&self, figure: Figure) -> Option<(u32, u32)> {
         self.entries.iter().find(|entry| entry.0 == figure).map(|&(_, value, line)| (value, line))
+    }
+
+    /// The descriptor's LDS or scratch where there is one, and otherwise what was reported.
+    pub fn in_force(&self, figure: Figure) -> Option<u32> {
+        figure.in_descriptor().and_then(|own| self.get(own)).or(self.get(figure))
     }
 
     pub fn is_empty(&self) -> bool {

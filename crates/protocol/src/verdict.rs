@@ -21,6 +21,8 @@ pub struct Clause {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Topic {
+    /// The code names registers that its descriptor does not give it.
+    Overrun,
     Spills,
     /// The highest demand, and its place.
     Peak,

@@ -58,6 +58,7 @@ fn sentences(app: App, summary: &Summary) -> AnyView {
         let shown = match clause.topic {
             Topic::Peak => view! { <button class="link peak" title="Go to the peak" on:click=move |_| app.go_to_point(peak)>{text}</button> }.into_any(),
             // What is only saved for a caller, or goes to lanes, is no alarm.
+            Topic::Overrun => view! { <strong class="danger">{text}</strong> }.into_any(),
             Topic::Spills => view! { <strong class:danger=summary.verdict.remedy.is_some()>{text}</strong> }.into_any(),
             Topic::Occupancy if is_unsure || summary.occupancy != summary.llvm_occupancy => view! {
                 <button class="link explained" title=summary.verdict.notes.join("\n") on:click=move |_| app.view.set(View::Resources)>{text}</button>

@@ -4,6 +4,7 @@ mod agprs;
 mod allocation;
 mod calls;
 mod defs_only;
+mod descriptor;
 mod lane_holders;
 mod own;
 mod usage;
@@ -15,7 +16,8 @@ pub use agprs::{AgprFacts, MayAddAgprs};
 pub use allocation::{Role, ranges_of, roles_at_peak};
 pub use calls::{Call, CallGraph, Callee};
 pub use defs_only::{Overrun, overruns};
-pub use own::{Count, Counts, Flags, Origin, is_entry};
+pub use descriptor::{Claimed, Descriptor, Shortfall};
+pub use own::{Count, Counts, Flags, Origin, is_entry, is_only_called};
 pub use usage::{Basis, ModuleUsage, Usage, combined, shares_xnack};
 
 pub(crate) fn in_file(operand: &Operand, file: RegFile) -> Option<PhysReg> {

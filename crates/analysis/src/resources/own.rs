@@ -23,6 +23,8 @@ pub enum Origin {
     LargestInModule(usize),
     /// The compiler's own report, at this line.
     Stated(u32),
+    /// The kernel descriptor, at this line.
+    Descriptor(u32),
     /// The code is not allocated yet, and this many of the bank are live at the instruction.
     Pressure(Inst, u32),
 }
@@ -83,6 +85,15 @@ pub(super) struct Own {
 pub fn is_entry(function: &Function) -> bool {
     let ends_wave = || function.opcodes.values().any(|opcode| &*opcode.name == "S_ENDPGM");
     function.header.launch.convention.is_entry() || (function.form != Form::Yaml && ends_wave())
+}
+
+/// Whether it is known not to be launched. A piece cut from a kernel is neither this nor an entry.
+pub fn is_only_called(function: &Function) -> bool {
+    let returns = |opcode: &OpcodeData| {
+        opcode.facts.flags.contains(OpcodeFlags::RETURN)
+            && !opcode.name.to_ascii_uppercase().starts_with("S_ENDPGM")
+    };
+    !is_entry(function) && (function.form == Form::Report || function.opcodes.values().any(returns))
 }
 
 impl Own {

@@ -1,10 +1,10 @@
 //! The figures that llc prints: own counts, raised by callees and by hardware inputs.
 
 use lanescope_ir::{Figure, Form, Function, Module};
-use lanescope_target::{AgprFile, RegFile, RegisterCounts, Target};
+use lanescope_target::{AgprFile, Budget, RegFile, RegisterCounts, Residency, Target};
 
 use super::own::{Own, has_variable_objects};
-use super::{Call, CallGraph, Callee, Count, Counts, Flags, Origin, is_entry};
+use super::{Call, CallGraph, Callee, Count, Counts, Descriptor, Flags, Origin, is_entry};
 use crate::{Direction, Liveness, Peaks};
 
 /// What code object version 4 sets aside for a stack that it cannot measure.
@@ -41,6 +41,7 @@ pub struct Usage {
     pub counts_agprs_twice: bool,
     /// False if it, or anything that it calls, was not understood in full.
     pub exact: bool,
+    pub descriptor: Option<Descriptor>,
 }
 
 impl Usage {
@@ -51,7 +52,7 @@ impl Usage {
         if basis == Basis::Pressure {
             own.raise_to_peaks(function, liveness, peaks);
         }
-        let scratch_bytes = function.header.stated.get(Figure::ScratchBytes).or(own.frame_bytes);
+        let scratch_bytes = function.header.stated.in_force(Figure::ScratchBytes).or(own.frame_bytes);
         Self { scratch_bytes, ..Self::of_own(function, &own, basis) }.completed(function, xnack)
     }
 
@@ -69,6 +70,7 @@ impl Usage {
             deepest_callee: None,
             counts_agprs_twice: false,
             exact: !function.approximate,
+            descriptor: None,
         }
     }
 
@@ -78,12 +80,30 @@ impl Usage {
         self.add_inputs(function, target);
         self.adopt_stated(function, target);
         self.add_up(function, target);
+        self.obey_descriptor(function, target);
         self
     }
 
     /// A report that leaves out the SGPRs is taken not to be bound by them.
     pub fn registers(&self) -> Option<RegisterCounts> {
         Some(RegisterCounts { vector: self.total_vgprs?, sgprs: self.total_sgprs.unwrap_or(0) })
+    }
+
+    /// How the hardware holds these counts. Nothing pads those of a descriptor.
+    pub fn residency(&self, budget: Budget) -> Residency {
+        match &self.descriptor {
+            Some(descriptor) if descriptor.rules => Residency::of_final_counts(budget),
+            _ => Residency::new(budget),
+        }
+    }
+
+    /// The vector registers that each wave is given.
+    pub fn allocated_vector(&self, budget: Budget) -> Option<u32> {
+        let granule = budget.vector_granule();
+        Some(match &self.descriptor {
+            Some(descriptor) => descriptor.vector.max(1).div_ceil(granule).saturating_mul(granule),
+            None => Residency::new(budget).allocated_vector(self.registers()?),
+        })
     }
 }
 
@@ -100,6 +120,7 @@ impl ModuleUsage {
         let functions = &module.functions;
         let mut owns: Vec<Own> = functions.iter().map(Own::new).collect();
         let bases: Vec<Basis> = functions.iter().map(basis).collect();
+        let (acyclic, order) = graph.without_cycles();
         for (index, own) in owns.iter_mut().enumerate() {
             if bases[index] == Basis::Pressure {
                 let function = &functions[index];
@@ -111,12 +132,13 @@ impl ModuleUsage {
                     None => raise(&Liveness::new(function)),
                 }
             }
-            add_call_flags(own, module, &graph, index);
+            let closes_cycle = acyclic[index].len() < graph.defined_callees(index).count();
+            add_call_flags(own, module, &graph, index, closes_cycle);
         }
         let counts = spread_counts(module, &graph, |index| owns[index].counts);
         let written = spread_counts(module, &graph, |index| owns[index].written);
         let flags = spread_flags(&graph, &owns);
-        let scratch = spread_scratch(module, &graph, &owns);
+        let scratch = spread_scratch(module, &graph, &owns, &acyclic, &order);
         let doubt = |index: usize| u32::from(functions[index].approximate || bases[index] == Basis::Pressure);
         let doubtful = graph.largest_reached(doubt);
         let xnack = shares_xnack(module);
@@ -153,6 +175,7 @@ fn basis(function: &Function) -> Basis {
     }
 }
 
+/// LLVM takes any callee that is not marked `norecurse` to recurse.
 fn may_recurse(module: &Module, call: &Call) -> bool {
     let attributes = match &call.callee {
         Callee::Defined(index) => module.functions[*index].header.attributes.as_ref(),
@@ -162,8 +185,12 @@ fn may_recurse(module: &Module, call: &Call) -> bool {
     attributes.is_none_or(|attributes| !attributes.has(&module.source, "norecurse"))
 }
 
-fn add_call_flags(own: &mut Own, module: &Module, graph: &CallGraph, index: usize) {
-    own.flags.recursion |= graph.calls(index).iter().any(|call| may_recurse(module, call));
+fn add_call_flags(own: &mut Own, module: &Module, graph: &CallGraph, index: usize, closes_cycle: bool) {
+    // Only MIR files carry the marks. Elsewhere, the calls themselves show it.
+    own.flags.recursion |= match module.functions[index].form {
+        Form::Yaml => graph.calls(index).iter().any(|call| may_recurse(module, call)),
+        _ => graph.calls_unknown(index) || closes_cycle,
+    };
     if graph.calls_unknown(index) {
         let target = module.functions[index].header.target;
         let uses_flat_scratch = target.is_none_or(|(target, _)| target.processor.generation() >= 7);
@@ -215,14 +242,20 @@ fn spread_flags(graph: &CallGraph, owns: &[Own]) -> Vec<Flags> {
     spread
 }
 
-/// Each function's scratch, and the callee that adds most to it.
-fn spread_scratch(module: &Module, graph: &CallGraph, owns: &[Own]) -> Vec<(Option<u32>, Option<usize>)> {
+/// Each function's scratch, and the callee that adds most to it. `callees` and `order` are from
+/// [`CallGraph::without_cycles`].
+fn spread_scratch(
+    module: &Module,
+    graph: &CallGraph,
+    owns: &[Own],
+    callees: &[Vec<usize>],
+    order: &[usize],
+) -> Vec<(Option<u32>, Option<usize>)> {
     let ir = &module.source[module.embedded_ir.unwrap_or_default().range()];
     let has_stack = owns.iter().any(|own| own.flags.dynamic_stack || own.flags.recursion);
     let is_version_4 = has_stack && ir.contains("code_object_version\", i32 400}") && !ir.contains("-amdpal");
-    let (callees, order) = graph.without_cycles();
     let mut scratch: Vec<(Option<u32>, Option<usize>)> = vec![(None, None); owns.len()];
-    for index in order {
+    for &index in order {
         let mut frame = owns[index].frame_bytes;
         let deepest =
             callees[index].iter().copied().max_by_key(|callee| scratch[*callee].0.unwrap_or(u32::MAX));
@@ -237,7 +270,7 @@ fn spread_scratch(module: &Module, graph: &CallGraph, owns: &[Own]) -> Vec<(Opti
                 frame = frame.map(|bytes| bytes.saturating_add(ASSUMED_FOR_VARIABLE_OBJECTS));
             }
         }
-        let stated = module.functions[index].header.stated.get(Figure::ScratchBytes);
+        let stated = module.functions[index].header.stated.in_force(Figure::ScratchBytes);
         scratch[index] = (stated.or_else(|| Some(frame?.saturating_add(below?))), deepest);
     }
     scratch

@@ -135,7 +135,8 @@ fn files_under(root: &Path) -> Vec<Result<(PathBuf, String), Unreadable>> {
     let found =
         WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_map(
             |entry| match entry {
-                Ok(entry) if entry.file_type().is_dir() || !is_code(entry.path()) => None,
+                // Reading a pipe or a device could wait for ever.
+                Ok(entry) if !entry.file_type().is_file() || !is_code(entry.path()) => None,
                 Ok(entry) => Some(Ok((entry.path().into(), portable(entry.path().strip_prefix(root).ok()?)))),
                 Err(error) => Some(Err(Unreadable {
                     file: portable(error.path().unwrap_or(root)),

@@ -13,6 +13,7 @@ pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceR
         peak: summary.peak,
         peak_vector: summary.peak_vector,
         excess: budget.map_or(0, |budget| budget.vector_needed.saturating_sub(budget.vector_limit)),
+        sgpr_excess: budget.map_or(0, |budget| budget.sgprs_needed.saturating_sub(budget.sgpr_limit)),
         instructions: summary.instruction_count,
         copies: function.layout().filter(|inst| is_copy(function, *inst)).count() as u32,
         reloads: report.spills.reloads(),
@@ -24,6 +25,7 @@ pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceR
         total_vgprs: report.total_vgprs,
         sgprs: report.sgprs,
         scratch_bytes: report.scratch_bytes,
+        dynamic_stack: Some(report.flags.dynamic_stack || report.flags.recursion),
         vgpr_spills: report.vgpr_spills,
         sgpr_spills: report.sgpr_spills,
     }

@@ -1,5 +1,6 @@
 //! Answers for the Passes view and its commands.
 
+mod baseline;
 pub mod check;
 mod compilation;
 mod difference;

@@ -5,7 +5,7 @@ use lanescope_analysis::{Direction, Peaks, Segments};
 use lanescope_ir::Function;
 use lanescope_protocol::explore::Bank;
 use lanescope_protocol::resources::{FileMap, RegisterMap, Role};
-use lanescope_target::{AgprFile, Budget, RegFile, Residency};
+use lanescope_target::{AgprFile, Budget, RegFile};
 
 use super::Resources;
 use crate::Analysis;
@@ -58,7 +58,7 @@ fn given(function: &Function, usage: &Usage, file: RegFile) -> u32 {
     let Some((budget, counts)) = budget.zip(usage.registers()) else {
         return usage.total_sgprs.filter(|_| file == RegFile::Sgpr).unwrap_or(own);
     };
-    let whole = Residency::new(budget).allocated_vector(counts);
+    let whole = usage.allocated_vector(budget).unwrap_or(counts.vector);
     let agprs = usage.counts[RegFile::Agpr].registers;
     let shares_file = budget.target.processor.agprs() == AgprFile::Unified && agprs > 0;
     match file {

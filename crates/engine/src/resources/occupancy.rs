@@ -29,13 +29,14 @@ impl Analysis<'_> {
         let (function, (summary, _)) = (self.function, self.kept_summary());
         let target = function.target()?;
         let (counts, is_at_most) = (counts(target, registers), !summary.unknown.is_empty());
-        let is_own = self.input.usage().functions[self.index?].registers() == Some(counts);
+        let usage = &self.input.usage().functions[self.index?];
+        let is_own = usage.registers() == Some(counts);
         // What the compiler reported is of the counts that it had.
         let launch = Launch {
             reported_waves: function.header.launch.reported_waves.filter(|_| is_own),
             ..function.header.launch
         };
-        let residency = Residency::new(Budget::new(target, launch));
+        let residency = usage.residency(Budget::new(target, launch));
         let step = match (is_own, &summary.budget) {
             (true, Some(budget)) => budget.next_step,
             (true, None) if summary.vgpr_spills > Some(0) => None,

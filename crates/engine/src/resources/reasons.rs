@@ -32,12 +32,16 @@ fn stated_at(line: u32) -> Mention {
     Mention { line: Some(line), ..words("as the compiler reports") }
 }
 
+fn described_at(line: u32) -> Mention {
+    Mention { line: Some(line), ..words("as the kernel descriptor asks") }
+}
+
 impl Resources<'_> {
     pub(super) fn reasons(&self, index: usize) -> Reasons {
         let (function, usage) = self.parts(index);
         let reason = |file| self.reason(index, file, usage.counts[file]);
         let mut sgprs = reason(RegFile::Sgpr);
-        let extras = usage.total_sgprs.unwrap_or(0).saturating_sub(usage.counts[RegFile::Sgpr].registers);
+        let extras = usage.extra_sgprs();
         if extras > 0 {
             sgprs.text = format!("{extras} for {}, and {}", extras_for(function, usage, extras), sgprs.text);
         }
@@ -94,12 +98,18 @@ impl Resources<'_> {
                 in_another(largest, largest_usage.own[file], text)
             }
             Origin::Stated(line) => stated_at(line),
+            Origin::Descriptor(line) => described_at(line),
         }
     }
 
     fn scratch_reason(&self, index: usize) -> Mention {
         let (function, usage) = self.parts(index);
         let stated = function.header.stated.with_line(Figure::ScratchBytes);
+        if let Some((bytes, line)) = function.header.stated.with_line(Figure::DescriptorScratchBytes)
+            && stated.is_some_and(|(reported, _)| reported != bytes)
+        {
+            return described_at(line);
+        }
         match (usage.scratch_bytes, usage.frame_bytes, usage.deepest_callee, stated) {
             (None, ..) if usage.basis == Basis::Pressure => words("the frame is laid out after allocation"),
             (None, ..) => words("the input does not give it"),

@@ -13,7 +13,7 @@ use super::reasons::at_instruction;
 use super::{Resources, agprs, spills};
 use crate::Analysis;
 use crate::verdict::standing::Standing;
-use crate::verdict::target_report;
+use crate::verdict::{descriptor, target_report};
 
 const MOST_OVERRUNS_LISTED: usize = 20;
 
@@ -108,7 +108,6 @@ impl Resources<'_> {
 
 fn defs_only(function: &Function, usage: &Usage) -> DefsOnly {
     let [sgprs, vgprs, agprs] = RegFile::COUNTED.map(|file| usage.defs_only[file].registers);
-    let extras = usage.total_sgprs.unwrap_or(0).saturating_sub(usage.counts[RegFile::Sgpr].registers);
     let overruns = overruns(function, &usage.defs_only);
     let mention = |overrun: &analysis::Overrun| Mention {
         text: format!("reads {}", overrun.reg.short_name()),
@@ -118,7 +117,7 @@ fn defs_only(function: &Function, usage: &Usage) -> DefsOnly {
         vgprs,
         agprs,
         total_vgprs: analysis::combined(function.target(), vgprs, agprs),
-        sgprs: sgprs + extras,
+        sgprs: sgprs + usage.extra_sgprs(),
         overrun_count: overruns.len() as u32,
         overruns: overruns.iter().take(MOST_OVERRUNS_LISTED).map(mention).collect(),
     }
@@ -162,13 +161,7 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
             ));
         }
     }
-    let allocated = stated.with_line(Figure::AllocatedVgprs);
-    if let Some((allocated, line)) = allocated.filter(|(allocated, _)| Some(*allocated) < usage.total_vgprs) {
-        notes.push(format!(
-            "Line {line} allocates only {}, fewer than the code names.",
-            count(allocated, "vector register")
-        ));
-    }
+    notes.extend(descriptor::notes(function, usage));
     notes.extend(stated.assumption.clone());
     if let Some((reported, line)) = stated
         .with_line(Figure::Occupancy)

@@ -7,11 +7,12 @@ use lanescope_protocol::wording::{capitalised, count};
 use lanescope_protocol::{Clause, Limiter, Outcome, Resource, Summary, Topic};
 use lanescope_target::LaunchSize;
 
-use super::Facts;
 use super::budget::set_by;
+use super::{Facts, descriptor};
 
 pub(super) fn clauses(facts: &Facts<'_>, summary: &Summary) -> Vec<Clause> {
     let all = [
+        (Topic::Overrun, descriptor::overruns(facts.standing.usage).next()),
         (Topic::Spills, spills(facts, summary)),
         (Topic::Peak, peak(facts, summary)),
         (Topic::Counts, counts(facts, summary)),

@@ -2,6 +2,7 @@
 
 mod budget;
 mod clauses;
+pub(crate) mod descriptor;
 pub(crate) mod notes;
 mod remedy;
 pub(crate) mod standing;

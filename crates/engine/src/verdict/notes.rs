@@ -5,13 +5,14 @@ use lanescope_analysis::resources::Basis;
 use lanescope_protocol::wording::count;
 use lanescope_target::{AgprFile, Difference, LaunchSize, Limiter, RegFile, RegisterCounts, Residency};
 
-use super::Facts;
 use super::budget::Plan;
+use super::{Facts, descriptor};
 
 pub(super) fn notes(facts: &Facts<'_>) -> Vec<String> {
     let standing = &facts.standing;
-    let Some(plan) = &facts.plan else { return Vec::new() };
-    let mut notes: Vec<String> = standing.unknown.iter().map(|unknown| unknown.advice().into()).collect();
+    let mut notes = descriptor::disagreements(standing.function, standing.usage);
+    let Some(plan) = &facts.plan else { return notes };
+    notes.extend(standing.unknown.iter().map(|unknown| unknown.advice().into()));
     notes.extend(standing.function.header.stated.assumption.clone());
     let uses_agprs = facts.live.agpr.registers > 0 || standing.usage.counts[RegFile::Agpr].registers > 0;
     notes.extend(launch_notes(&plan.residency, plan.held, uses_agprs));

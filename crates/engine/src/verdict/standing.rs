@@ -36,7 +36,7 @@ impl<'a> Standing<'a> {
             }
         }
         let residency =
-            function.target().map(|target| Residency::new(Budget::new(target, function.header.launch)));
+            function.target().map(|target| usage.residency(Budget::new(target, function.header.launch)));
         let resident = residency.zip(usage.registers());
         let candidates = [
             (Unknown::LdsSize, settings.lds_bytes.is_none() && lacks_lds_size(function, usage)),
@@ -95,8 +95,8 @@ impl<'a> Standing<'a> {
     }
 
     pub fn allocated_vgprs(&self) -> Option<u32> {
-        let (residency, counts) = self.resident.filter(|_| is_entry(self.function))?;
-        Some(residency.allocated_vector(counts))
+        let (residency, _) = self.resident.filter(|_| is_entry(self.function))?;
+        self.usage.allocated_vector(residency.budget)
     }
 }
 

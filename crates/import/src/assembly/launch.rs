@@ -10,6 +10,9 @@ use crate::target::TargetChoice;
 /// Work-group limits to try, commonest first, where a report gives LDS but no size.
 const USUAL_WORK_GROUPS: [u32; 5] = [1024, 256, 128, 64, 512];
 
+const REGISTERS_IN_DESCRIPTOR: [Figure; 4] =
+    [Figure::DescriptorVgprs, Figure::AccumOffset, Figure::DescriptorSgprs, Figure::DescriptorTotalSgprs];
+
 pub(super) fn resolve(
     function: &mut Function,
     record: Record<'_>,
@@ -38,7 +41,7 @@ pub(super) fn resolve(
     let mut launch = Launch {
         convention: if is_entry { CallingConvention::Kernel } else { CallingConvention::Callable },
         work_group_size: exact.or(stated.get(Figure::LargestWorkGroup).map(|most| (1, most))),
-        lds_bytes: stated.get(Figure::LdsBytes).unwrap_or(0),
+        lds_bytes: stated.in_force(Figure::LdsBytes).unwrap_or(0),
         ..Launch::default()
     };
     if let Some(own) = named.map(configured).or(target.map(|(target, _)| target)) {
@@ -48,6 +51,10 @@ pub(super) fn resolve(
         named.is_none_or(|named| choice.processor.is_none_or(|own| own == named.processor));
     if let Some((target, _)) = target.filter(|_| is_same_processor && choice.waves_per_eu.is_none()) {
         launch.reported_waves = binding_report(choice.adjust(target), launch, &stated);
+    }
+    if !is_same_processor {
+        // Another processor divides and counts its registers in its own way.
+        REGISTERS_IN_DESCRIPTOR.into_iter().for_each(|figure| stated.remove(figure));
     }
     function.header.target = target.map(|(target, source)| (choice.adjust(target), source));
     function.header.launch = choice.launch(launch, stated.get(Figure::LdsBytes).is_some());
@@ -113,6 +120,9 @@ fn reconcile(target: Target, launch: Launch, stated: &Stated) -> (Launch, Option
             format!("amdgpu-waves-per-eu of at most {most}"),
         )
     });
+    // A hand-written descriptor may ask for any number, and that shows no cap.
+    let pads_so = |launch| Some(Budget::new(target, launch).padded(counts).vector) == allocated;
+    let caps = caps.filter(|(launch, _)| stated.get(Figure::Occupancy).is_some() || pads_so(*launch));
     let found = sizes.chain(caps).find(|(launch, _)| waves(*launch, counts) == reported);
     found.map_or((launch, None), |(launch, what)| {
         (

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Figures, Metric};
-use crate::Limiter;
+use crate::{Limiter, Unknown};
 
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
@@ -34,6 +34,12 @@ pub struct CheckedFunction {
     pub line: u32,
     pub processor: Option<String>,
     pub limiter: Option<Limiter>,
+    /// What the input leaves out, and the figures rest on.
+    #[serde(default)]
+    pub unknown: Vec<Unknown>,
+    /// Set where hardware never launches it, so that it has no occupancy to hold.
+    #[serde(default)]
+    pub only_called: bool,
     #[serde(flatten)]
     pub figures: Figures,
     /// What a baseline of release 0.1 is held against: the same function, as that release counted it.
@@ -42,6 +48,16 @@ pub struct CheckedFunction {
     pub baseline: Option<Figures>,
     /// Each cause, as a sentence. None if it passes.
     pub failures: Vec<String>,
+}
+
+impl CheckedFunction {
+    /// A figure as it is held, after the baseline's where that differs.
+    pub fn show(&self, metric: Metric) -> String {
+        if metric == Metric::Occupancy && self.only_called {
+            return "–".into();
+        }
+        metric.show(self.baseline.map(|saved| saved.uncapped()).as_ref(), Some(&self.figures.uncapped()))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

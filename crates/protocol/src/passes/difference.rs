@@ -39,6 +39,8 @@ impl FunctionChange {
                 sgpr_spills,
                 scratch_bytes,
                 Some(figures.excess),
+                Some(figures.sgpr_excess),
+                figures.dynamic_stack.map(u32::from),
             ]
         };
         let mut moves = costs(old).into_iter().zip(costs(new)).filter_map(|(old, new)| old.zip(new));

@@ -15,13 +15,14 @@ pub struct Figures {
     pub peak_vector: u32,
     /// Before allocation, how many vector registers the pressure is above the allocator's limit.
     pub excess: u32,
+    #[serde(default)]
+    pub sgpr_excess: u32,
     pub instructions: u32,
     pub copies: u32,
     /// In 32-bit registers, as the spills are.
     pub reloads: u32,
     /// From the registers held where the code is allocated, and from the pressure before that.
     pub occupancy: Option<u32>,
-    /// A baseline of release 0.1 lacks this and the next, and has llc's figure as its `occupancy`.
     #[serde(default)]
     pub llvm_occupancy: Option<u32>,
     /// Set where an unknown LDS size, wave size or callee may keep the occupancy lower.
@@ -32,6 +33,9 @@ pub struct Figures {
     pub total_vgprs: Option<u32>,
     pub sgprs: Option<u32>,
     pub scratch_bytes: Option<u32>,
+    /// Whether the stack may grow past `scratch_bytes`. Only a baseline of release 0.1 does not say.
+    #[serde(default)]
+    pub dynamic_stack: Option<bool>,
     pub vgpr_spills: Option<u32>,
     pub sgpr_spills: Option<u32>,
 }
@@ -39,6 +43,17 @@ pub struct Figures {
 impl Figures {
     pub fn is_allocated(&self) -> bool {
         self.basis == Basis::Allocated
+    }
+
+    /// Before allocation the counts stop at the allocator's limits. These go on to the whole pressure.
+    pub fn uncapped(&self) -> Self {
+        let agprs = if self.basis == Basis::Pressure { self.peak.agpr } else { 0 };
+        Self {
+            total_vgprs: self.total_vgprs.map(|total| total.saturating_add(self.excess)),
+            sgprs: self.sgprs.map(|sgprs| sgprs.saturating_add(self.sgpr_excess)),
+            agprs: self.agprs.map(|capped| capped.max(agprs)),
+            ..*self
+        }
     }
 
     /// What stands before a figure that is a guess or an upper bound.
@@ -131,6 +146,9 @@ impl Metric {
     /// "231" or, where the two differ, "129 → 231". A side without a function is left out.
     pub fn show(self, old: Option<&Figures>, new: Option<&Figures>) -> String {
         let show = |figures: &Figures| match self.of(figures) {
+            Some(figure) if self == Self::Scratch && figures.dynamic_stack == Some(true) => {
+                format!("{}{figure}+", figures.mark(self))
+            }
             Some(figure) => format!("{}{figure}", figures.mark(self)),
             None => "–".into(),
         };

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use lanescope_ir::Arrange;
-use lanescope_protocol::passes::{CheckReport, CheckedFunction, Metric};
+use lanescope_protocol::passes::{CheckReport, CheckedFunction, Figures, Metric};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 
@@ -46,16 +46,18 @@ pub fn check_markdown(out: &mut impl Write, report: &CheckReport) -> io::Result<
         );
     }
     let is_steady = |function: &CheckedFunction| {
-        let same =
-            |saved| Metric::CHECKED.iter().all(|metric| metric.of(saved) == metric.of(&function.figures));
+        let same = |saved: &Figures| {
+            Metric::CHECKED
+                .iter()
+                .all(|metric| metric.of(&saved.uncapped()) == metric.of(&function.figures.uncapped()))
+        };
         function.failures.is_empty() && function.baseline.as_ref().is_some_and(same)
     };
     let (steady, mut listed): (Vec<_>, Vec<_>) =
         report.functions.iter().partition(|function| is_steady(function));
     listed.arrange_by_key(|function| function.failures.is_empty());
     for function in &listed {
-        let cells =
-            Metric::CHECKED.map(|metric| metric.show(function.baseline.as_ref(), Some(&function.figures)));
+        let cells = Metric::CHECKED.map(|metric| function.show(metric));
         let result = if function.failures.is_empty() {
             "✅".into()
         } else {
