@@ -1,5 +1,6 @@
 //! What the hardware and LLVM 22 say about AMDGPU, independent of any one function.
 
+mod availability;
 mod budget;
 mod class;
 mod lanes;
