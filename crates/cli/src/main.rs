@@ -4,13 +4,15 @@ mod commands;
 mod log;
 mod output;
 mod source;
+mod terminal;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use output::Output;
+use terminal::Escaping;
 
 /// Register pressure in AMDGPU machine code: where it peaks, why, and what would lower it.
 ///
@@ -25,10 +27,34 @@ pub struct Cli {
 
 const UNUSABLE: u8 = 2;
 
+/// Whether the output is the input's own text, which a file or a pipe must get byte for byte.
+fn writes_a_document(matches: &ArgMatches) -> bool {
+    match matches.subcommand() {
+        Some(("apply", options)) => !options.get_flag("diff"),
+        Some((name, _)) => name == "link",
+        None => false,
+    }
+}
+
+/// clap quotes a bad argument as it is, and a wildcard can make one of any file's name.
+fn exit_with_usage(error: &clap::Error) -> ! {
+    let has_control =
+        std::env::args_os().any(|argument| argument.to_string_lossy().contains(char::is_control));
+    if !(has_control && error.use_stderr()) {
+        error.exit();
+    }
+    let _ = write!(terminal::errors(), "{error}");
+    std::process::exit(UNUSABLE.into())
+}
+
 fn main() -> ExitCode {
-    let mut stdout = io::stdout().lock();
-    let mut out = Output::with_capacity(1 << 16, &mut stdout);
-    let result = Cli::parse().command.run(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?));
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| exit_with_usage(&error));
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| exit_with_usage(&error));
+    let stdout = io::stdout().lock();
+    let is_verbatim = writes_a_document(&matches) && !stdout.is_terminal();
+    let mut stdout: Box<dyn Write> = if is_verbatim { Box::new(stdout) } else { Box::new(Escaping(stdout)) };
+    let mut out = Output::with_capacity(1 << 16, &mut *stdout);
+    let result = cli.command.run(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?));
     result.unwrap_or_else(|error| {
         // Errors of reading carry their file's name as context, so a bare one is from writing.
         let message = match error.downcast_ref::<io::Error>().filter(|_| error.chain().count() == 1) {

@@ -10,6 +10,8 @@ use lanescope_engine::{Input, MAX_INPUT_BYTES, size_refusal};
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{Bounds, Diagnostic, Settings};
 
+use crate::terminal;
+
 #[derive(Args)]
 pub struct Source {
     /// MIR, assembly, a pass dump or pasted code; `-` is standard input.
@@ -128,7 +130,7 @@ pub fn display_name(path: &Path) -> String {
 
 pub fn print_diagnostics(path: &Path, diagnostics: &[Diagnostic]) {
     let name = display_name(path);
-    let mut errors = io::BufWriter::new(io::stderr().lock());
+    let mut errors = terminal::errors();
     for Diagnostic { severity, line, column, message, .. } in diagnostics {
         let place = if *line == 0 { String::new() } else { format!(":{line}:{column}") };
         // A closed standard error must not cost the results.
@@ -138,5 +140,5 @@ pub fn print_diagnostics(path: &Path, diagnostics: &[Diagnostic]) {
 
 /// Says something on standard error that is no part of the results.
 pub fn note(message: &str) {
-    let _ = writeln!(io::stderr(), "lanescope: {message}");
+    let _ = writeln!(terminal::errors(), "lanescope: {message}");
 }
