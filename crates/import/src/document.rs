@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanescope_ir::{Form, Function, Module, Span};
+use lanescope_ir::{Arrange, Form, Function, Module, Span};
 use lanescope_target::Processor;
 
 use crate::body::BodyReader;
@@ -10,8 +10,9 @@ use crate::diagnostic::{Diagnostics, Severity};
 use crate::embedded_ir::EmbeddedIr;
 use crate::lines::{Line, Lines};
 use crate::log::Banner;
+use crate::peak_listing::{self, PeakListing};
 use crate::target::{self, RunLine, TargetChoice};
-use crate::{foreign, shape, yaml};
+use crate::{availability, foreign, shape, yaml};
 
 pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut Diagnostics) -> Module {
     let mut scanner = Scanner {
@@ -25,6 +26,7 @@ pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut
         pass: None,
         first_ir_line: None,
         loose_code: Vec::new(),
+        peak_listings: Vec::new(),
     };
     while let Some(line) = scanner.lines.peek() {
         scanner.top_level(line);
@@ -45,6 +47,8 @@ struct Scanner<'a, 'd> {
     first_ir_line: Option<Line<'a>>,
     /// Runs of code outside any function. They are the input only if it has nothing else.
     loose_code: Vec<Vec<Line<'a>>>,
+    /// Those that no dump of their function has followed.
+    peak_listings: Vec<PeakListing<'a>>,
 }
 
 impl<'a> Scanner<'a, '_> {
@@ -55,6 +59,9 @@ impl<'a> Scanner<'a, '_> {
         }
         if shape::is_code(text) {
             return self.loose_code();
+        }
+        if peak_listing::opens(text) {
+            return self.peak_listings.push(PeakListing::take(&mut self.lines, line));
         }
         self.lines.advance();
         if let Some(title) = text.strip_prefix(shape::DUMP_START) {
@@ -116,6 +123,7 @@ impl<'a> Scanner<'a, '_> {
 
     fn dump(&mut self, header: Line<'a>, title: &'a str) {
         let (name, properties) = title.rsplit_once(':').unwrap_or((title, ""));
+        self.peak_listings.pop_if(|listing| listing.name.is_none_or(|listed| listed == name));
         let pass = self.pass.take();
         let mut reader = self.reader(header, name, Form::Dump { pass });
         reader.function.header.tracks_liveness = properties.contains("TracksLiveness");
@@ -173,6 +181,13 @@ impl<'a> Scanner<'a, '_> {
     }
 
     fn finish(mut self) -> Module {
+        for listing in std::mem::take(&mut self.peak_listings) {
+            let mut reader = self.reader(listing.first, listing.name.unwrap_or(""), Form::Body);
+            if let Some(last_line) = listing.read(&mut reader, self.diagnostics) {
+                self.add(reader, last_line);
+            }
+        }
+        self.module.functions.arrange_by_key(|function| function.lines.start);
         let has_functions = !self.module.functions.is_empty();
         for run in std::mem::take(&mut self.loose_code) {
             let (Some(&first), Some(last)) = (run.first(), run.last()) else { continue };
@@ -191,6 +206,7 @@ impl<'a> Scanner<'a, '_> {
             run.iter().for_each(|line| reader.line(*line, self.diagnostics));
             self.add(reader, last.number);
         }
+        availability::warn_of_lacked(&self.module.functions, Processor::lacks_opcode, self.diagnostics);
         self.module.declarations = self.ir.declarations(self.source);
 
         let only_ir =

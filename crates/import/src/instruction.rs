@@ -6,8 +6,9 @@ use lanescope_target::{OpcodeFacts, PhysReg, Special, SubReg};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::quoted;
+use crate::operand_text;
 use crate::registers::Registers;
-use crate::shape::leading_number;
+use crate::shape::{block_label, leading_number};
 
 /// Why a line is not an instruction.
 pub(crate) struct Fault<'a> {
@@ -21,7 +22,8 @@ pub(crate) struct Parsed {
 }
 
 /// `%name.…` that refers to something other than a register.
-const SYMBOL_SPACES: [&str; 7] = ["stack", "fixed-stack", "subreg", "const", "jump-table", "ir", "ir-block"];
+pub(crate) const SYMBOL_SPACES: [&str; 7] =
+    ["stack", "fixed-stack", "subreg", "const", "jump-table", "ir", "ir-block"];
 /// Words that end the operands and begin the trailer.
 const TRAILER_WORDS: [&str; 9] = [
     "debug-location",
@@ -85,6 +87,8 @@ pub(crate) struct InstructionParser<'a> {
     pub operands: Vec<Operand>,
     /// Words before a register, on the last line parsed, that are no flag of LLVM 22.
     pub unknown_flags: Vec<&'a str>,
+    /// Operands on that line that are mistyped, and leave the rest of it readable.
+    pub mistyped: Vec<Fault<'a>>,
 }
 
 impl<'a> InstructionParser<'a> {
@@ -99,6 +103,7 @@ impl<'a> InstructionParser<'a> {
     pub fn parse(&mut self, text: &'a str, line: u32) -> Result<Parsed, Fault<'a>> {
         (self.text, self.at) = (text, 0);
         self.unknown_flags.clear();
+        self.mistyped.clear();
         let first_operand = self.operands.len();
         self.instruction(line).inspect_err(|_| self.operands.truncate(first_operand))
     }
@@ -120,17 +125,25 @@ impl<'a> InstructionParser<'a> {
             trailer.strip_suffix('{').map_or((trailer, false), |rest| (rest.trim_ascii_end(), true));
         // A dump puts the brace after the comment that gives the source line.
         let opens_bundle = opens_bundle || (self.text.ends_with(" {") && trailer.contains("debug-location"));
+        if !trailer.is_empty() && !trailer.ends_with(')') && name != "CFI_INSTRUCTION" {
+            self.mistyped.extend(operand_text::stray_in_trailer(trailer));
+        }
         let trailer = Span::locate(self.source, trailer);
         let mut text = self.span(0, end);
         if !trailer.is_empty() {
             text.end = trailer.end;
         }
-        let opcode = *self.opcode_ids.entry(name).or_insert_with(|| {
-            self.opcodes.push(OpcodeData { name: name.into(), facts: OpcodeFacts::of(name) })
-        });
+        let opcode = self.opcode_named(name);
         let operands = first_operand as u32..self.operands.len() as u32;
         let data = InstData { opcode, operands, results, bundled: false, line, text, modifiers, trailer };
         Ok(Parsed { data, opens_bundle })
+    }
+
+    #[inline]
+    pub fn opcode_named(&mut self, name: &'a str) -> Opcode {
+        *self.opcode_ids.entry(name).or_insert_with(|| {
+            self.opcodes.push(OpcodeData { name: name.into(), facts: OpcodeFacts::of(name) })
+        })
     }
 
     fn results(&mut self) -> Result<(), Fault<'a>> {
@@ -341,13 +354,18 @@ impl<'a> InstructionParser<'a> {
 
     #[inline]
     fn physical_register(&mut self) -> Result<Option<OperandKind>, Fault<'a>> {
-        // In a dump, `$0:[reguse]` describes an inline assembly operand.
-        if self.byte(self.at + 1).is_ascii_digit() {
-            return Ok(None);
-        }
         let start = self.at;
         self.at += 1;
         let name = self.word();
+        if name.starts_with(|first: char| first.is_ascii_digit()) {
+            // In a dump, `$0:[reguse]` describes an inline assembly operand.
+            if self.rest().starts_with(":[") {
+                self.at = start;
+                return Ok(None);
+            }
+            let cause = format!("`${name}` is no register; a virtual one is written `%{name}`");
+            return Err(Fault { at: &self.text[start..self.at], cause });
+        }
         if name == "noreg" {
             return Ok(Some(OperandKind::Other));
         }
@@ -390,8 +408,10 @@ impl<'a> InstructionParser<'a> {
         if written.is_empty() || register_flag(written).is_some() {
             return Err(Fault { at: written, cause: "expected an operand".into() });
         }
-        let block =
-            written.strip_prefix("%bb.").and_then(leading_number).filter(|(number, _)| *number < u32::MAX);
+        self.mistyped.extend(operand_text::fault_in(written, self.text));
+        // A block that lacks its `%` is reported, and still branched to.
+        let block = block_label(written.strip_prefix('%').unwrap_or(written))
+            .filter(|(number, _)| *number < u32::MAX);
         let kind =
             block.map_or(OperandKind::Other, |(number, _)| OperandKind::Block(Block::new(number as usize)));
         self.operands.push(Operand { kind, flags: OperandFlags::empty(), text: self.span(start, end) });

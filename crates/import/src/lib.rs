@@ -2,6 +2,7 @@
 //! line costs one diagnostic, never the file.
 
 mod assembly;
+mod availability;
 mod body;
 mod diagnostic;
 mod document;
@@ -11,7 +12,9 @@ mod instruction;
 mod lines;
 mod locations;
 pub mod log;
+mod operand_text;
 mod paste;
+mod peak_listing;
 mod property;
 mod registers;
 mod shape;

@@ -89,5 +89,8 @@ fn is_opcode(word: &str) -> bool {
 }
 
 fn starts_operand(word: &str) -> bool {
-    !word.starts_with(char::is_alphabetic) || word.contains(['_', '(']) || register_flag(word).is_some()
+    !word.starts_with(char::is_alphabetic)
+        || word.contains(['_', '('])
+        || block_label(word).is_some()
+        || register_flag(word).is_some()
 }

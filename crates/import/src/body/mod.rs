@@ -65,6 +65,15 @@ impl<'a> BodyReader<'a> {
                 if self.open_bundle.take().is_none() {
                     diagnostics.about_line(Severity::Warning, line, "this `}` closes no bundle");
                 }
+                let rest = before_comment(&text[1..]).trim_ascii_start();
+                if !rest.is_empty() {
+                    self.reject(
+                        line,
+                        rest,
+                        "this needs a line of its own, and is left out".into(),
+                        diagnostics,
+                    );
+                }
             }
             Some(b'@') if text.starts_with(paste::HUNK) => {
                 self.doubt(
@@ -191,6 +200,9 @@ impl<'a> BodyReader<'a> {
                 flag,
                 format!("the flag {} is unknown, and ignored", quoted(flag)),
             );
+        }
+        while let Some(fault) = self.parser.mistyped.pop() {
+            self.reject(line, fault.at, fault.cause, diagnostics);
         }
         if text.ends_with(',') {
             self.function.approximate = true;

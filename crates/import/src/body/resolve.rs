@@ -127,7 +127,15 @@ impl<'a> BodyReader<'a> {
                         let successor = self.block_numbered(number, line, entry, diagnostics);
                         self.function.blocks[block].successors.extend(successor);
                     }
-                    None => self.reject(line, entry, "expected a block such as `%bb.1`".into(), diagnostics),
+                    None => {
+                        let number = shape::block_label(entry).map_or(1, |(number, _)| number);
+                        self.reject(
+                            line,
+                            entry,
+                            format!("expected a block such as `%bb.{number}`"),
+                            diagnostics,
+                        );
+                    }
                 }
             }
         }
