@@ -52,8 +52,12 @@ pub struct Stated {
 impl Stated {
     /// The last statement of a figure stands.
     pub fn set(&mut self, figure: Figure, value: u32, line: u32) {
-        self.entries.retain(|entry| entry.0 != figure);
+        self.remove(figure);
         self.entries.push((figure, value, line));
+    }
+
+    pub fn remove(&mut self, figure: Figure) {
+        self.entries.retain(|entry| entry.0 != figure);
     }
 
     pub fn get(&self, figure: Figure) -> Option<u32> {

@@ -7,14 +7,19 @@ use lanescope_ir::{
 use lanescope_target::{OpcodeFlags, PhysReg};
 use rustc_hash::FxHashMap;
 
-use super::addresses::{Address, Addresses};
+use super::addresses::{Address, Addresses, byte_offset, relative_target};
+use super::columns;
 use super::decode::Decoder;
 use super::integer;
-use super::listing::{Item, split_word};
+use super::listing::{Item, split_comment, split_word, symbols};
 use super::split::{Piece, Symbols};
 use crate::MAX_INSTRUCTIONS;
 use crate::diagnostic::{Diagnostics, Severity, quoted};
 use crate::lines::Line;
+
+/// No instruction is longer, so a greater step between two addresses leaves some out.
+const LONGEST_INSTRUCTION: u64 = 24;
+const NOT_EXPANDED: &str = "macros and conditions are not expanded; assemble it, then use llvm-objdump -d";
 
 /// A function as written, before anything is assumed about calls and the exec mask.
 pub(super) struct Built {
@@ -30,7 +35,7 @@ struct Builder<'a, 'd> {
     source: &'a str,
     built: Built,
     decoder: Decoder<'a>,
-    symbols: &'d Symbols<'a>,
+    symbols: &'d Symbols<'a, 'd>,
     diagnostics: &'d mut Diagnostics,
     addresses: Addresses<'a>,
     /// The position of the instruction at each label and address.
@@ -40,6 +45,10 @@ struct Builder<'a, 'd> {
     /// Positions where llc began a block that no branch names.
     leaders: Vec<usize>,
     jumps: Vec<(Inst, Line<'a>, Option<Address<'a>>)>,
+    /// The position that each jump goes to, once its part of the function is read.
+    targets: Vec<(Inst, usize)>,
+    /// The address of the last instruction, unless something that was not read came after it.
+    last_address: Option<u64>,
     /// The operands of an `s_set_gpr_idx_on` that is in force.
     index_mode: Option<&'a str>,
     /// llc puts one comment on a clause for all its members: that, and how many are still to come.
@@ -51,7 +60,7 @@ pub(super) fn build<'a>(
     function: Function,
     source: &'a str,
     piece: &Piece<'a, '_>,
-    symbols: &Symbols<'a>,
+    symbols: &Symbols<'a, '_>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Built> {
     let mut builder = Builder {
@@ -70,6 +79,8 @@ pub(super) fn build<'a>(
         names: FxHashMap::default(),
         leaders: Vec::new(),
         jumps: Vec::new(),
+        targets: Vec::new(),
+        last_address: None,
         index_mode: None,
         clause: ("", 0),
     };
@@ -81,6 +92,10 @@ pub(super) fn build<'a>(
         }
     }
     let (first, last) = (piece.items.first()?.0, piece.items.last()?.0);
+    let ends_unread = matches!(piece.items.last()?.1, Item::Words { .. } | Item::Expansion);
+    if builder.built.function.insts.is_empty() && (ends_unread || piece.is_declared) {
+        builder.add_unread(last);
+    }
     let function = &mut builder.built.function;
     function.lines = piece.first_line..last.number + 1;
     let start = Span::locate(source, first.text).start - first.indent;
@@ -92,7 +107,7 @@ pub(super) fn build<'a>(
     }
     let runs_on =
         function.insts.keys().next_back().is_some_and(|last| !function.is(last, OpcodeFlags::BARRIER));
-    if runs_on && piece.is_declared && !piece.is_sized {
+    if runs_on && piece.is_declared && !piece.is_sized && !ends_unread {
         builder.doubt(
             last,
             last.text,
@@ -103,15 +118,26 @@ pub(super) fn build<'a>(
     Some(builder.built)
 }
 
-/// The address in a disassembler's `// 00000034: BF880053`, as a number and as written.
-fn address_in(comment: &str) -> Option<(u64, &str)> {
-    let written = comment.strip_prefix("// ")?.split_once(':')?.0;
-    Some((u64::from_str_radix(written, 16).ok()?, written.trim_start_matches('0')))
+/// The target of `s_add_pc_i64`: `.LBB0_2-.Lpost_addpc0`, or a number of bytes from its own end.
+fn long_jump_target(code: &str, address: Option<u64>) -> Option<Address<'_>> {
+    let Some(offset) = byte_offset(code) else {
+        return symbols(split_word(code).1).find(|symbol| symbol.starts_with(".L")).map(Address::Symbol);
+    };
+    let has_long_literal = code.contains("lit64") || u32::try_from(offset).is_err();
+    let length = match offset {
+        -16..=64 if !code.contains("lit") => 4,
+        _ if has_long_literal => 12,
+        _ => 8,
+    };
+    Some(Address::Absolute(address?.wrapping_add(length).wrapping_add_signed(offset)))
 }
 
 impl<'a> Builder<'a, '_> {
     fn item(&mut self, line: Line<'a>, item: Item<'a>, next: Option<Item<'a>>) {
         let position = self.built.function.insts.len();
+        if matches!(item, Item::Doubt(_) | Item::Words { .. }) {
+            self.last_address = None;
+        }
         match item {
             Item::Label { name, .. } => {
                 self.places.insert(Address::Symbol(name), position);
@@ -135,7 +161,37 @@ impl<'a> Builder<'a, '_> {
                 self.add(line, opcode, first, line.text, &line.text[..0]);
             }
             Item::Doubt(why) => self.doubt(line, line.text, why.into()),
-            Item::Relocation(_) | Item::End => {}
+            Item::Expansion => self.doubt(line, line.text, NOT_EXPANDED.into()),
+            Item::Words { .. } => {
+                let message = "raw words are not decoded, so their registers are not counted; \
+                               assemble it, then use llvm-objdump -d";
+                self.doubt(line, line.text, message.into());
+                self.add_unread(line);
+            }
+            Item::NextPart => self.resolve_jumps(),
+            Item::Relocation(_) | Item::Start(_) | Item::Close | Item::End => {}
+        }
+    }
+
+    /// Stands in for code that was not read, so that a label on it, and a function of nothing else, exist.
+    fn add_unread(&mut self, line: Line<'a>) {
+        let opcode = self.decoder.opcode_with(".long", OpcodeFlags::UNKNOWN);
+        self.add(line, opcode, self.decoder.operands.len(), split_comment(line.text).0, &line.text[..0]);
+    }
+
+    /// Records an instruction's address, and reports any code that is missing before it.
+    fn note_address(&mut self, line: Line<'a>, (address, written): columns::WrittenAddress<'a>) {
+        let position = self.built.function.insts.len();
+        self.places.insert(Address::Absolute(address), position);
+        self.names.entry(position).or_insert((written, line.number));
+        // A number in a leading comment may be no address.
+        let last = self.last_address.replace(address).filter(|_| !line.text.starts_with('/'));
+        if last.is_some_and(|last| address.wrapping_sub(last) > LONGEST_INSTRUCTION) {
+            self.doubt(
+                line,
+                line.text,
+                "the addresses jump here, so code is left out or out of order".into(),
+            );
         }
     }
 
@@ -160,12 +216,11 @@ impl<'a> Builder<'a, '_> {
 
     fn instruction(&mut self, line: Line<'a>, code: &'a str, comment: &'a str, relocation: Option<&'a str>) {
         let (first, known_opcodes) = (self.decoder.operands.len(), self.decoder.opcodes.len());
-        let address = address_in(comment);
-        if let Some((address, written)) = address {
-            let position = self.built.function.insts.len();
-            self.places.insert(Address::Absolute(address), position);
-            self.names.entry(position).or_insert((written, line.number));
+        let address = columns::address(line.text, comment);
+        if let Some(address) = address {
+            self.note_address(line, address);
         }
+        let address = address.map(|(address, _)| address);
         let mut opcode = match self.decoder.decode(code) {
             Ok(opcode) => opcode,
             Err(fault) => {
@@ -184,12 +239,12 @@ impl<'a> Builder<'a, '_> {
             );
         }
         // Every instruction that takes its own address is four bytes long.
-        let next = address.map(|(address, _)| address.wrapping_add(4));
+        let next = address.map(|address| address.wrapping_add(4));
         if facts.flags.intersects(OpcodeFlags::BRANCH | OpcodeFlags::CALL) {
-            opcode = self.transfer(line, code, opcode, next);
+            opcode = self.transfer(line, code, opcode, address);
         }
         if facts.results > 0 {
-            self.addresses.step(name, &self.decoder.tokens, next, relocation);
+            self.addresses.step(code, &self.decoder.tokens, next, relocation);
         }
         let inherited = if comment.is_empty() && self.clause.1 > 0 { self.clause.0 } else { comment };
         self.clause = match name {
@@ -201,7 +256,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Works out where a branch or call goes, and returns its opcode for that use.
-    fn transfer(&mut self, line: Line<'a>, code: &'a str, opcode: Opcode, next: Option<u64>) -> Opcode {
+    fn transfer(&mut self, line: Line<'a>, code: &'a str, opcode: Opcode, address: Option<u64>) -> Opcode {
         let (name, operands) = split_word(code);
         let flags = self.decoder.opcodes[opcode].facts.flags;
         let last = self.decoder.tokens.last();
@@ -209,14 +264,13 @@ impl<'a> Builder<'a, '_> {
         let written = operands.rsplit([' ', ',']).next().unwrap_or(operands);
         let target = match integer(written) {
             _ if through_register => self.addresses.held_by(last),
-            Some(words) => {
-                next.map(|next| Address::Absolute(next.wrapping_add_signed(4 * i64::from(words as i16))))
-            }
+            _ if name == "s_add_pc_i64" => long_jump_target(code, address),
+            Some(words) => address.map(|address| relative_target(address, words)),
             None => Some(Address::Symbol(written)),
         };
         let callee = match target {
             Some(Address::Symbol(symbol)) => Some(symbol).filter(|symbol| !symbol.starts_with(".LBB")),
-            Some(Address::Absolute(address)) => self.symbols.at(address),
+            Some(Address::Absolute(address)) => self.symbols.at(address, line.number),
             _ => None,
         };
         let is_call = flags.contains(OpcodeFlags::CALL);
@@ -272,12 +326,12 @@ impl<'a> Builder<'a, '_> {
         self.built.indexed_writes.extend(writes.then_some(inst));
     }
 
-    fn make_blocks(&mut self) {
-        let count = self.built.function.insts.len();
-        let mut targets = FxHashMap::default();
+    /// Finds the target of each jump so far, and then forgets the labels.
+    fn resolve_jumps(&mut self) {
+        let places = std::mem::take(&mut self.places);
         for (inst, line, target) in std::mem::take(&mut self.jumps) {
-            match target.and_then(|target| self.places.get(&target)) {
-                Some(&position) => targets.extend((position < count).then_some((inst, position))),
+            match target.and_then(|target| places.get(&target)) {
+                Some(&position) => self.targets.push((inst, position)),
                 None => self.doubt(
                     line,
                     line.text,
@@ -285,6 +339,13 @@ impl<'a> Builder<'a, '_> {
                 ),
             }
         }
+    }
+
+    fn make_blocks(&mut self) {
+        self.resolve_jumps();
+        let count = self.built.function.insts.len();
+        let targets: FxHashMap<Inst, usize> =
+            self.targets.iter().copied().filter(|(_, position)| *position < count).collect();
         let function = &mut self.built.function;
         let mut starts = std::mem::take(&mut self.leaders);
         starts.extend(targets.values().chain([&0]));

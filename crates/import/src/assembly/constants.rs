@@ -95,7 +95,7 @@ impl<'a> Constants<'a> {
         let mut tokens = Vec::new();
         let is_read = match item {
             Item::Instruction { code, .. } => tokenise(split_word(code).1, false, &mut tokens).is_ok(),
-            Item::Doubt(_) => false,
+            Item::Doubt(_) | Item::Expansion => false,
             _ => true,
         };
         for (file, name) in COUNTERS {

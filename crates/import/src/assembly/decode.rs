@@ -10,6 +10,9 @@ use super::operands::{Token, tokenise};
 use crate::diagnostic::quoted;
 use crate::instruction::Fault;
 
+/// What may stand as a result, and is no register of a wave's own.
+const UNCOUNTED_RESULTS: [&str; 5] = ["null", "off", "xnack_mask", "tba", "tma"];
+
 /// What a mnemonic's name says beyond its row in the table.
 struct Known {
     mnemonic: Mnemonic,
@@ -84,6 +87,13 @@ impl<'a> Decoder<'a> {
         let least = results + usize::from(results == 1 && flags.contains(OpcodeFlags::VALU));
         if written < least && known.mnemonic.facts.listed {
             return Err(Fault { at: code, cause: format!("{} needs more operands", quoted(name)) });
+        }
+        if let Some(first) = self.tokens.first().filter(|first| results > 0 && first.reg.is_none())
+            && known.mnemonic.facts.listed
+            && !UNCOUNTED_RESULTS.iter().any(|start| first.text.starts_with(start))
+        {
+            let cause = format!("expected a register for the result, not {}", quoted(first.text));
+            return Err(Fault { at: first.text, cause });
         }
         let (written_half, keeps) = if results > 0 { known.partial_write(rest) } else { (None, false) };
 

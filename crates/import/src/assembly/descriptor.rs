@@ -4,7 +4,7 @@ use lanescope_ir::Figure;
 use lanescope_target::{AgprFile, Processor};
 
 use super::constants::{Constants, assignment};
-use super::listing::{is_symbol_byte, split_word, unquoted};
+use super::listing::{split_word, symbols, unquoted};
 use super::reports::{Record, Reports, Style, is_resource_symbol};
 use crate::diagnostic::{Diagnostics, Severity, quoted};
 use crate::lines::Line;
@@ -139,7 +139,7 @@ impl Descriptors {
 
 /// llc leaves a caller's figures as expressions over symbols such as `f.num_vgpr`.
 fn is_over_callees(expression: &str) -> bool {
-    expression.split(|next: char| next.is_ascii() && !is_symbol_byte(next as u8)).any(is_resource_symbol)
+    symbols(expression).any(is_resource_symbol)
 }
 
 impl Record<'_> {

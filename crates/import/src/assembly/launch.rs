@@ -17,7 +17,7 @@ pub(super) fn resolve(
     choice: TargetChoice,
 ) {
     let mut stated = record.stated;
-    let named = named_target(function, listing);
+    let named = record.target.or_else(|| named_target(function, listing));
     let candidates = [
         (choice.processor, TargetSource::User),
         (named.map(|target| target.processor), TargetSource::Directive),

@@ -4,29 +4,34 @@
 mod addresses;
 mod assumptions;
 mod builder;
+mod columns;
 mod constants;
 mod decode;
 mod descriptor;
+mod expansions;
 mod flow;
 mod launch;
 mod listing;
 mod masks;
+mod mesa;
 mod operands;
 mod register_set;
+mod remarks;
 mod reports;
+mod sections;
 mod split;
 
 use std::sync::Arc;
 
 use lanescope_ir::{Arrange, Form, Function, Module};
-use lanescope_target::Mnemonic;
+use lanescope_target::{Mnemonic, Processor};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::document::unnamed;
 use crate::lines::Lines;
 use crate::target::TargetChoice;
-use crate::{shape, yaml};
+use crate::{availability, shape, yaml};
 use listing::Listing;
 
 /// Whether the input is assembly or a report rather than MIR. Where it has both, the first code decides.
@@ -42,20 +47,22 @@ pub(crate) fn may_be_assembly(source: &str) -> bool {
 fn begins_as_assembly(source: &str, is_instruction: impl Fn(&str) -> bool) -> bool {
     let mut lines = Lines::new(source);
     let mut has_report = false;
+    // NIR and the rest of a Mesa log can look like the start of MIR.
+    let mut is_mesa_log = false;
     while let Some(line) = lines.next_if(|_| true) {
         let text = line.text;
-        let opens_mir = (yaml::opens_function(text) && !text.ends_with(':'))
-            || text.starts_with("--- |")
-            || text.starts_with(shape::DUMP_START);
-        if opens_mir || shape::is_code(text) {
+        let opens_mir = (yaml::opens_function(text) && !text.ends_with(':')) || text.starts_with("--- |");
+        if text.starts_with(shape::DUMP_START) || (!is_mesa_log && (opens_mir || shape::is_code(text))) {
             return false;
         }
-        if text.starts_with(".amdgcn_target") || is_instruction(listing::split_comment(text).0) {
+        let code = listing::split_comment(columns::without_columns(text)).0;
+        if text.starts_with(".amdgcn_target") || is_instruction(code) {
             return true;
         }
-        has_report |= reports::is_telling(text) || descriptor::is_telling(text);
+        is_mesa_log = is_mesa_log || mesa::is_telling(text);
+        has_report |= reports::is_telling(text) || descriptor::is_telling(text) || remarks::is_telling(text);
     }
-    has_report
+    has_report || is_mesa_log
 }
 
 fn is_instruction(code: &str) -> bool {
@@ -67,10 +74,11 @@ fn is_instruction(code: &str) -> bool {
 pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut Diagnostics) -> Module {
     let mut listing = Listing::read(source, diagnostics);
     let reports = std::mem::take(&mut listing.reports);
+    let shaders = std::mem::take(&mut listing.mesa).finish(choice, diagnostics);
     let pieces = split::functions(&listing);
-    let symbols = split::Symbols::new(&pieces);
-    let mut records = reports
-        .finish(&pieces, listing.targets.first().map(|(_, target)| target.processor).or(choice.processor));
+    let symbols = split::Symbols::new(&pieces, &listing);
+    let processor = listing.targets.first().map(|(_, target)| target.processor).or(choice.processor);
+    let mut records = reports.finish(shaders, &pieces, processor, diagnostics);
     let mut conventions = FxHashMap::default();
     let mut functions = Vec::new();
     for (position, piece) in pieces.iter().enumerate() {
@@ -78,6 +86,7 @@ pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut
         let blank = Function { name, form: Form::Assembly, source: source.clone(), ..Function::default() };
         let Some(mut built) = builder::build(blank, source, piece, &symbols, diagnostics) else { continue };
         let record = records.of_pieces[position].take().unwrap_or_default();
+        built.function.approximate |= record.is_doubtful;
         let convention = assumptions::complete(&mut built, record.is_kernel, &conventions);
         conventions.extend(piece.name.map(|name| (name, convention)));
         launch::resolve(&mut built.function, record, &listing, choice);
@@ -88,10 +97,12 @@ pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut
         let lines = record.lines.clone();
         let mut function =
             Function { name, form: Form::Report, source: source.clone(), lines, ..Function::default() };
+        function.approximate = record.is_doubtful;
         launch::resolve(&mut function, record, &listing, choice);
         functions.push(function);
     }
     functions.arrange_by_key(|function| function.lines.start);
+    availability::warn_of_lacked(&functions, Processor::lacks_mnemonic, diagnostics);
     if functions.is_empty() && !diagnostics.has_errors() {
         diagnostics
             .about_input(Severity::Error, "this assembly has no instructions and no register counts".into());
@@ -102,7 +113,7 @@ pub(crate) fn read(source: &Arc<String>, choice: TargetChoice, diagnostics: &mut
 /// A decimal or hexadecimal literal, which may be negative.
 fn integer(word: &str) -> Option<i64> {
     match word.strip_prefix("0x") {
-        Some(hex) => i64::from_str_radix(hex, 16).ok(),
+        Some(hex) => u64::from_str_radix(hex, 16).ok().map(u64::cast_signed),
         None => word.parse().ok(),
     }
 }

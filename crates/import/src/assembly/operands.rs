@@ -38,6 +38,15 @@ pub(super) fn tokenise<'a>(
             b'/' if bytes.get(at) == Some(&b'*') => {
                 at = text[at..].find("*/").map_or(text.len(), |end| at + end + 2)
             }
+            b'#' => break,
+            // MIR's `%0`, or a macro's `\name`. Between two terms, `%` is a remainder.
+            b'%' | b'\\' if byte == b'\\' || tokens.last().is_none_or(|last| last.position < position) => {
+                let written = text[start..].split([',', ' ']).next().unwrap_or(text);
+                return Err(Fault {
+                    at: written,
+                    cause: format!("{} is no operand of assembly", quoted(written)),
+                });
+            }
             _ if is_symbol_byte(byte) => {
                 at += bytes[at..].iter().take_while(|byte| is_symbol_byte(**byte) || **byte == b'@').count();
                 let earlier = tokens.last().filter(|last| last.position == position).copied();
@@ -73,7 +82,7 @@ fn register<'a>(text: &'a str, start: usize, end: &mut usize) -> Result<Option<P
         "s" => RegFile::Sgpr,
         "a" | "acc" => RegFile::Agpr,
         "ttmp" => RegFile::Ttmp,
-        _ => return Ok(special(word)),
+        _ => return special(word).map_or_else(|| misspelt(word).map_or(Ok(None), Err), |reg| Ok(Some(reg))),
     };
     let (range, half) = match leading_number(numbered) {
         Some((index, "")) => (Some((index, index)), LaneMask::DWORD),
@@ -87,6 +96,7 @@ fn register<'a>(text: &'a str, start: usize, end: &mut usize) -> Result<Option<P
             (first.trim_ascii().parse().ok().zip(last.trim_ascii().parse().ok()), LaneMask::DWORD)
         }
         None if numbered.is_empty() => (None, LaneMask::DWORD),
+        Some((_, suffix)) if suffix.starts_with('.') => (None, LaneMask::DWORD),
         _ => return Ok(None),
     };
     let written = &text[start..*end];
@@ -97,6 +107,18 @@ fn register<'a>(text: &'a str, start: usize, end: &mut usize) -> Result<Option<P
         .and_then(|count| PhysReg::new(file, first, count))
         .ok_or_else(|| fault("is not an AMDGPU register"))?;
     Ok(Some(reg.half(half)))
+}
+
+/// The fault in `V1`, `VCC`, or MIR's `$vgpr1`, each of which would pass for a symbol.
+#[inline]
+fn misspelt(word: &str) -> Option<Fault<'_>> {
+    if !matches!(word.as_bytes(), [b'$' | b'V' | b'S' | b'A' | b'E' | b'M', ..] | [_, b'g', b'p', b'r', ..]) {
+        return None;
+    }
+    let meant = word.trim_start_matches('$').to_ascii_lowercase().replace("gpr", "");
+    let is_numbered = meant.strip_prefix(['v', 's', 'a']).is_some_and(|number| number.parse::<u32>().is_ok());
+    let cause = format!("{} is no register; write {}", quoted(word), quoted(&meant));
+    (is_numbered || special(&meant).is_some()).then_some(Fault { at: word, cause })
 }
 
 #[inline]

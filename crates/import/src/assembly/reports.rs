@@ -3,13 +3,15 @@
 
 use std::ops::Range;
 
-use lanescope_ir::{Figure, Stated};
-use lanescope_target::Processor;
+use lanescope_ir::{Arrange, Figure, Stated};
+use lanescope_target::{Processor, Target};
 use rustc_hash::FxHashMap;
 
+use super::columns::vgprs_under_register_table;
 use super::descriptor::{Granules, RULING};
 use super::integer;
 use super::listing::{split_word, unquoted};
+use super::remarks::Remarks;
 use super::split::Piece;
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::lines::Line;
@@ -22,9 +24,11 @@ pub(super) enum Style {
     Descriptor,
     Metadata,
     Remark,
+    /// Mesa's statistics.
+    Shader,
 }
 
-const KEYS: [(Style, &str, Figure); 38] = {
+const KEYS: [(Style, &str, Figure); 28] = {
     use {Figure::*, Style::*};
     [
         (Comment, "NumVgprs", Vgprs),
@@ -55,16 +59,6 @@ const KEYS: [(Style, &str, Figure); 38] = {
         (Metadata, ".wavefront_size:", WaveSize),
         (Metadata, ".workgroup_processor_mode:", PairsComputeUnits),
         (Metadata, ".uses_dynamic_stack:", DynamicStack),
-        (Remark, "TotalSGPRs", Sgprs),
-        (Remark, "SGPRs", Sgprs),
-        (Remark, "VGPRs", Vgprs),
-        (Remark, "AGPRs", Agprs),
-        (Remark, "ScratchSize [bytes/lane]", ScratchBytes),
-        (Remark, "Dynamic Stack", DynamicStack),
-        (Remark, "Occupancy [waves/SIMD]", Occupancy),
-        (Remark, "SGPRs Spill", SgprSpills),
-        (Remark, "VGPRs Spill", VgprSpills),
-        (Remark, "LDS Size [bytes/block]", LdsBytes),
     ]
 };
 
@@ -89,19 +83,16 @@ pub(super) fn is_telling(text: &str) -> bool {
         matches!(figure, Figure::Vgprs | Figure::TotalVgprs | Figure::AllocatedVgprs | Figure::Sgprs)
     };
     let keys = [(Style::Metadata, key), (Style::Comment, key.trim_end_matches(':'))];
-    let remark =
-        || text.contains("GPRs:").then(|| remark_parts(text)).flatten().map(|(key, _)| (Style::Remark, key));
-    keys.into_iter().chain(remark()).any(|(style, key)| figure(style, key).is_some_and(is_count))
+    keys.into_iter().any(|(style, key)| figure(style, key).is_some_and(is_count))
 }
 
-/// The key and value of `k.cl:1:1: remark:     VGPRs: 2 [-Rpass-analysis=…]`.
-fn remark_parts(text: &str) -> Option<(&str, &str)> {
-    let text = text.split(" [-R").next()?;
-    if let Some((_, name)) = text.split_once("Function Name:") {
-        return Some(("Function Name", name.trim_ascii()));
+/// A count or a flag.
+pub(super) fn number(value: &str) -> Option<u32> {
+    match value {
+        "true" | "True" => Some(1),
+        "false" | "False" => Some(0),
+        _ => integer(value).and_then(|number| u32::try_from(number).ok()),
     }
-    let (before, value) = text.rsplit_once(':')?;
-    Some((before.rsplit(':').next()?.trim_ascii(), value.trim_ascii()))
 }
 
 /// All that is reported of one function.
@@ -114,14 +105,23 @@ pub(super) struct Record<'a> {
     /// Whether it is an amdhsa kernel, and whether it is any kind of entry function.
     pub is_kernel: bool,
     pub is_entry: bool,
+    /// Whether a diagnostic casts doubt on its figures.
+    pub is_doubtful: bool,
+    /// The target of the command that a build log shows for it.
+    pub target: Option<Target>,
+    /// Where its code starts, if that is how the two are matched.
+    pub code_line: Option<u32>,
     pub granules: Granules,
     /// Those of its figures that the descriptor gave and nothing may replace.
     ruling: Stated,
+    /// The styles of the records that were merged into it.
+    absorbed: Vec<Style>,
 }
 
 #[derive(Default)]
 pub(super) struct Reports<'a> {
     records: Vec<Record<'a>>,
+    remarks: Remarks<'a>,
     /// The latest `.name` at each column: a kernel's arguments have names too, further in.
     names: FxHashMap<usize, &'a str>,
     column: usize,
@@ -133,11 +133,8 @@ pub(super) struct Reports<'a> {
 
 impl<'a> Reports<'a> {
     pub fn new_record(&mut self, style: Style, line: Line<'a>) -> &mut Record<'a> {
-        let is_kernel = matches!(style, Style::Descriptor | Style::Metadata);
-        let is_entry = is_kernel || style == Style::Remark;
-        let lines = line.number..line.number + 1;
         let position = self.records.len();
-        self.records.push(Record { style, lines, is_kernel, is_entry, ..Record::default() });
+        self.records.push(Record::new(style, line));
         &mut self.records[position]
     }
 
@@ -161,14 +158,9 @@ impl<'a> Reports<'a> {
 
     /// Returns false for a value that is no number, such as an expression over callees.
     fn state(&mut self, style: Style, line: Line<'a>, figure: Figure, value: &str) -> bool {
-        let number = match value {
-            "true" | "True" => Some(1),
-            "false" | "False" => Some(0),
-            _ => integer(value).and_then(|number| u32::try_from(number).ok()),
-        };
         let record = self.record(style, line, figure);
         record.is_entry |= figure == Figure::Occupancy;
-        number.inspect(|number| record.stated.set(figure, *number, line.number)).is_some()
+        number(value).inspect(|number| record.stated.set(figure, *number, line.number)).is_some()
     }
 
     /// `words` is a comment without its marker.
@@ -201,7 +193,14 @@ impl<'a> Reports<'a> {
                 self.metadata(line, word, rest, diagnostics)
             }
             _ if word.starts_with("amdhsa.") => {}
-            _ => return !word.starts_with('.') && self.remark(line, diagnostics),
+            "Maximum" => {
+                let Some(count) = vgprs_under_register_table(line.text) else { return false };
+                self.new_record(Style::Comment, line);
+                self.state(Style::Comment, line, Figure::Vgprs, count);
+            }
+            // A remark starts with its file, which may be `./k.hip`.
+            _ if word.starts_with('.') && !word.contains(['/', '\\']) => return false,
+            _ => return self.remarks.line(line, diagnostics),
         }
         true
     }
@@ -258,24 +257,17 @@ impl<'a> Reports<'a> {
         record.stated.set(Figure::ExactWorkGroup, product, line.number);
     }
 
-    fn remark(&mut self, line: Line<'a>, diagnostics: &mut Diagnostics) -> bool {
-        let Some((key, value)) = remark_parts(line.text) else { return false };
-        if key == "Function Name" {
-            self.new_record(Style::Remark, line).name = Some(value);
-            return true;
-        }
-        let Some(figure) = figure(Style::Remark, key) else { return false };
-        if !self.state(Style::Remark, line, figure, value) {
-            let message =
-                "the compiler gave no number here, as when it depends on a callee; the metadata has it";
-            diagnostics.at(Severity::Warning, line, value, message);
-        }
-        true
-    }
-
     /// Gathers the records of each function: by name, or else by following its code.
-    pub fn finish(mut self, pieces: &[Piece<'a, '_>], processor: Option<Processor>) -> Gathered<'a> {
+    pub fn finish(
+        mut self,
+        shaders: Vec<Record<'a>>,
+        pieces: &[Piece<'a, '_>],
+        processor: Option<Processor>,
+        diagnostics: &mut Diagnostics,
+    ) -> Gathered<'a> {
         self.adopt_name();
+        self.records.extend(self.remarks.finish(diagnostics).into_iter().chain(shaders));
+        self.records.arrange_by_key(|record| record.lines.start);
         for record in self.records.iter_mut().filter(|record| record.style == Style::Descriptor) {
             record.apply_granules(processor);
             for figure in RULING {
@@ -290,11 +282,16 @@ impl<'a> Reports<'a> {
         }
         let mut gathered = Gathered { of_pieces: vec![None; pieces.len()], alone: Vec::new() };
         let mut alone_by_name: FxHashMap<&str, usize> = FxHashMap::default();
-        for record in self.records.into_iter().filter(|record| !record.stated.is_empty()) {
+        for record in
+            self.records.into_iter().filter(|record| !record.stated.is_empty() || record.is_doubtful)
+        {
             let before = pieces.partition_point(|piece| piece.first_line < record.lines.start);
             let nearest =
                 |named: &Vec<usize>| named[named.partition_point(|piece| *piece < before).saturating_sub(1)];
             let piece = match record.name {
+                _ if record.style == Style::Shader => record
+                    .code_line
+                    .and_then(|line| pieces.binary_search_by_key(&line, |piece| piece.first_line).ok()),
                 Some(name) => by_name.get(name).map(nearest).or_else(|| {
                     // A demangled or missing label hides the name, but these come straight after the code.
                     let follows_code = matches!(record.style, Style::Symbol | Style::Descriptor);
@@ -308,7 +305,7 @@ impl<'a> Reports<'a> {
                 .name
                 .map_or(gathered.alone.len().checked_sub(1), |name| alone_by_name.get(name).copied());
             // The same name twice in one style is the same function built for two processors.
-            match (piece, earlier.filter(|earlier| gathered.alone[*earlier].style != record.style)) {
+            match (piece, earlier.filter(|earlier| !gathered.alone[*earlier].has_style(record.style))) {
                 (Some(piece), _) => gathered.of_pieces[piece].get_or_insert_default().absorb(record),
                 (None, Some(earlier)) => gathered.alone[earlier].absorb(record),
                 (None, None) => {
@@ -322,6 +319,16 @@ impl<'a> Reports<'a> {
 }
 
 impl Record<'_> {
+    pub fn new(style: Style, line: Line<'_>) -> Self {
+        let is_kernel = matches!(style, Style::Descriptor | Style::Metadata);
+        let is_entry = is_kernel || matches!(style, Style::Remark | Style::Shader);
+        Self { style, lines: line.number..line.number + 1, is_kernel, is_entry, ..Self::default() }
+    }
+
+    fn has_style(&self, style: Style) -> bool {
+        self.style == style || self.absorbed.contains(&style)
+    }
+
     fn absorb(&mut self, later: Self) {
         self.ruling.extend(&later.ruling);
         self.stated.extend(&later.stated);
@@ -329,7 +336,9 @@ impl Record<'_> {
         self.is_kernel |= later.is_kernel;
         self.is_entry |= later.is_entry;
         self.lines.end = later.lines.end;
-        self.style = later.style;
+        self.is_doubtful |= later.is_doubtful;
+        self.target = self.target.or(later.target);
+        self.absorbed.push(later.style);
     }
 }
 
