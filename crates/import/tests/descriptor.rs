@@ -1,9 +1,7 @@
-use lanescope_import::{Import, TargetChoice, import};
-use lanescope_ir::Figure::{self, *};
+mod support;
 
-fn read(text: &str) -> Import {
-    import(text.into(), TargetChoice::default())
-}
+use lanescope_ir::Figure::{self, *};
+use support::read;
 
 fn figures<const N: usize>(text: &str, figures: [Figure; N]) -> [Option<u32>; N] {
     let functions = read(text).module.functions;
