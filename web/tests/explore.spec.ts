@@ -102,7 +102,7 @@ test("rows are searched, filtered and sorted", async ({ page }) => {
     ["By length", "%tuple"],
     ["Peak first", "%part"],
   ]) {
-    await page.getByLabel("Order").selectOption(order);
+    await page.getByLabel("Order", { exact: true }).selectOption(order);
     await page.mouse.click(...(await place(page, "timeline", 0.45, 8)));
     await expect(page.getByTestId("selection")).toContainText(`${first},`);
   }

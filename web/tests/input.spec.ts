@@ -11,7 +11,7 @@ test("a pasted kernel gets llc's figures, a chart and a timeline", async ({ page
   await expect(verdict(page)).toHaveAttribute("data-sgpr", "26");
   await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
   await expect(verdict(page)).toHaveAttribute("data-agpr", "0");
-  await expect(verdict(page)).toContainText("line 14218, loop depth 1 · 2 waves");
+  await expect(verdict(page)).toContainText("needs 522 vector registers at line 14218, loop depth 1");
   expect(await colouredShare(page.getByTestId("pressure-chart"))).toBeGreaterThan(0.1);
   expect(await colouredShare(page.getByTestId("timeline"))).toBeGreaterThan(0.1);
   await expect(page.locator(".cm-cursor-line")).toContainText("early-clobber %1818");
@@ -105,7 +105,9 @@ test("occupancy waits for a processor", async ({ page }) => {
   );
   await expect(verdict(page)).toContainText("choose a processor");
   await page.getByLabel("Processor").selectOption("gfx906");
-  await expect(verdict(page)).toContainText("4 waves, bound by vector registers · 16 fewer gives 5 waves");
+  await expect(verdict(page)).toContainText(
+    "4 waves in this order, bound by vector registers · 16 fewer vector registers gives 5 waves",
+  );
   await page.getByLabel("Processor").selectOption("gfx1030");
   await expect(verdict(page)).toContainText("16 waves");
   await page.getByLabel("Wave size").selectOption("wave64");
@@ -115,7 +117,7 @@ test("occupancy waits for a processor", async ({ page }) => {
 test("LLVM IR gets the command that makes MIR", async ({ page }) => {
   await visit(page);
   await paste(page, "define amdgpu_kernel void @k() {\n  ret void\n}\n");
-  await expect(verdict(page)).toContainText("-stop-before=machine-scheduler input.ll");
+  await expect(verdict(page)).toContainText("-stop-after=machine-scheduler input.ll");
   await expect(verdict(page)).not.toHaveAttribute("data-function");
   expect(await colouredShare(page.getByTestId("pressure-chart"))).toBe(0);
 });

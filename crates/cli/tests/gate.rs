@@ -105,7 +105,7 @@ fn a_new_build_in_a_kept_cache_is_held_to_its_namesake() {
     folder.expect(
         "check cache --cpu gfx942 --baseline base.json",
         1,
-        "cache/C/k.s:0: error: k: 2 waves, down from 8",
+        "cache/C/k.s:1: error: k: 2 waves, down from 8",
     );
 }
 
@@ -116,7 +116,7 @@ fn a_helper_has_no_occupancy_and_brings_no_recursion() {
     let folder = Folder::with(&[(name, text), ("piece.s", loop_body)]);
     let (status, output) = folder.run("check helper.s --min-occupancy 11");
     assert!(status == 1 && output.contains("error: caller") && !output.contains("helper:"), "{output}");
-    folder.expect("check helper.s --max-scratch 0", 0, "Passed");
+    folder.expect("check helper.s --max-scratch 0 --function caller", 0, "Passed");
     // Nothing shows that a piece of code is not a kernel's.
     folder.expect("check piece.s --cpu gfx942 --min-occupancy 4", 1, "below the minimum");
 

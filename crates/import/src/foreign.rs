@@ -5,7 +5,7 @@ use lanescope_target::Processor;
 /// Why an input that starts with this text is not read at all, if so.
 pub fn refusal(text: &str) -> Option<String> {
     let advice = if text.starts_with("BC\u{fffd}") {
-        "this is LLVM bitcode, not MIR; make MIR with: llc -stop-before=machine-scheduler input.bc -o input.mir"
+        "this is LLVM bitcode, not MIR; make MIR with: llc -stop-after=machine-scheduler input.bc -o input.mir"
     } else if text.starts_with("\x7fELF") {
         "this is a compiled object, not text; disassemble it with llvm-objdump -d"
     } else if text.starts_with("\x1f\u{fffd}") {
@@ -26,7 +26,7 @@ pub(crate) fn llvm_ir_message(triple: Option<&str>, processor: Option<Processor>
         processor.map_or(("gfx942", " (set -mcpu to your processor)"), |known| (known.name(), ""));
     format!(
         "this is LLVM IR, which has no registers yet; make MIR{caveat} with: \
-         llc{triple} -mcpu={cpu} -stop-before=machine-scheduler input.ll -o input.mir"
+         llc{triple} -mcpu={cpu} -stop-after=machine-scheduler input.ll -o input.mir"
     )
 }
 

@@ -279,7 +279,7 @@ fn other_inputs_are_named() {
     for (text, message) in [
         (
             "define void @f() #0 {\n  %1 = add i32 1, 2\n}\nattributes #0 = { \"target-cpu\"=\"gfx90a\" }",
-            "llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -stop-before=machine-scheduler input.ll -o input.mir",
+            "llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a -stop-after=machine-scheduler input.ll -o input.mir",
         ),
         ("# RUN: llc -mtriple=x86_64-- %s\nname: f\nbody: |\n  bb.0:\n    RET 0", "MIR for x86_64--"),
         ("name: f\nbody: |\n  bb.0:\n    %0:gr32 = COPY $edi\n    $eax = COPY %0", "MIR for X86"),

@@ -14,6 +14,8 @@ pub enum Figure {
     /// With the frames of its callees.
     ScratchBytes,
     LdsBytes,
+    /// Set where the kernel is told how much LDS was added at launch.
+    DynamicLds,
     SgprSpills,
     VgprSpills,
     Occupancy,

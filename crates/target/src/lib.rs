@@ -19,7 +19,7 @@ pub use class::{Bank, RegClass};
 pub use lanes::LaneMask;
 pub use launch::{CallingConvention, Launch};
 pub use mnemonic::Mnemonic;
-pub use opcode::{OpcodeFacts, OpcodeFlags, OperandFacts};
+pub use opcode::{OpcodeFacts, OpcodeFlags, OperandFacts, has_dpp_control};
 pub use physical::{PhysReg, RegFile, Special};
 pub use processor::{AgprFile, Processor, Target};
 pub use residency::{Amount, Difference, Footprint, LaunchSize, Limiter, Occupancy, Residency};

@@ -225,6 +225,11 @@ pub(crate) fn family_flags(name: &str) -> OpcodeFlags {
         .unwrap_or(F::UNKNOWN | F::SIDE_EFFECTS)
 }
 
+/// Whether assembly text has a DPP control. With one, the `_dpp` suffix may be left out.
+pub fn has_dpp_control(text: &str) -> bool {
+    ["row_", "quad_perm", "wave_sh", "wave_ro"].iter().any(|control| text.contains(control))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

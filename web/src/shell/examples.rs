@@ -13,13 +13,14 @@ use crate::widgets::Menu;
 pub const FIRST: &str = "attention";
 
 /// Each example's id, which names its file and appears in links, with its title and description.
-const EXAMPLES: [(&str, &str, &str); 10] = [
+const EXAMPLES: [(&str, &str, &str); 11] = [
     (FIRST, "Attention that spills", "MIR from Triton, before scheduling"),
     ("gemm-ssa", "GEMM with AGPR folds", "MIR in SSA form, on gfx908"),
     ("stencil", "Stencil with soft clauses", "MIR after scheduling, on gfx900"),
     ("true16", "WMMA with 16-bit halves", "True16 MIR, on gfx1100"),
     ("allocated", "LU decomposition, spilled", "Final MIR, with physical registers"),
     ("assembly", "GEMM in assembly", "What llc writes for gfx942"),
+    ("spills", "Spills in assembly", "Attention from Triton, for gfx942"),
     ("calls", "Ray tracer with calls", "Assembly of several functions"),
     ("dump", "MFMA loop", "One pass dump"),
     ("listing", "Softmax", "An amdgpu-print-rp listing"),

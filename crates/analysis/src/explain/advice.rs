@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use lanescope_ir::{Arrange, Inst};
-use lanescope_target::{Bank, LaneMask, OpcodeFlags as Is, RegFile, Special};
+use lanescope_ir::{Arrange, Form, Inst};
+use lanescope_target::{Bank, LaneMask, OpcodeFlags as Is, RegFile, Special, has_dpp_control};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Explainer, LiveValue, Role};
@@ -212,7 +212,9 @@ impl Planner<'_> {
             let is_ambient = operand.is_implicit() && (reg.overlaps(Special::EXEC) || reg == Special::MODE);
             reg.file() < RegFile::Sgpr && !is_ambient && reg != Special::CONSTANT
         });
-        function.is(inst, Is::CONVERGENT) || gathers_threads || reads_state
+        let text = function.text(function.insts[inst].text);
+        let is_dpp = function.form == Form::Assembly && (has_dpp_control(text) || text.contains("dpp8:"));
+        function.is(inst, Is::CONVERGENT) || is_dpp || gathers_threads || reads_state
     }
 
     /// The loads' savings, and the addresses that would have to stay alive for them.

@@ -15,7 +15,7 @@ const ASSUMED_FOR_UNKNOWN_CALLEE: u32 = 16384;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
     Allocated,
-    /// It still has virtual registers, so its peaks stand in as lower bounds.
+    /// It still has virtual registers, so its peaks stand in for them.
     Pressure,
     Reported,
 }

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Error, Result, bail};
@@ -144,7 +144,7 @@ impl Apply {
     /// Bare MIR says nothing of why it is unchanged, so that goes to standard error.
     fn print_notices(&self, input: &Input, chosen: &[usize], chain: &Chain) {
         let (file, names) = (display_name(&self.source.file), input.function_names().collect::<Vec<_>>());
-        let mut errors = io::BufWriter::new(io::stderr().lock());
+        let mut errors = crate::terminal::errors();
         for (position, function) in chosen.iter().enumerate() {
             for (step, outcome, message) in chain.notices(position) {
                 let (function, step) = (names[*function], step.name());

@@ -1,6 +1,7 @@
 //! Runs the command in a folder of its own.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -14,8 +15,12 @@ impl Folder {
         folder
     }
 
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
+        let path = self.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
     }
@@ -23,7 +28,7 @@ impl Folder {
     /// The exit status, and standard output followed by standard error.
     pub fn run(&self, words: &str) -> (i32, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_lanescope"));
-        let done = command.args(words.split(' ')).current_dir(self.0.path()).output().unwrap();
+        let done = command.args(words.split(' ')).current_dir(self.path()).output().unwrap();
         (done.status.code().unwrap(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
     }
 

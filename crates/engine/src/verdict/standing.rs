@@ -164,6 +164,9 @@ fn add(totals: &mut SpillTotals, spill: &spills::Spill, loop_depth: u32) {
 /// Triton and HIP's `extern __shared__` declare LDS as an array of no size, and give the size at launch.
 fn lacks_lds_size(function: &Function, usage: &Usage) -> bool {
     let header = &function.header;
+    if header.stated.get(Figure::DynamicLds).is_some() {
+        return true;
+    }
     if function.form == Form::Report {
         return [Figure::LdsBytes, Figure::Occupancy]
             .iter()

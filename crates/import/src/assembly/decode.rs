@@ -2,7 +2,7 @@
 
 use cranelift_entity::PrimaryMap;
 use lanescope_ir::{Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span};
-use lanescope_target::{LaneMask, Mnemonic, OpcodeFacts, OpcodeFlags, PhysReg, RegFile};
+use lanescope_target::{LaneMask, Mnemonic, OpcodeFacts, OpcodeFlags, PhysReg, RegFile, has_dpp_control};
 use rustc_hash::FxHashMap;
 
 use super::listing::split_word;
@@ -224,8 +224,7 @@ impl Known {
             };
         }
         // DPP skips lanes that are masked out and, without `bound_ctrl`, those with no source.
-        let is_dpp =
-            ["row_", "quad_perm", "wave_sh", "wave_ro"].iter().any(|control| operands.contains(control));
+        let is_dpp = has_dpp_control(operands);
         let masks_lanes =
             ["row_mask:", "bank_mask:"].iter().any(|key| value(key).is_some_and(|mask| mask != "0xf"));
         (

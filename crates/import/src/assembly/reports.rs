@@ -129,6 +129,8 @@ pub(super) struct Reports<'a> {
     factors_left: u32,
     /// PAL's metadata has the same keys for other figures.
     in_pal_metadata: bool,
+    /// Set from the argument that shows it, until the kernel's own keys begin.
+    takes_lds_size: bool,
 }
 
 impl<'a> Reports<'a> {
@@ -227,11 +229,16 @@ impl<'a> Reports<'a> {
             self.factors_left = 3;
             self.state(Style::Metadata, line, Figure::ExactWorkGroup, "1");
             value.split(['[', ',', ']']).for_each(|factor| self.work_group_factor(line, factor.trim_ascii()));
+        } else if key == ".value_kind:" {
+            self.takes_lds_size |= value == "hidden_dynamic_lds_size";
         } else if key == ".name:" {
             self.names.insert(column, unquoted(value));
         } else if let Some(figure) = figure(Style::Metadata, key) {
             if !self.state(Style::Metadata, line, figure, value) {
                 diagnostics.about_line(Severity::Warning, line, "expected a number; this figure is left out");
+            }
+            if std::mem::take(&mut self.takes_lds_size) {
+                self.state(Style::Metadata, line, Figure::DynamicLds, "1");
             }
             self.column = column;
             self.adopt_name();
