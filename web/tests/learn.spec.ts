@@ -123,13 +123,13 @@ test("every example opens, and the commands for one's own input can be copied", 
     await button(page, "Examples ▾").click();
     await examples.nth(index).click();
     await expect(verdict(page)).not.toHaveText(before);
-    await expect(verdict(page)).toContainText(/^(Peak|Reported) \d+/);
+    await expect(verdict(page)).toContainText(/(peak|needs|reported) \d+/i);
   }
   await button(page, "Examples ▾").click();
   await page.getByRole("button", { name: "Get your own input" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Copy" }).first().click();
   await expect(button(page, "Copied")).toBeVisible();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain(
-    "-stop-before=machine-scheduler",
+    "-stop-after=machine-scheduler",
   );
 });

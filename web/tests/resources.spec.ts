@@ -44,7 +44,9 @@ test("pasted assembly is charted, counted and traced to what set its counts", as
 
 test("pasted remarks fill the table and the occupancy panel, and show no peak", async ({ page }) => {
   await pasteRemarks(page);
-  await expect(verdict(page)).toContainText("Reported 130 vector registers and 34 SGPRs");
+  await expect(verdict(page)).toContainText(
+    "Spills 6 vector registers · reported 130 vector registers and 34 SGPRs",
+  );
   await expect(verdict(page)).not.toHaveAttribute("data-vgpr");
   await expect(figures(page, "transpose")).toHaveText(["21", "0", "21", "18", "0", "0 / 0", "16384", "4"]);
   await expect(occupancy(page)).toContainText("3 waves, as reported");

@@ -53,12 +53,13 @@ pub fn Verdict() -> impl IntoView {
 fn sentences(app: App, summary: &Summary) -> AnyView {
     let peak = summary.peak_of(summary.focus()).1.point;
     let is_unsure = !summary.unknown.is_empty();
+    let withheld = if summary.occupancy.is_some() { "what bounds it" } else { "the occupancy" };
     let clause = |(position, clause): (usize, &Clause)| {
         let text = clause.text.clone();
         let shown = match clause.topic {
             Topic::Peak => view! { <button class="link peak" title="Go to the peak" on:click=move |_| app.go_to_point(peak)>{text}</button> }.into_any(),
-            // What is only saved for a caller, or goes to lanes, is no alarm.
             Topic::Overrun => view! { <strong class="danger">{text}</strong> }.into_any(),
+            // What is only saved for a caller, or goes to lanes, is no alarm.
             Topic::Spills => view! { <strong class:danger=summary.verdict.remedy.is_some()>{text}</strong> }.into_any(),
             Topic::Occupancy if is_unsure || summary.occupancy != summary.llvm_occupancy => view! {
                 <button class="link explained" title=summary.verdict.notes.join("\n") on:click=move |_| app.view.set(View::Resources)>{text}</button>
@@ -70,7 +71,7 @@ fn sentences(app: App, summary: &Summary) -> AnyView {
     };
     view! {
         {summary.verdict.clauses.iter().enumerate().map(clause).collect_view()}
-        {summary.target.is_none().then(|| view! { " · " <span class="ask">"choose a processor to see the occupancy"</span> })}
+        {summary.target.is_none().then(|| view! { " · " <span class="ask">"choose a processor to see " {withheld}</span> })}
         {(!summary.exact).then(|| view! { " · " <span class="danger">"approximate: some text was not understood"</span> })}
         {summary.verdict.remedy.clone().map(|remedy| view! { " " <span class="remedy">{remedy}</span> })}
     }

@@ -162,6 +162,13 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
         }
     }
     notes.extend(descriptor::notes(function, usage));
+    if function.form == Form::Assembly && is_entry(function) && stated.is_empty() {
+        notes.push(
+            "With no descriptor or metadata, the counts are those that the code names. \
+             Unused inputs, or a maximum of waves-per-eu, may have the kernel given more."
+                .into(),
+        );
+    }
     notes.extend(stated.assumption.clone());
     if let Some((reported, line)) = stated
         .with_line(Figure::Occupancy)
