@@ -75,8 +75,11 @@ fn copy_group(copies: &LoopCopies) -> impl IntoView + use<> {
         copies.lines.iter().take(MOST_COPY_LINES).map(|line| view! { <li><LineLink line=*line /></li> });
     view! {
         <details>
-            <summary><strong class="saving cost">{copies.registers}</strong> {format!("{} in the loop at line {}", copies.noun(), copies.loop_line)}</summary>
-            <p>"Because " {copies.cause.clone()} {copies.cause_line.map(|line| view! { ", at line " <LineLink line=line /> })} "."</p>
+            <summary><strong class="saving cost">{copies.registers}</strong> {format!("{}: {}", copies.noun(), copies.cause)}</summary>
+            <p>
+                "In the loop at line " <LineLink line=copies.loop_line /> "."
+                {copies.cause_line.map(|line| view! { " The cause is at line " <LineLink line=line /> "." })}
+            </p>
             <ul>{lines.collect_view()} {(copies.lines.len() > MOST_COPY_LINES).then(|| view! { <li>"…"</li> })}</ul>
         </details>
     }

@@ -169,12 +169,14 @@ fn tooltip(explore: Explore, theme: Theme, pointer: Pointer) -> Option<AnyView> 
                     format!("{} → {}", pressure.before.of(bank), pressure.at.of(bank)),
                 )
             })
-            .chain([(pressure.vector, "Spilled"), (pressure.scalar, "SGPRs spilled")].into_iter().filter_map(
-                |(figure, label)| {
-                    (figure.demand > figure.live)
-                        .then(|| (palette.spilled(), label, (figure.demand - figure.live).to_string()))
-                },
-            ))
+            .chain(
+                [(pressure.vector, "Spilled"), (pressure.scalar, "SGPRs spilled")]
+                    .into_iter()
+                    .filter(|(figure, _)| figure.demand > figure.live)
+                    .map(|(figure, label)| {
+                        (palette.spilled(), label, (figure.demand - figure.live).to_string())
+                    }),
+            )
             .collect()
         }
         Stacking::Origin => {

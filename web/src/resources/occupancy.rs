@@ -94,10 +94,8 @@ fn chart(what_if: WhatIf, panel: Memo<Option<Shared<OccupancyPanel>>>, position:
         } else {
             "resources-block muted"
         };
-        let title = vec![
-            span("", format!("{} ", curve.axis.title())),
-            span("resources-figure", curve.value.to_string()),
-        ];
+        let title =
+            vec![span("", format!("{} ", curve.axis.title())), span("resources-figure", curve.show_value())];
         Some(vec![title.into_any(), span(class, curve.sentence())].into_any())
     };
     let paint = move |painter: &Painter<'_>| {

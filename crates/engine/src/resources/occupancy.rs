@@ -1,7 +1,7 @@
 //! Waves against each resource, and the distance to the next step.
 
 use lanescope_protocol::resources::{Axis, Curve, HeldRegisters, OccupancyPanel};
-use lanescope_protocol::{Bounds, NextStep, Resource, Settings};
+use lanescope_protocol::{Bounds, NextStep, Resource, Settings, Unknown};
 use lanescope_target::{
     AgprFile, Amount, Budget, CallingConvention, Launch, LaunchSize, RegisterCounts, Residency, Target,
 };
@@ -47,7 +47,11 @@ impl Analysis<'_> {
             self.input.settings.work_group_size.is_some() || self.input.settings.waves_per_eu.is_some();
         let keeps_stated = is_what_if && !summary.is_over_limit(Resource::Vector);
         let allocator = self.limit().filter(|_| !keeps_stated).map_or(residency.budget, |limit| limit.budget);
-        Some(OccupancyPanel { is_at_most, ..panel(&residency, &allocator, registers, step) })
+        let mut panel = OccupancyPanel { is_at_most, ..panel(&residency, &allocator, registers, step) };
+        for curve in &mut panel.curves {
+            curve.is_open = curve.axis == Axis::Lds && summary.unknown.contains(&Unknown::LdsSize);
+        }
+        Some(panel)
     }
 }
 
@@ -118,6 +122,7 @@ fn curves(residency: &Residency, counts: RegisterCounts, waves: u32, step: Optio
             steps,
             headroom: most.and_then(|most| most.checked_sub(value)),
             excess: (excess > 0).then_some(excess),
+            is_open: false,
         }
     });
     curves.into_iter().chain([work_group_curve(residency)]).collect()
@@ -142,6 +147,7 @@ fn work_group_curve(residency: &Residency) -> Curve {
         steps,
         headroom: None,
         excess: None,
+        is_open: false,
     }
 }
 

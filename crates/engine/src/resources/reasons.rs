@@ -43,7 +43,11 @@ impl Resources<'_> {
         let mut sgprs = reason(RegFile::Sgpr);
         let extras = usage.extra_sgprs();
         if extras > 0 {
-            sgprs.text = format!("{extras} for {}, and {}", extras_for(function, usage, extras), sgprs.text);
+            let is_given =
+                matches!(usage.counts[RegFile::Sgpr].origin, Origin::Stated(_) | Origin::Descriptor(_));
+            let rest = if is_given { "the rest " } else { "" };
+            sgprs.text =
+                format!("{extras} for {}, and {rest}{}", extras_for(function, usage, extras), sgprs.text);
         }
         Reasons {
             vgprs: reason(RegFile::Vgpr),

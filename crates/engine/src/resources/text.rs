@@ -126,7 +126,7 @@ pub fn panel_text(out: &mut impl Write, panel: &OccupancyPanel) -> io::Result<()
     let next = panel.next_step.map(|step| format!(" · {}", step.sentence())).unwrap_or_default();
     writeln!(out, "  Occupancy: {}{next}", panel.verdict())?;
     for curve in &panel.curves {
-        writeln!(out, "    {:<17}{:>7}  {}", curve.axis.title(), curve.value, curve.sentence())?;
+        writeln!(out, "    {:<17}{:>7}  {}", curve.axis.title(), curve.show_value(), curve.sentence())?;
     }
     panel.notes.iter().try_for_each(|note| writeln!(out, "  {note}"))
 }

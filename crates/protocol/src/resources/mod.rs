@@ -53,3 +53,12 @@ pub struct State {
     /// Counts that the user put in place of the function's own.
     pub registers: Option<HeldRegisters>,
 }
+
+/// A size to which the launch may add is `?` or `256+`.
+fn show_size(known: u32, is_open: bool) -> String {
+    match (is_open, known) {
+        (false, _) => known.to_string(),
+        (true, 0) => "?".into(),
+        (true, _) => format!("{known}+"),
+    }
+}

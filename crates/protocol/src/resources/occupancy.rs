@@ -52,11 +52,23 @@ pub struct Curve {
     pub headroom: Option<u32>,
     /// How much must go for the kernel's next wave, where this resource stands in its way.
     pub excess: Option<u32>,
+    /// Set where the launch may add to `value`.
+    pub is_open: bool,
 }
 
 impl Curve {
+    pub fn show_value(&self) -> String {
+        super::show_size(self.value, self.is_open)
+    }
+
     /// "allows 2 waves, 46 over the next step" or "allows 8 waves, 10 to spare".
     pub fn sentence(&self) -> String {
+        if self.is_open {
+            return match self.headroom {
+                Some(headroom) => format!("over {} costs a wave", self.value + headroom),
+                None => format!("allows at most {}", count(self.waves, "wave")),
+            };
+        }
         let over = self.excess.map(|excess| format!(", {excess} over the next step"));
         let distance = over.or_else(|| self.headroom.map(|headroom| format!(", {headroom} to spare")));
         format!("allows {}{}", count(self.waves, "wave"), distance.unwrap_or_default())

@@ -62,11 +62,7 @@ impl ResourceReport {
     }
 
     pub fn show_lds(&self) -> String {
-        match (self.unknown.contains(&Unknown::LdsSize), self.lds_bytes) {
-            (false, bytes) => bytes.to_string(),
-            (true, 0) => "?".into(),
-            (true, bytes) => format!("{bytes}+"),
-        }
+        super::show_size(self.lds_bytes, self.unknown.contains(&Unknown::LdsSize))
     }
 
     /// A stack of unknown depth comes on top of the figure.
