@@ -130,38 +130,38 @@ fn measured(kernel: &Kernel, form: fn(&Kernel) -> String) -> Vec<CheckedFunction
     measure(&Input::open(form(kernel), &settings), "k", "k").unwrap()
 }
 
-fn random_limits(rng: &mut Rng) -> Limits {
-    let ranges = [
-        (Metric::Occupancy, 10),
-        (Metric::VectorRegisters, 400),
-        (Metric::Sgprs, 130),
-        (Metric::Spills, 20),
-        (Metric::Scratch, 400),
-    ];
-    let (metric, most) = ranges[rng.usize(..ranges.len())];
-    Limits { bounds: vec![(metric, rng.u32(1..=most))], tolerance: rng.u32(0..2) * rng.u32(0..20) }
+/// For each figure, the limit that it just meets and the one that it just breaks.
+fn nearest_limits(function: &CheckedFunction) -> Vec<Limits> {
+    let near = Metric::CHECKED.into_iter().flat_map(|metric| {
+        let figure = metric.of(&function.figures.uncapped()).unwrap_or(0);
+        [figure.saturating_sub(1), figure, figure + 1].map(|limit| (metric, limit))
+    });
+    near.map(|bound| Limits { bounds: vec![bound], tolerance: 0 }).collect()
 }
 
 #[test]
 fn a_worse_figure_never_turns_a_failure_into_a_pass() {
     let mut turned_to_failure = [0; FORMS.len()];
-    for seed in 0..3000 {
+    for seed in 0..1200 {
         let mut rng = Rng::with_seed(seed);
-        let (index, limits) = (rng.usize(..FORMS.len()), random_limits(&mut rng));
+        let index = rng.usize(..FORMS.len());
         let mut kernel = Kernel::random(&mut rng);
-        let baseline = rng.bool().then(|| measured(&kernel, FORMS[index]));
-        let limits = if baseline.is_some() { Limits { bounds: Vec::new(), ..limits } } else { limits };
-        let passes = |kernel: &Kernel| {
-            judge(measured(kernel, FORMS[index]), Vec::new(), &limits, baseline.as_deref()).passed
-        };
-        let mut passed = passes(&kernel);
-        assert!(passed || baseline.is_none(), "seed {seed}: {kernel:?} fails its own baseline");
+        let baseline = measured(&kernel, FORMS[index]);
+        let tolerance = Limits { bounds: Vec::new(), tolerance: rng.u32(0..2) * rng.u32(0..20) };
+        let mut before = baseline.clone();
+        assert!(judge(before.clone(), Vec::new(), &tolerance, Some(&baseline)).passed, "seed {seed}");
         for _ in 0..4 {
             let worse = kernel.worsened(&mut rng);
-            let passes_now = passes(&worse);
-            assert!(passed || !passes_now, "seed {seed}, form {index}, {limits:?}:\n{kernel:?}\n{worse:?}");
-            turned_to_failure[index] += u32::from(passed && !passes_now);
-            (kernel, passed) = (worse, passes_now);
+            let after = measured(&worse, FORMS[index]);
+            let limits = nearest_limits(&before[0]);
+            let gates = limits.iter().map(|limits| (limits, None)).chain([(&tolerance, Some(&baseline[..]))]);
+            for (limits, baseline) in gates {
+                let [passed, passes] =
+                    [&before, &after].map(|build| judge(build.clone(), Vec::new(), limits, baseline).passed);
+                assert!(passed || !passes, "seed {seed}, form {index}, {limits:?}:\n{kernel:?}\n{worse:?}");
+                turned_to_failure[index] += u32::from(passed && !passes);
+            }
+            (kernel, before) = (worse, after);
         }
     }
     assert!(turned_to_failure.iter().all(|count| *count > 50), "{turned_to_failure:?}");
