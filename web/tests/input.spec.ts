@@ -110,7 +110,7 @@ test("occupancy waits for a processor", async ({ page }) => {
   );
   await page.getByLabel("Processor").selectOption("gfx1030");
   await expect(verdict(page)).toContainText("16 waves");
-  await page.getByLabel("Wave size").selectOption("wave64");
+  await page.getByLabel("Wave size", { exact: true }).selectOption("wave64");
   await expect(verdict(page)).toContainText("8 waves");
 });
 

@@ -52,9 +52,8 @@ test("pasted remarks fill the table and the occupancy panel, and show no peak", 
   await expect(occupancy(page)).toContainText("3 waves, as reported");
 
   await page.getByLabel("What-if processor").selectOption("gfx942");
-  await expect(occupancy(page)).toHaveText(
-    "3 of 8 waves, bound by vector registers · 2 fewer vector registers gives 4 waves",
-  );
+  // It spills, so a saving would go to the spills and gain no wave.
+  await expect(occupancy(page)).toHaveText("3 of 8 waves, bound by vector registers");
   await expectAccessible(page);
 });
 

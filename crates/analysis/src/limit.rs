@@ -7,6 +7,7 @@ use crate::Peaks;
 
 /// An allocator that spills may leave this many registers unused: those it reserves, and odd gaps.
 const SLACK: u32 = 4;
+const SGPR_SLACK: u32 = 8;
 
 /// What set the limit on vector registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,40 +40,81 @@ pub struct Held {
     pub agprs: u32,
     /// Whether it spills vector registers of its own.
     pub spills: bool,
+    /// Whether it needs more of them than it holds, which no gap between tuples explains.
+    pub falls_short: bool,
+    /// Its numbered SGPRs and the extras, where it spills SGPRs for want of room.
+    pub full_sgprs: Option<(u32, u32)>,
 }
 
 impl Limit {
     /// The limit that the function's attributes and the user's settings give. `None` without a processor.
     pub fn stated(function: &Function) -> Option<Self> {
-        let budget = Self::budget_of(function, function.target()?);
-        let cause = if states_nothing(function) { LimitCause::Unknown } else { cause_in(&budget) };
-        Some(Self { budget, cause, is_inferred: false })
+        Some(Self::of_launch(function, function.target()?, function.header.launch))
     }
 
-    pub(crate) fn budget_of(function: &Function, target: Target) -> Budget {
-        let mut budget = Budget::new(target, function.header.launch);
-        if states_nothing(function) {
+    pub(crate) fn of_launch(function: &Function, target: Target, launch: Launch) -> Self {
+        let mut budget = Budget::new(target, launch);
+        let states_nothing = function.header.attributes.is_none()
+            && launch.work_group_size.is_none()
+            && launch.waves_per_eu.is_none();
+        if states_nothing {
             budget.waves_per_eu.0 = 1;
         }
-        budget
+        let cause = if states_nothing { LimitCause::Unknown } else { cause_in(&budget) };
+        Self { budget, cause, is_inferred: false }
     }
 
     /// The limit that allocated code was compiled to. Assembly and reports omit waves-per-eu, and
     /// often the work-group size, but code that spills has filled its limit, and so shows it.
     pub fn of_allocated(function: &Function, held: Held) -> Option<Self> {
-        let stated = Self::stated(function)?;
+        let stated = Self::of_launch(function, function.target()?, function.header.compiled_launch);
         let has_attributes = function.header.attributes.is_some();
         let fitted = if has_attributes { stated } else { stated.with_banks_for(held) };
-        let explains_spills = stated.cause != LimitCause::Unknown && fitted.is_filled_by(held);
-        if fitted.admits(held) && (has_attributes || !held.spills || explains_spills) {
+        let explains_spills = |limit: &Self| {
+            (!held.spills || (limit.cause != LimitCause::Unknown && limit.is_filled_by(held)))
+                && (held.spills || limit.has_full_sgprs(held))
+        };
+        if fitted.admits(held) && (has_attributes || explains_spills(&fitted)) {
             return Some(fitted);
         }
-        let candidates = (1..=stated.budget.max_waves()).rev().filter(|_| held.spills);
-        let inferred = candidates
+        let is_fitting = |limit: &Self| limit.admits(held) && explains_spills(limit);
+        let candidates = (1..=stated.budget.max_waves()).filter(|_| held.spills || held.full_sgprs.is_some());
+        // Of the settings that give one limit, a work-group size is likelier, and then the highest waves-per-eu.
+        let by_waves = candidates
             .filter_map(|waves| Some(stated.for_waves(waves)?.with_banks_for(held)))
-            .filter(|limit| limit.admits(held) && limit.is_filled_by(held))
-            .min_by_key(|limit| (limit.vector(), limit.budget.waves_per_eu.0));
-        Some(inferred.unwrap_or_else(|| stated.unknown().with_banks_for(held)))
+            .filter(is_fitting)
+            .min_by_key(|limit| {
+                let waves = limit.budget.waves_per_eu.0;
+                (limit.vector(), if limit.cause == LimitCause::WavesPerEu { u32::MAX - waves } else { waves })
+            });
+        let by_request =
+            || stated.by_request(held).filter(|_| held.spills && held.falls_short).find(is_fitting);
+        let unexplained =
+            if held.spills || !fitted.admits(held) { stated.unknown().with_banks_for(held) } else { fitted };
+        Some(by_waves.or_else(by_request).unwrap_or(unexplained))
+    }
+
+    /// The limits that `amdgpu-num-vgpr` could have set. In a unified file it counts for each bank.
+    fn by_request(self, held: Held) -> impl Iterator<Item = Self> {
+        let total = self.total(held);
+        [total.div_ceil(2), total].into_iter().filter(move |_| self.cause != LimitCause::Unknown).map(
+            move |most| {
+                let launch = Launch { most_vgprs: Some(most), ..self.budget.launch };
+                let limit = Self {
+                    budget: Budget { launch, ..self.budget },
+                    cause: LimitCause::NumVgpr,
+                    is_inferred: true,
+                };
+                limit.with_banks_for(held)
+            },
+        )
+    }
+
+    /// Whether running out of SGPRs can be why it spills them, if it does.
+    fn has_full_sgprs(&self, held: Held) -> bool {
+        held.full_sgprs.is_none_or(|(sgprs, extras)| {
+            (sgprs..=sgprs.saturating_add(SGPR_SLACK)).contains(&self.budget.sgpr_limit(extras))
+        })
     }
 
     /// Vector registers in all.
@@ -128,11 +170,6 @@ impl Limit {
     fn admits(&self, held: Held) -> bool {
         self.total(held) <= self.vector()
     }
-}
-
-fn states_nothing(function: &Function) -> bool {
-    let launch = &function.header.launch;
-    function.header.attributes.is_none() && launch.work_group_size.is_none() && launch.waves_per_eu.is_none()
 }
 
 fn vector_limit(budget: &Budget) -> u32 {

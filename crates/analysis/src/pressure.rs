@@ -33,7 +33,9 @@ pub enum VectorFiles {
 impl VectorFiles {
     pub fn of(function: &Function) -> Self {
         match function.target().filter(|target| target.processor.agprs() == AgprFile::Separate) {
-            Some(target) => Self::Separate { limit: Limit::budget_of(function, target).vector_limit() },
+            Some(target) => Self::Separate {
+                limit: Limit::of_launch(function, target, function.header.launch).budget.vector_limit(),
+            },
             None => Self::Shared,
         }
     }

@@ -218,8 +218,26 @@ impl Model {
         ((0..REGISTERS).filter(|reg| self.is_held(*reg, instant)).count() + waiting.count()) as u32
     }
 
-    /// A number for each write, the same for those that belong together.
-    fn webs(&self) -> Vec<[usize; CELLS]> {
+    /// Whether some instruction gives one cell of a web new bits while another keeps the old.
+    fn diverges(&self, webs: &[[usize; CELLS]], web: usize) -> bool {
+        let mut own_writes = self.code.iter().enumerate().filter(|(_, own)| !own.moves);
+        own_writes.any(|(position, own)| {
+            let is_kept = |cell: &usize| {
+                !own.writes.contains(cell)
+                    && self.is_live(*cell, Point::from_u32(position as u32).writing())
+                    && self
+                        .last_writes(*cell, &[position], false)
+                        .iter()
+                        .any(|write| webs[*write][*cell] == web)
+            };
+            let written = own.writes.iter().filter(|cell| webs[position][**cell] == web).count();
+            written > 1 || (written == 1 && (0..CELLS).any(|cell| is_kept(&cell)))
+        })
+    }
+
+    /// A number for each write, the same for those that belong together. Without `through_copies`, a
+    /// move whose source lives on joins nothing.
+    fn webs(&self, through_copies: bool) -> Vec<[usize; CELLS]> {
         let mut webs: Vec<[usize; CELLS]> = (0..self.code.len())
             .map(|position| std::array::from_fn(|cell| position * CELLS + cell))
             .collect();
@@ -227,7 +245,8 @@ impl Model {
             for (operand, &cell) in own.reads.iter().enumerate() {
                 let reaching = self.last_writes(cell, &self.predecessors(position), false);
                 let mut joined: Vec<usize> = reaching.into_iter().map(|write| webs[write][cell]).collect();
-                if operand == 0 && (own.moves || own.accumulates) {
+                let lives_on = || self.is_live(cell, Point::from_u32(position as u32).writing());
+                if operand == 0 && ((own.moves && (through_copies || !lives_on())) || own.accumulates) {
                     joined.push(webs[position][own.writes[0]]);
                 }
                 webs.iter_mut().flatten().filter(|web| joined.contains(web)).for_each(|web| *web = joined[0]);
@@ -274,7 +293,7 @@ fn check(model: &Model, with_tuples: bool) {
         assert_eq!(load.demand.vgpr(), model.demand(load.instant), "{:?} of\n{text}", load.instant);
     }
 
-    let webs = model.webs();
+    let (webs, least_webs) = (model.webs(true), model.webs(false));
     let writes = model
         .code
         .iter()
@@ -282,20 +301,18 @@ fn check(model: &Model, with_tuples: bool) {
         .flat_map(|(position, own)| own.writes.iter().map(move |cell| (position, *cell)));
     let written: Vec<(usize, usize, Value)> = writes
         .filter(|(_, cell)| *cell < REGISTERS)
-        .map(|(position, reg)| {
-            (position, webs[position][reg], value_in(reg, Point::from_u32(position as u32).writing()))
-        })
+        .map(|(position, reg)| (position, reg, value_in(reg, Point::from_u32(position as u32).writing())))
         .collect();
-    for (position, web, value) in &written {
-        for (other_position, other_web, other_value) in &written {
-            let belong_together = web == other_web || position == other_position;
+    for &(position, reg, value) in &written {
+        let is_one_value = !model.diverges(&webs, webs[position][reg]);
+        for &(other, other_reg, other_value) in &written {
+            let may_join = webs[position][reg] == webs[other][other_reg];
+            let must_join = (may_join && is_one_value)
+                || least_webs[position][reg] == least_webs[other][other_reg]
+                || position == other;
             // Only a tuple joins more than that.
-            let is_right = if with_tuples {
-                !belong_together || value == other_value
-            } else {
-                belong_together == (value == other_value)
-            };
-            assert!(is_right, "the writes at {position} and {other_position} of\n{text}");
+            let is_right = if value == other_value { may_join || with_tuples } else { !must_join };
+            assert!(is_right, "the writes at {position} and {other} of\n{text}");
         }
     }
 
@@ -306,7 +323,9 @@ fn check(model: &Model, with_tuples: bool) {
         assert_eq!(held as u32, model.demand(instant), "{instant:?} of\n{text}");
         for live in snapshot.values.iter().filter(|_| !with_tuples) {
             let web_of = |cell: usize| webs[*model.last_writes(cell, &ends, false).first().unwrap()][cell];
-            let web = written.iter().find(|(.., value)| *value == live.value).unwrap().1;
+            let writes = written.iter().filter(|(.., value)| *value == live.value);
+            let mut own_webs = writes.map(|(position, reg, _)| webs[*position][*reg]);
+            let Some(web) = own_webs.next().filter(|web| !model.diverges(&webs, *web)) else { continue };
             let cells = || (0..CELLS).filter(|cell| model.is_held(*cell, instant) && web_of(*cell) == web);
             let defs: BTreeSet<usize> =
                 cells().flat_map(|cell| model.last_writes(cell, &ends, true)).collect();

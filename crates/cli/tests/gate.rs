@@ -208,6 +208,89 @@ fn a_released_baseline_passes_the_same_files_and_catches_a_worse_one() {
     folder.expect("check descriptor.s --baseline baseline-0.1.json", 1, "up from 72");
 }
 
+/// A kernel for gfx906 with some code, some lines of a descriptor, and whatever follows.
+fn kernel(code: &str, descriptor: &str, rest: &str) -> String {
+    format!(
+        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx906\"\n.type k,@function\nk:\n{code}\n  s_endpgm\n.size k, .-k\n\
+         .amdhsa_kernel k\n{descriptor}\n.amdhsa_next_free_sgpr 16\n.end_amdhsa_kernel\n{rest}"
+    )
+}
+
+#[test]
+fn a_descriptor_is_read_as_the_assembler_reads_it() {
+    let metadata =
+        "amdhsa.kernels:\n  - .name: k\n    .group_segment_fixed_size: 65536\n    .vgpr_count: 2\n";
+    let call = "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_addc_u32 s5, s5, f@rel32@hi+12\ns_swappc_b64 s[30:31], s[4:5]";
+    let callee = ".type f,@function\nf:\n  v_mov_b32 v199, 0\n  s_setpc_b64 s[30:31]\n";
+    let with_lds = ".amdhsa_next_free_vgpr 8\n.amdhsa_group_segment_fixed_size 65536";
+    let folder = Folder::with(&[
+        ("comment.s", &kernel("", ".amdhsa_next_free_vgpr 8 /* base */ + 192", "")),
+        ("capitals.s", &kernel("N = 8\n.SET N, 200", ".amdhsa_next_free_vgpr N", "")),
+        (
+            "floor.s",
+            &kernel("", ".amdhsa_next_free_vgpr max(totalnumvgprs(k.num_agpr, k.num_vgpr), 1, 200)", ""),
+        ),
+        // 129 is what llc pads to for one wave, but no compiler wrote this.
+        ("unpadded.s", &kernel("", ".amdhsa_next_free_vgpr 129", metadata)),
+        ("callee.s", &kernel(call, ".amdhsa_next_free_vgpr 8", callee)),
+        ("lds.s", &kernel("", with_lds, "")),
+        (
+            "offset.s",
+            &fixture!("descriptor-total.s")
+                .1
+                .replace("v1", "v64")
+                .replace("a0", "v2")
+                .replace("v_accvgpr_write_b32", "v_mov_b32"),
+        ),
+    ]);
+    for file in ["comment.s", "capitals.s", "floor.s"] {
+        folder.expect(&format!("check {file} --max-vgprs 199"), 1, "200 vector registers");
+    }
+    folder.expect("check unpadded.s --max-vgprs 128", 1, "129 vector registers");
+    assert_eq!(resources(&folder, "unpadded.s")["lds_bytes"], 0);
+    folder.expect("check callee.s", 1, "a callee names v199, but its descriptor gives only 8");
+    folder.expect("check offset.s", 1, "the code names v64, but its descriptor gives only 64");
+    // One group fits, and it has from 1 to 16 waves.
+    folder.expect("check lds.s --min-occupancy 2", 1, "give --work-group-size");
+    folder.expect("check lds.s --min-occupancy 2 --work-group-size 512", 0, "Passed");
+}
+
+#[test]
+fn a_disassembled_descriptor_is_in_whole_granules() {
+    let listing = "Disassembly of section .rodata:\n\n.amdhsa_kernel k\n\t.amdhsa_accum_offset 4\n\
+        \t.amdhsa_next_free_vgpr 8\n\t.amdhsa_reserve_vcc 0\n\t.amdhsa_next_free_sgpr 80\n.end_amdhsa_kernel\n\n";
+    let code = "Disassembly of section .text:\n\n0000000000001000 <k>:\n\
+        \tv_mov_b32_e32 v2, s70 // 000000001000: 7E040246\n\ts_endpgm // 000000001004: BF810000\n";
+    let folder = Folder::with(&[("all.dis", &format!("{listing}{code}")), ("code.dis", code)]);
+    folder.expect("check all.dis --cpu gfx942 --min-occupancy 8 --max-sgprs 80 --max-agprs 0", 0, "Passed");
+    folder.expect("check code.dis --cpu gfx942", 0, "note: Without the kernel descriptor");
+}
+
+#[test]
+fn a_released_baseline_sees_a_descriptor_grow_and_trusts_what_it_trusted() {
+    let (name, text) = fixture!("accum-offset.s");
+    let folder =
+        Folder::with(&[fixture!("baseline-0.1.json"), (name, &text.replace("s_nop 7", ".long 0x7e000280"))]);
+    folder.expect("check accum-offset.s --baseline baseline-0.1.json", 0, "The baseline is from release 0.1");
+    folder.expect("check accum-offset.s --max-vgprs 512", 1, "(line 13: raw words are not decoded");
+    folder.write(
+        "descriptor.s",
+        fixture!("descriptor.s").1.replace("next_free_vgpr 200", "next_free_vgpr 264"),
+    );
+    folder.expect("check descriptor.s --baseline baseline-0.1.json", 1, "1 wave, down from 2");
+}
+
+#[test]
+fn a_name_in_a_quote_of_the_source_leaves_both_kernels_in_doubt() {
+    let figures = |vgprs| {
+        remarks(vgprs, "False").split_once('\n').unwrap().1.replace("remark: k.cl:1:1:", "k.cl:1:1: remark:")
+    };
+    let names =
+        "k.cl:1:1: remark: Function Name: small\n    1 | kernel void sm:1:1: remark: Function Name: large\n";
+    let folder = Folder::with(&[("make.log", &format!("{names}{}{}", figures(200), figures(8)))]);
+    folder.expect("check make.log --function small --max-vgprs 100", 1, "was not understood");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_pipe_in_a_folder_is_passed_over() {
@@ -222,6 +305,16 @@ fn advice_keeps_the_programs_meaning() {
     let folder = Folder::with(&[fixture!("convergent.mir"), fixture!("issue-later.s")]);
     let advice = |file: &str| folder.run(&format!("explain {file}")).1;
     assert!(advice("convergent.mir").contains("Peak") && !advice("convergent.mir").contains("Recompute"));
+    let idle = "S_NOP 0\n".repeat(40);
+    let sum = |between: &str| {
+        format!(
+            "%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = V_ADD_F32_e32 1, %0, implicit $mode, implicit $exec\n{between}\n{idle}\
+             %2:vreg_128 = IMPLICIT_DEF\nS_NOP 0, implicit %2\n{idle}S_ENDPGM 0, implicit %1, implicit %0\n"
+        )
+    };
+    folder.write("same.mir", sum(""));
+    folder.write("mode.mir", sum("S_SETREG_IMM32_B32 3, 2049, implicit-def $mode, implicit $mode"));
+    assert!(advice("same.mir").contains("Recompute") && !advice("mode.mir").contains("Recompute"));
     // The first two loads overwrite their own addresses, so delaying them frees nothing.
     let later = advice("issue-later.s");
     assert!(later.contains("Peak") && !later.contains("Issue 2") && !later.contains("Issue 3"), "{later}");

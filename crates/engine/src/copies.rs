@@ -6,7 +6,7 @@ use lanescope_analysis::copies::{Cause, Crossing, PlainCopy, Tracer};
 use lanescope_analysis::{Reg, Register};
 use lanescope_ir::{Arrange, Inst, OperandKind};
 use lanescope_protocol::explore::LoopCopies;
-use lanescope_target::Bank;
+use lanescope_target::{Bank, OpcodeFlags};
 use rustc_hash::FxHashMap;
 
 use crate::Analysis;
@@ -118,6 +118,9 @@ impl<'a> Analysis<'a> {
             Cause::Carried(_, reg) => format!("{}, and it carries the value round the loop", held(reg)),
             Cause::Loose(_) if into.is_none() => "nothing here reads the result".into(),
             Cause::Loose(reg) => format!("{}, and nothing here {verbs} it", held(reg)),
+            Cause::Parked if function.has_any(OpcodeFlags::CALL) => {
+                "values wait in AGPRs, where the VGPRs are full or a call would overwrite them".into()
+            }
             Cause::Parked => "the VGPRs are full, so values wait in AGPRs".into(),
             Cause::RoundTrip(Some(matrix)) => {
                 format!(

@@ -274,3 +274,26 @@ fn every_view_counts_the_same_instructions() {
         (3, 3, 3)
     );
 }
+
+#[test]
+fn sums_that_start_from_one_spilled_zero_are_separate_values() {
+    let code = "v_mov_b32 v1, 0
+scratch_store_dword off, v1, off ; 4-byte Folded Spill
+scratch_store_dword off, v1, off offset:4 ; 4-byte Folded Spill
+.Lloop:
+ds_read_b32 v2, v0 ; here
+scratch_load_dword v1, off, off ; 4-byte Folded Reload
+v_add_f32 v1, v1, v2 ; sum
+scratch_store_dword off, v1, off ; 4-byte Folded Spill
+scratch_load_dword v1, off, off offset:4 ; 4-byte Folded Reload
+ds_read_b32 v1, v1 ; chain
+scratch_store_dword off, v1, off offset:4 ; 4-byte Folded Spill
+s_cbranch_scc1 .Lloop
+s_endpgm";
+    let explanation = explain_at(code, "here", Resource::Vector);
+    let spilled = explanation.values.iter().filter(|value| value.spilled > 0);
+    let mut found: Vec<_> = spilled.map(|value| (value.next_use, value.cost, value.origin)).collect();
+    found.sort_by_key(|value| value.0);
+    let [sum, chain] = ["sum", "chain"].map(|mark| Some(line_of(code, mark)));
+    assert_eq!(found, [(sum, 1, Origin::Computed), (chain, 1, Origin::LdsRead)]);
+}

@@ -1,6 +1,6 @@
 //! Decides which processor a function is for, and what its attributes ask of it.
 
-use lanescope_ir::{Function, TargetSource};
+use lanescope_ir::{Function, Header, TargetSource};
 use lanescope_target::{Bank, CallingConvention, Launch, OpcodeFlags, Processor, Target};
 
 use crate::lines::Line;
@@ -37,6 +37,19 @@ impl TargetChoice {
             agpr_alloc: self.agpr_alloc.or(stated.agpr_alloc),
             ..stated
         }
+    }
+
+    pub(crate) fn set_launch(&self, header: &mut Header, stated: Launch, states_lds: bool) {
+        let chosen = self.launch(stated, states_lds);
+        header.launch = chosen;
+        // Attributes are complete, so nothing that they leave out was set.
+        let rest = if header.attributes.is_some() { stated } else { chosen };
+        header.compiled_launch = Launch {
+            work_group_size: stated.work_group_size.or(rest.work_group_size),
+            waves_per_eu: stated.waves_per_eu.or(rest.waves_per_eu),
+            agpr_alloc: stated.agpr_alloc.or(rest.agpr_alloc),
+            ..chosen
+        };
     }
 }
 
@@ -89,7 +102,7 @@ pub(crate) fn resolve(
     });
     let lds_bytes = lds_bytes(function);
     let launch = Launch { lds_bytes: lds_bytes.unwrap_or(0), ..launch(function) };
-    function.header.launch = choice.launch(launch, lds_bytes.is_some());
+    choice.set_launch(&mut function.header, launch, lds_bytes.is_some());
 }
 
 /// The two numbers of an attribute such as `"1,256"`.

@@ -11,7 +11,10 @@ pub struct Header {
     pub target: Option<(Target, TargetSource)>,
     /// `None` where the input has no embedded IR for the function.
     pub attributes: Option<Attributes>,
+    /// With the user's settings over the input's.
     pub launch: Launch,
+    /// With the input's over the user's: what allocated code was compiled for.
+    pub compiled_launch: Launch,
     /// Whether `liveins:` lists are complete.
     pub tracks_liveness: bool,
     /// The YAML keys that analyses read, such as `frameInfo` and `machineFunctionInfo`.

@@ -30,6 +30,12 @@ pub enum Figure {
     /// The kernel descriptor's vector registers, AGPRs included where the two share a file.
     /// Only a descriptor states this figure and those after it.
     DescriptorVgprs,
+    /// The least that it comes to, where llc leaves it as an expression over callees.
+    DescriptorLeastVgprs,
+    /// Set where that count is written with symbols.
+    DescriptorIsSymbolic,
+    /// Set where a disassembler printed it: its counts are whole granules, and its SGPRs have the extras.
+    DescriptorIsRounded,
     /// Numbered SGPRs, without VCC and the other extras.
     DescriptorSgprs,
     /// With the extras, as `amd_kernel_code_t` counts them.

@@ -33,7 +33,7 @@ impl BudgetReport {
     pub fn sentences(&self) -> Vec<String> {
         let Self { vector_needed, vector_limit, sgprs_needed, sgpr_limit, limit_set_by, .. } = self;
         let needs = format!(
-            "Needs {vector_needed} of {vector_limit} vector registers and {sgprs_needed} of {sgpr_limit} SGPRs."
+            "Needs {vector_needed} of {vector_limit} vector registers and, with VCC and the other extras, {sgprs_needed} of {sgpr_limit} SGPRs."
         );
         let spilling =
             self.goals.iter().filter(|goal| goal.outcome == Outcome::EndsSpilling).map(Goal::ends_spilling);
@@ -89,9 +89,9 @@ pub enum Outcome {
 }
 
 impl Goal {
-    /// An allocator seldom uses every register, so it may take more than the saving.
+    /// An allocator leaves gaps, and makes copies that it would not need with more room.
     pub fn ends_spilling(&self) -> String {
-        format!("freeing at least {} ends spilling", count(self.fewer, self.resource.noun()))
+        format!("freeing about {} ends spilling", count(self.fewer, self.resource.noun()))
     }
 }
 

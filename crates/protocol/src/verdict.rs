@@ -52,6 +52,7 @@ impl Verdict {
 pub enum Unknown {
     LdsSize,
     WaveSize,
+    WorkGroupSize,
     /// The registers of a function that it calls.
     Callees,
 }
@@ -61,6 +62,7 @@ impl Unknown {
         match self {
             Self::LdsSize => "LDS size",
             Self::WaveSize => "wave size",
+            Self::WorkGroupSize => "work-group size",
             Self::Callees => "callees",
         }
     }
@@ -71,6 +73,10 @@ impl Unknown {
             Self::LdsSize => {
                 "The input does not give the whole size of its LDS, which may be set at launch. \
                  Give it with --lds BYTES, or in Resources; Triton has it in kernel.metadata.shared."
+            }
+            Self::WorkGroupSize => {
+                "The input does not give the work-group size, so the best for its LDS is taken. \
+                 Give it with --work-group-size, or in Resources."
             }
             Self::WaveSize => {
                 "The input does not show its wave size, so wave32 is taken. Give it with --wave-size, or in the toolbar."

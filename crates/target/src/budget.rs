@@ -133,6 +133,12 @@ impl Budget {
         self.dynamic_block().unwrap_or(self.target.processor.family.vector_granule / self.wave_width())
     }
 
+    /// A kernel descriptor counts them in these, which may be smaller.
+    pub fn descriptor_granule(&self) -> u32 {
+        let is_wide = self.target.wave_size == 32 || self.target.processor.agprs() == AgprFile::Unified;
+        if is_wide { 8 } else { 4 }
+    }
+
     /// Vector registers per lane of one SIMD, shared by its waves.
     pub fn vector_file(&self) -> u32 {
         self.target.processor.family.vector_file / self.wave_width()

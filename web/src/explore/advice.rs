@@ -33,7 +33,7 @@ pub(super) fn BudgetAndAdvice(explanation: Memo<Option<Shared<Explanation>>>) ->
         let Some(budget) = &summary.budget else {
             return Some(view! { <p class="muted">"Choose a processor to see the budget."</p> }.into_any());
         };
-        let over = summary.goal(explanation.resource).map(|goal| {
+        let over = summary.goal(explanation.resource).filter(|_| !explanation.stretches.is_empty()).map(|goal| {
             view! {
                 <p class="stretches" data-testid="stretches">
                     "Over " {goal.ceiling} " at " {explanation.stretches.iter().map(|over| stretch(app, *over)).collect_view()}

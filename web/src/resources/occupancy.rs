@@ -62,7 +62,7 @@ fn request(unknown: Unknown) -> &'static str {
             "The input does not give the whole size of this kernel's LDS, which may be sized at launch. Enter the size \
              (Triton's kernel.metadata.shared): it may lower the occupancy."
         }
-        Unknown::WaveSize | Unknown::Callees => unknown.advice(),
+        Unknown::WaveSize | Unknown::WorkGroupSize | Unknown::Callees => unknown.advice(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lanescope_ir::{Arrange, Form, Inst};
+use lanescope_ir::{Arrange, Form, Inst, OpcodeData};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags as Is, RegFile, Special, has_dpp_control};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -200,7 +200,7 @@ impl Planner<'_> {
     }
 
     /// Whether the instruction could give another result elsewhere. It may read a special register,
-    /// such as VCC, whose value will have moved on. Or it may look at other threads, as a DPP move
+    /// such as VCC or the mode, whose value will have moved on. Or it may look at other threads, as a DPP move
     /// or a ballot does, and so at which of them EXEC has switched on.
     fn depends_on_its_place(&self, inst: Inst) -> bool {
         let function = self.explainer.function;
@@ -214,7 +214,14 @@ impl Planner<'_> {
         });
         let text = function.text(function.insts[inst].text);
         let is_dpp = function.form == Form::Assembly && (has_dpp_control(text) || text.contains("dpp8:"));
-        function.is(inst, Is::CONVERGENT) || is_dpp || gathers_threads || reads_state
+        let sets_mode = |opcode: &OpcodeData| {
+            let name = opcode.name.to_ascii_uppercase();
+            ["S_SETREG", "S_ROUND_MODE", "S_DENORM_MODE"].iter().any(|start| name.starts_with(start))
+        };
+        let is_float = function.is(inst, Is::FP_EXCEPTION)
+            || function.operands(inst).iter().any(|operand| operand.physical() == Some(Special::MODE));
+        let may_round_otherwise = is_float && function.opcodes.values().any(sets_mode);
+        function.is(inst, Is::CONVERGENT) || is_dpp || may_round_otherwise || gathers_threads || reads_state
     }
 
     /// The loads' savings, and the addresses that would have to stay alive for them.

@@ -54,6 +54,10 @@ impl CallGraph {
         })
     }
 
+    pub(super) fn is_called(&self, callee: usize) -> bool {
+        !self.callers[callee].is_empty()
+    }
+
     pub(super) fn calls_unknown(&self, caller: usize) -> bool {
         self.calls[caller].iter().any(|call| !matches!(call.callee, Callee::Defined(_)))
     }

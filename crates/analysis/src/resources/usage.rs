@@ -5,6 +5,7 @@ use lanescope_target::{AgprFile, Budget, RegFile, RegisterCounts, Residency, Tar
 
 use super::own::{Own, has_variable_objects};
 use super::{Call, CallGraph, Callee, Count, Counts, Descriptor, Flags, Origin, is_entry};
+use crate::spills::Spills;
 use crate::{Direction, Liveness, Peaks};
 
 /// What code object version 4 sets aside for a stack that it cannot measure.
@@ -42,6 +43,8 @@ pub struct Usage {
     /// False if it, or anything that it calls, was not understood in full.
     pub exact: bool,
     pub descriptor: Option<Descriptor>,
+    /// Of the functions that it reaches, the one that spills most vector registers of its own.
+    pub spilling_callee: Option<usize>,
 }
 
 impl Usage {
@@ -71,16 +74,19 @@ impl Usage {
             counts_agprs_twice: false,
             exact: !function.approximate,
             descriptor: None,
+            spilling_callee: None,
         }
     }
 
     fn completed(mut self, function: &Function, xnack: bool) -> Self {
         let target =
             function.target().map(|own| if is_entry(function) { Target { xnack, ..own } } else { own });
+        // What an unknown callee adds is a guess.
+        let named = if self.flags.indirect_call { self.own } else { self.counts };
         self.add_inputs(function, target);
         self.adopt_stated(function, target);
         self.add_up(function, target);
-        self.obey_descriptor(function, target);
+        self.obey_descriptor(function, target, &named);
         self
     }
 
@@ -141,6 +147,7 @@ impl ModuleUsage {
         let scratch = spread_scratch(module, &graph, &owns, &acyclic, &order);
         let doubt = |index: usize| u32::from(functions[index].approximate || bases[index] == Basis::Pressure);
         let doubtful = graph.largest_reached(doubt);
+        let spilling_callees = spilling_callees(module, &graph);
         let xnack = shares_xnack(module);
 
         let usages = functions.iter().enumerate().map(|(index, function)| {
@@ -150,6 +157,7 @@ impl ModuleUsage {
                 flags: flags[index],
                 scratch_bytes: scratch[index].0,
                 deepest_callee: scratch[index].1,
+                spilling_callee: spilling_callees[index],
                 exact: !function.approximate && (doubtful[index] == index || doubt(doubtful[index]) == 0),
                 ..Usage::of_own(function, &owns[index], bases[index])
             };
@@ -186,11 +194,12 @@ fn may_recurse(module: &Module, call: &Call) -> bool {
 }
 
 fn add_call_flags(own: &mut Own, module: &Module, graph: &CallGraph, index: usize, closes_cycle: bool) {
-    // Only MIR files carry the marks. Elsewhere, the calls themselves show it.
-    own.flags.recursion |= match module.functions[index].form {
-        Form::Yaml => graph.calls(index).iter().any(|call| may_recurse(module, call)),
-        _ => graph.calls_unknown(index) || closes_cycle,
-    };
+    // Only MIR files carry the marks.
+    own.flags.recursion |= closes_cycle
+        || match module.functions[index].form {
+            Form::Yaml => graph.calls(index).iter().any(|call| may_recurse(module, call)),
+            _ => graph.calls_unknown(index),
+        };
     if graph.calls_unknown(index) {
         let target = module.functions[index].header.target;
         let uses_flat_scratch = target.is_none_or(|(target, _)| target.processor.generation() >= 7);
@@ -202,6 +211,17 @@ fn add_call_flags(own: &mut Own, module: &Module, graph: &CallGraph, index: usiz
             ..own.flags
         };
     }
+}
+
+fn spilling_callees(module: &Module, graph: &CallGraph) -> Vec<Option<usize>> {
+    let own_spills = |(index, function): (usize, &Function)| -> u32 {
+        let spills = if graph.is_called(index) { Spills::new(function).all } else { Vec::new() };
+        let own = spills.iter().filter(|spill| !spill.is_reload && !spill.is_for_caller);
+        own.filter(|spill| spill.is_vector_spill(function)).map(|spill| spill.registers).sum()
+    };
+    let spills: Vec<u32> = module.functions.iter().enumerate().map(own_spills).collect();
+    let most = graph.largest_reached(|index| spills[index]).into_iter().enumerate();
+    most.map(|(caller, callee)| (callee != caller).then_some(callee)).collect()
 }
 
 fn spread_counts(module: &Module, graph: &CallGraph, own: impl Fn(usize) -> Counts) -> Vec<Counts> {

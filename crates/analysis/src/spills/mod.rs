@@ -8,7 +8,7 @@ mod saves;
 mod scratch;
 
 use cranelift_entity::SecondaryMap;
-use lanescope_ir::{Function, Inst, Operand, VReg};
+use lanescope_ir::{Form, Function, Inst, Operand, VReg};
 use lanescope_target::{Bank, OpcodeFlags, PhysReg};
 use rustc_hash::FxHashMap;
 
@@ -76,6 +76,17 @@ impl Spill {
         Self { inst, kind, is_reload, is_for_caller: false, slot, offset: 0, value, registers, first_cell: 0 }
     }
 
+    /// Whether llc counts it as a spill or reload of a vector register. Of the moves to AGPRs, it counts
+    /// those that stand in for a stack slot, and not those that split a live range.
+    pub fn is_vector_spill(&self, function: &Function) -> bool {
+        let Slot::Agpr(agpr) = self.slot else { return self.kind == SpillKind::Scratch };
+        if function.form == Form::Assembly {
+            return function.text(function.insts[self.inst].trailer).contains("Reload Reuse");
+        }
+        let mut live_ins = function.blocks.values().take(1).flat_map(|entry| &entry.live_ins);
+        live_ins.any(|reg| reg.overlaps(agpr))
+    }
+
     /// An AGPR is tracked as the register that it is, and what is saved for a caller is no value of ours.
     fn has_cells(&self) -> bool {
         self.kind != SpillKind::Agpr && !self.is_for_caller
@@ -134,7 +145,7 @@ impl Spills {
         let mut all: Vec<Spill> = function.layout().filter_map(classify).collect();
         let goes_by_address = scratch.as_ref().is_some_and(ScratchSlots::goes_by_address);
         if goes_by_address {
-            scratch::drop_loads_of_other_data(function, &mut all);
+            scratch::drop_other_data(function, &mut all);
         }
         saves::mark(function, &mut all);
         let mut spills = Self {

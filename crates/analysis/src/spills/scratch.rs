@@ -101,15 +101,19 @@ fn looks_like_spill(function: &Function, inst: Inst) -> bool {
         && function.text(function.insts[inst].text).contains(" off,")
 }
 
-/// In a whole function, a load from where nothing is spilled reads an argument or an array.
-pub(super) fn drop_loads_of_other_data(function: &Function, spills: &mut Vec<Spill>) {
+/// In a whole function, a spill is both stored and loaded. Anything else is an argument or an array.
+pub(super) fn drop_other_data(function: &Function, spills: &mut Vec<Spill>) {
     if !function.has_any(OpcodeFlags::RETURN) {
         return;
     }
-    let stores = spills.iter().filter(|spill| !spill.is_reload);
-    let written: FxHashSet<_> =
-        stores.flat_map(|spill| (0..spill.registers).map(|dword| spill.cell_key(dword))).collect();
-    spills.retain(|spill| spill.kind != SpillKind::Scratch || written.contains(&spill.cell_key(0)));
+    let cells = |spill: Spill| (0..spill.registers).map(move |dword| spill.cell_key(dword));
+    let [stored, loaded]: [FxHashSet<_>; 2] = [false, true].map(|is_reload| {
+        spills.iter().filter(|spill| spill.is_reload == is_reload).copied().flat_map(cells).collect()
+    });
+    spills.retain(|spill| {
+        spill.kind != SpillKind::Scratch
+            || cells(*spill).any(|cell| stored.contains(&cell) && loaded.contains(&cell))
+    });
 }
 
 /// The number and offset in `%stack.3 + 16`. An object with a name, `%stack.3.buffer`, is a variable.

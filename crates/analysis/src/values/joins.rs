@@ -4,10 +4,14 @@
 //! a spill or reload, or through an update in place. Registers that an instruction writes as one
 //! tuple are then put side by side. So, last, are those that it reads as one, where that fills a
 //! tuple and does not put two values in one position.
+//!
+//! A spill or reload whose source lives on may be a copy, as when one zero starts several sums. It
+//! joins its two ends only if neither is written while the other is live.
 
-use lanescope_ir::{Function, Inst, Operand, OperandFlags};
+use lanescope_ir::{Form, Function, Inst, Operand, OperandFlags};
 use lanescope_target::{OpcodeFlags, PhysReg};
 
+use super::contents::Contents;
 use super::sets::{Overlap, Tuples};
 use crate::access::is_bookkeeping;
 use crate::spills::{Spill, Spills};
@@ -28,6 +32,10 @@ pub(super) struct Joiner<'a> {
     first: usize,
     pub tuples: Tuples,
     pub mentions: Vec<Mention>,
+    /// The two ends of each spill or reload whose source lives on.
+    copies: Vec<(usize, usize)>,
+    /// The same of each write under a narrowed mask.
+    masked: Vec<(usize, usize)>,
 }
 
 impl<'a> Joiner<'a> {
@@ -39,7 +47,16 @@ impl<'a> Joiner<'a> {
         first: usize,
     ) -> Self {
         let tuples = Tuples::new(segments.all().len() - first);
-        let mut joiner = Self { function, liveness, segments, first, tuples, mentions: Vec::new() };
+        let mut joiner = Self {
+            function,
+            liveness,
+            segments,
+            first,
+            tuples,
+            mentions: Vec::new(),
+            copies: Vec::new(),
+            masked: Vec::new(),
+        };
         let is_stored = |reg| !liveness.registers.is_virtual(reg);
         segments.each_continuation(function, liveness, is_stored, |continued| {
             joiner.tuples.join(continued.from - first, continued.to - first, 0, Overlap::Allowed)
@@ -60,6 +77,7 @@ impl<'a> Joiner<'a> {
                 joiner.continue_across(point, access.reg, access.reg);
             }
         }
+        joiner.join_copies(spills);
         for (is_reading, overlap) in [(false, Overlap::Allowed), (true, Overlap::Refused)] {
             for position in 0..joiner.mentions.len() {
                 if joiner.mentions[position].at.is_reading() == is_reading {
@@ -85,9 +103,45 @@ impl<'a> Joiner<'a> {
 
     fn join_spill(&mut self, spills: &Spills, spill: &Spill, point: Point) {
         for moved in spills.moved_by(self.function, self.liveness, spill) {
-            match spill.is_reload {
-                true => self.continue_across(point, moved.cell, moved.reg),
-                false => self.continue_across(point, moved.reg, moved.cell),
+            let (from, to) = if spill.is_reload { (moved.cell, moved.reg) } else { (moved.reg, moved.cell) };
+            if self.member(from, point.writing()).is_some() {
+                self.copies.extend(self.member(from, point.reading()).zip(self.member(to, point.writing())));
+            } else {
+                self.continue_across(point, from, to);
+            }
+        }
+    }
+
+    fn join_copies(&mut self, spills: &Spills) {
+        self.copies.append(&mut self.masked);
+        if self.copies.is_empty() {
+            return;
+        }
+        let (function, liveness) = (self.function, self.liveness);
+        let mut contents = Contents::default();
+        for &(from, to) in &self.copies {
+            contents.track(self.tuples.find(from).0);
+            contents.track(self.tuples.find(to).0);
+        }
+        for (member, segment) in self.segments.all()[self.first..].iter().enumerate() {
+            contents.add_range(self.tuples.find(member).0, segment.start..segment.end);
+        }
+        let only_moves = |inst: &Inst| spills.of(*inst).is_some() || function.is(*inst, OpcodeFlags::META);
+        for point in liveness
+            .points
+            .all()
+            .filter(|point| !liveness.points.members(function, *point).iter().all(only_moves))
+        {
+            for access in liveness.accesses(point).filter(|access| !access.written.is_empty()) {
+                if let Some(member) = self.member(access.reg, point.writing()) {
+                    contents.add_write(self.tuples.find(member).0, point.writing());
+                }
+            }
+        }
+        for &(from, to) in &self.copies {
+            let (kept, merged) = (self.tuples.find(from).0, self.tuples.find(to).0);
+            if kept != merged && contents.merge_if_same(kept, merged) {
+                self.tuples.join(from, to, 0, Overlap::Allowed);
             }
         }
     }
@@ -103,11 +157,20 @@ impl<'a> Joiner<'a> {
                 let at = if operand.is_def() { point.writing() } else { point.reading() };
                 self.mentions.push(Mention { tuple: reg, at });
             }
-            if !operand.is_def() && is_updated_in_place(function, inst, position, reg) {
-                self.liveness
-                    .registers
-                    .of_physical(reg)
-                    .for_each(|unit| self.continue_across(point, unit, unit));
+            if operand.is_def() || !is_updated_in_place(function, inst, position, reg) {
+                continue;
+            }
+            // Threads that are switched off may keep one value while the others use the register for the next.
+            let is_masked = function.form == Form::Assembly
+                && operand.is_implicit()
+                && !operand.flags.contains(OperandFlags::TIED);
+            for unit in self.liveness.registers.of_physical(reg) {
+                if is_masked {
+                    self.masked
+                        .extend(self.member(unit, point.reading()).zip(self.member(unit, point.writing())));
+                } else {
+                    self.continue_across(point, unit, unit);
+                }
             }
         }
     }

@@ -3,6 +3,7 @@
 //! A virtual register is a value. In allocated code, a value is the writes and reads of physical
 //! registers that belong together, with the spill space that it passes through.
 
+mod contents;
 mod joins;
 mod life;
 pub(crate) mod sets;

@@ -49,6 +49,7 @@ impl Tuples {
     }
 
     /// Puts `upper` this `distance` above `lower`, unless they are placed already or would not fit.
+    /// The root of `lower` stays the root.
     pub fn join(&mut self, lower: usize, upper: usize, distance: u32, overlap: Overlap) {
         let ((kept, lower_position), (merged, upper_position)) = (self.find(lower), self.find(upper));
         // Where each set's lowest position falls in the joined one.

@@ -67,7 +67,9 @@ fn beside_namesakes(
 
 fn is_comparable(saved: &CheckedFunction, function: &CheckedFunction) -> bool {
     let is_early = |function: &CheckedFunction| function.figures.basis == Basis::Pressure;
-    saved.processor == function.processor && is_early(saved) == is_early(function)
+    // Release 0.1 did not read the processor from a build log or `amd_kernel_code_t`.
+    let was_unread = saved.processor.is_none() && released::is_released(&saved.figures);
+    (saved.processor == function.processor || was_unread) && is_early(saved) == is_early(function)
 }
 
 /// By name and path; then, for files that have moved, by less of the path while that is not ambiguous.
@@ -99,7 +101,7 @@ fn partners(functions: &[CheckedFunction], baseline: &[CheckedFunction]) -> Vec<
 
 /// Also sets the function's `baseline`.
 fn regressions(function: &mut CheckedFunction, saved: &CheckedFunction, tolerance: u32) -> Vec<String> {
-    let old = released::migrate(saved.figures, function);
+    let old = released::migrate(saved, function);
     function.baseline = Some(old);
     metrics_of(function).filter_map(|metric| regression(function, &old, metric, tolerance)).collect()
 }
@@ -123,7 +125,7 @@ fn regression(function: &CheckedFunction, old: &Figures, metric: Metric, toleran
         Metric::Scratch => old.dynamic_stack == Some(false),
         _ => !old.occupancy_is_at_most,
     };
-    unknown_part(function, metric)
+    unknown_part(function, metric, before)
         .filter(|_| was_known)
         .map(|why| cannot_check(metric, &format!("unlike in the baseline, {why}")))
 }

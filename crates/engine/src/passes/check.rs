@@ -1,15 +1,18 @@
 //! Holds functions to limits and to a baseline. What cannot be shown to hold fails.
 
 use lanescope_analysis::resources::is_only_called;
+use lanescope_ir::Function;
 use lanescope_protocol::passes::{CheckReport, CheckedFunction, Figures, Limits, Metric, Unreadable};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{Severity, Tracker, Unknown};
+use lanescope_target::Budget;
 
 use super::figures::figures;
 use super::{baseline, released};
 use crate::Input;
 use crate::verdict::descriptor;
+use crate::verdict::standing::waves_in_smallest_groups;
 
 const VERSION: u32 = 1;
 
@@ -37,11 +40,29 @@ pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<Che
             only_called: is_only_called(function),
             figures,
             as_released: released::figures(function, usage, &summary, figures),
+            least_occupancy: function.target().zip(usage.registers()).map_or(0, |(target, counts)| {
+                waves_in_smallest_groups(
+                    &usage.residency(Budget::new(target, function.header.launch)),
+                    counts,
+                )
+            }),
+            has_descriptor: usage.descriptor.is_some(),
+            lacks_descriptor: descriptor::is_missing(function, usage),
+            doubt: first_doubt(input, function),
             baseline: None,
             failures: descriptor::overruns(usage).collect(),
         }
     });
     Ok(functions.collect())
+}
+
+/// The first warning within a function that was not understood.
+fn first_doubt(input: &Input, function: &Function) -> Option<String> {
+    let diagnostics = if function.approximate { input.diagnostics() } else { &[] };
+    let first = diagnostics
+        .iter()
+        .find(|found| found.severity == Severity::Warning && function.lines.contains(&found.line))?;
+    Some(format!("line {}: {}", first.line, first.message))
 }
 
 pub fn read_baseline(json: &str) -> Result<Vec<CheckedFunction>, String> {
@@ -67,15 +88,25 @@ pub fn judge(
             limits.bounds.iter().filter(|(bound, _)| metrics_of(function).any(|metric| metric == *bound));
         let mut failures: Vec<String> =
             bounds.filter_map(|&(metric, limit)| breach(function, metric, limit)).collect();
-        if !function.figures.exact {
-            failures.push(
-                "some of its text or a callee's was not understood, so its figures cannot be trusted".into(),
-            );
+        let is_excused = limits.bounds.is_empty() && released::was_trusted(function);
+        if !function.figures.exact && !is_excused {
+            let doubt = function.doubt.as_ref().map(|doubt| format!(" ({doubt})")).unwrap_or_default();
+            failures.push(format!(
+                "some of its text or a callee's was not understood, so its figures cannot be trusted{doubt}"
+            ));
         }
         function.failures.splice(0..0, failures);
     }
     let passed = unreadable.is_empty() && functions.iter().all(|function| function.failures.is_empty());
-    CheckReport { version: VERSION, passed, functions, unreadable, gone: gone.unwrap_or_default() }
+    let notes = [
+        (functions.iter().any(|function| function.lacks_descriptor), descriptor::WITHOUT_DESCRIPTOR),
+        (
+            baseline.is_some_and(|saved| saved.iter().any(|saved| released::is_released(&saved.figures))),
+            released::ADVICE,
+        ),
+    ];
+    let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect();
+    CheckReport { version: VERSION, passed, functions, unreadable, gone: gone.unwrap_or_default(), notes }
 }
 
 /// What a function is held to. One that is only called runs in its caller's waves.
@@ -104,13 +135,13 @@ fn breach(function: &CheckedFunction, metric: Metric, limit: u32) -> Option<Stri
             cause(function, metric)
         ));
     }
-    unknown_part(function, metric).map(|why| cannot_check(metric, why))
+    unknown_part(function, metric, limit).map(|why| cannot_check(metric, why))
 }
 
-/// Why the true figure may be worse than the one that the input gives.
-pub(super) fn unknown_part(function: &CheckedFunction, metric: Metric) -> Option<&'static str> {
+/// Why the true figure may be worse than `limit`, though the one that the input gives is not.
+pub(super) fn unknown_part(function: &CheckedFunction, metric: Metric, limit: u32) -> Option<&'static str> {
     let bears_on_metric = |unknown: &&Unknown| match metric {
-        Metric::Occupancy => true,
+        Metric::Occupancy => **unknown != Unknown::WorkGroupSize || limit > function.least_occupancy,
         Metric::Spills => false,
         _ => **unknown == Unknown::Callees,
     };
@@ -120,6 +151,7 @@ pub(super) fn unknown_part(function: &CheckedFunction, metric: Metric) -> Option
     Some(match function.unknown.iter().find(bears_on_metric)? {
         Unknown::LdsSize => "the input does not give the whole size of its LDS; give --lds",
         Unknown::WaveSize => "the input does not show its wave size; give --wave-size",
+        Unknown::WorkGroupSize => "the input does not give its work-group size; give --work-group-size",
         Unknown::Callees => "it calls a function that is not in the input",
     })
 }

@@ -85,7 +85,7 @@ pub fn explanation_text(out: &mut impl Write, report: &ExplainReport, every_valu
     if let Some(budget) = &summary.budget {
         writeln!(out, "\nBudget")?;
         budget.sentences().iter().try_for_each(|sentence| writeln!(out, "  {sentence}"))?;
-        if let Some(goal) = summary.goal(explanation.resource) {
+        if let Some(goal) = summary.goal(explanation.resource).filter(|_| !explanation.stretches.is_empty()) {
             writeln!(out, "  Over {}:", goal.ceiling)?;
         }
         for stretch in &explanation.stretches {

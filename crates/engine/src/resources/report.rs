@@ -12,6 +12,7 @@ use lanescope_target::RegFile;
 use super::reasons::at_instruction;
 use super::{Resources, agprs, spills};
 use crate::Analysis;
+use crate::verdict::notes::GUESSED_SPILLS;
 use crate::verdict::standing::Standing;
 use crate::verdict::{descriptor, target_report};
 
@@ -162,13 +163,6 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
         }
     }
     notes.extend(descriptor::notes(function, usage));
-    if function.form == Form::Assembly && is_entry(function) && stated.is_empty() {
-        notes.push(
-            "With no descriptor or metadata, the counts are those that the code names. \
-             Unused inputs, or a maximum of waves-per-eu, may have the kernel given more."
-                .into(),
-        );
-    }
     notes.extend(stated.assumption.clone());
     if let Some((reported, line)) = stated
         .with_line(Figure::Occupancy)
@@ -180,9 +174,7 @@ fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>
         ));
     }
     if spills.scratch_is_inferred {
-        notes.push(
-            "Without llc's comments, every scratch access at a fixed address is taken for a spill.".into(),
-        );
+        notes.push(GUESSED_SPILLS.into());
     }
     notes
 }

@@ -1,11 +1,11 @@
 //! A function against its limit: what it needs, and the nearest saving that changes something.
 
-use lanescope_analysis::resources::Basis;
+use lanescope_analysis::resources::{Basis, combined};
 use lanescope_analysis::{Held, Limit, LimitCause, Need, Peaks};
 use lanescope_ir::Arrange;
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{BudgetReport, Goal, NextStep, Outcome, Resource};
-use lanescope_target::{AgprFile, Amount, OpcodeFlags, RegFile, RegisterCounts, Residency};
+use lanescope_target::{AgprFile, Amount, Budget, OpcodeFlags, RegFile, RegisterCounts, Residency};
 
 use super::standing::{Standing, limiter, next_step};
 
@@ -19,6 +19,8 @@ pub(super) struct Plan {
     pub is_at_limit: bool,
     /// Whether they spill for want of room, be the limit known or not.
     pub lacks_room: bool,
+    /// Whether it makes calls, and has room for all its values but for those.
+    pub spills_for_calls: bool,
     pub goals: Vec<Goal>,
     pub next_step: Option<NextStep>,
 }
@@ -36,7 +38,7 @@ impl Plan {
             need.counts.vector = demand.vector.registers;
             need.extra_sgprs = held.sgprs.saturating_sub(usage.counts[RegFile::Sgpr].registers);
             need.counts.sgprs = demand.sgpr.registers + need.extra_sgprs;
-            let held = held_by(standing, demand);
+            let held = held_by(standing, demand, need.extra_sgprs);
             let limit = Limit::of_allocated(function, held)?;
             (
                 limit,
@@ -51,11 +53,15 @@ impl Plan {
             need,
             is_at_limit,
             lacks_room,
+            spills_for_calls: !lacks_room
+                && function.has_any(OpcodeFlags::CALL)
+                && standing.spills_own_vectors(),
             goals: Vec::new(),
             next_step: None,
         };
         plan.aim_to_end_spilling(standing, live, demand);
-        if !lacks_room {
+        // A saving goes to the spills first, and how much they take is not known.
+        if !lacks_room && !standing.spills_own_vectors() && usage.spilling_callee.is_none() {
             plan.next_step = next_step(&residency, held, !standing.unknown.is_empty());
             plan.aim_for_next_step(standing, demand);
         }
@@ -66,6 +72,24 @@ impl Plan {
 
     pub fn limits(&self) -> RegisterCounts {
         self.limit.counts(self.need.extra_sgprs)
+    }
+
+    /// The numbered SGPRs that it needs and may use, where the second are too few.
+    pub fn sgpr_shortage(&self) -> Option<(u32, u32)> {
+        let is_short =
+            |goal: &Goal| goal.resource == Resource::Scalar && goal.outcome == Outcome::EndsSpilling;
+        let extras = self.need.extra_sgprs;
+        self.goals
+            .iter()
+            .any(is_short)
+            .then(|| (self.need.counts.sgprs - extras, self.limits().sgprs - extras))
+    }
+
+    /// Whether the waves that it must leave room for keep its SGPRs under what a wave can address.
+    pub fn has_lowered_sgpr_limit(&self) -> bool {
+        let (budget, extras) = (self.limit.budget, self.need.extra_sgprs);
+        budget.sgpr_limit(extras)
+            < Budget { waves_per_eu: (1, budget.waves_per_eu.1), ..budget }.sgpr_limit(extras)
     }
 
     fn aim_to_end_spilling(&mut self, standing: &Standing<'_>, live: &Peaks, demand: &Peaks) {
@@ -91,24 +115,29 @@ impl Plan {
         let usage = standing.usage;
         // On gfx908 the av_* values that have overflowed into the AGPRs must go too.
         let has_own_file = self.residency.budget.target.processor.agprs() == AgprFile::Separate;
-        let may_overflow = step.vector > 0 && has_own_file && usage.basis == Basis::Pressure;
+        let may_overflow = has_own_file && usage.basis == Basis::Pressure;
         let overflow = if may_overflow { demand.vgpr.registers.saturating_sub(self.held.vector) } else { 0 };
-        step.vector += overflow;
+        let (need, held) = (self.need.counts, self.held);
         let savings = [
             (
                 Resource::Vector,
                 RegFile::Vgpr,
-                step.vector,
-                self.held.vector + overflow,
+                &mut step.vector,
+                need.vector + overflow,
+                held.vector,
                 demand.vector.registers + overflow,
             ),
-            (Resource::Scalar, RegFile::Sgpr, step.sgprs, self.held.sgprs, demand.sgpr.registers),
+            (Resource::Scalar, RegFile::Sgpr, &mut step.sgprs, need.sgprs, held.sgprs, demand.sgpr.registers),
         ];
-        for (resource, file, fewer, held, peak) in savings.into_iter().filter(|saving| saving.2 > 0) {
+        for (resource, file, fewer, needed, held, peak) in savings.into_iter().filter(|saving| *saving.2 > 0)
+        {
+            let most = held - *fewer;
+            // What waits in lanes or AGPRs would take the place of anything that is freed.
+            *fewer += needed.saturating_sub(held);
             // Where a callee or an input sets the count, the function's own code need only fit under it.
             let is_own = usage.own[file].registers >= usage.counts[file].registers;
-            let ceiling = if is_own { peak } else { held }.saturating_sub(fewer);
-            self.goals.push(Goal { resource, fewer, ceiling, outcome: Outcome::Waves(step.waves) });
+            let ceiling = if is_own { peak.saturating_sub(*fewer) } else { most };
+            self.goals.push(Goal { resource, fewer: *fewer, ceiling, outcome: Outcome::Waves(step.waves) });
         }
     }
 
@@ -148,13 +177,26 @@ impl Plan {
     }
 }
 
-fn held_by(standing: &Standing<'_>, demand: &Peaks) -> Held {
+fn held_by(standing: &Standing<'_>, demand: &Peaks, extra_sgprs: u32) -> Held {
     let (function, usage) = (standing.function, standing.usage);
-    let counts = if usage.basis == Basis::Reported { &usage.counts } else { &usage.own };
-    let (vgprs, agprs) = (counts[RegFile::Vgpr].registers, counts[RegFile::Agpr].registers);
-    // Values are also spilled to outlive a call, however many registers are free.
-    let is_for_calls = function.has_any(OpcodeFlags::CALL) && demand.vector.registers <= vgprs + agprs;
-    Held { vgprs, agprs, spills: standing.spills_own_vectors() && !is_for_calls }
+    let is_reported = usage.basis == Basis::Reported;
+    let counts = if is_reported { &usage.counts } else { &usage.own };
+    let [sgprs, vgprs, agprs] = RegFile::COUNTED.map(|file| counts[file].registers);
+    let needed = demand.vector.registers;
+    // Values are also spilled to outlive a call and, without optimisation, every branch.
+    let has_room = (function.has_any(OpcodeFlags::CALL) && needed <= vgprs + agprs)
+        || (!is_reported && needed < vgprs / 4 * 3);
+    // On gfx908, what no VGPR is left for waits in an AGPR, whether or not llc calls that a spill.
+    let overflows = standing.totals.agpr.spilt > 0
+        && Limit::stated(function).is_some_and(|limit| needed > limit.vector());
+    Held {
+        vgprs,
+        agprs,
+        spills: (standing.spills_own_vectors() && !has_room) || overflows,
+        falls_short: needed > combined(function.target(), vgprs, agprs),
+        full_sgprs: (standing.spills_own_sgprs() && demand.sgpr.registers > sgprs)
+            .then_some((sgprs, extra_sgprs)),
+    }
 }
 
 /// What follows "the limit is set by".

@@ -1,11 +1,11 @@
 //! The verdict's first line: spills, what the function needs, its limit, its waves, and the saving.
 
-use lanescope_analysis::resources::Basis;
+use lanescope_analysis::resources::{Basis, Origin};
 use lanescope_ir::Form;
 use lanescope_protocol::resources::SpillCount;
 use lanescope_protocol::wording::{capitalised, count};
-use lanescope_protocol::{Clause, Limiter, Outcome, Resource, Summary, Topic};
-use lanescope_target::LaunchSize;
+use lanescope_protocol::{Clause, Limiter, Resource, Summary, Topic};
+use lanescope_target::{LaunchSize, RegFile};
 
 use super::budget::set_by;
 use super::{Facts, descriptor};
@@ -16,7 +16,7 @@ pub(super) fn clauses(facts: &Facts<'_>, summary: &Summary) -> Vec<Clause> {
         (Topic::Spills, spills(facts, summary)),
         (Topic::Peak, peak(facts, summary)),
         (Topic::Counts, counts(facts, summary)),
-        (Topic::Limit, limit(facts)),
+        (Topic::Limit, limit(facts, summary)),
         (Topic::Occupancy, occupancy(facts, summary)),
         (Topic::Saving, saving(facts)),
     ];
@@ -28,30 +28,45 @@ pub(super) fn clauses(facts: &Facts<'_>, summary: &Summary) -> Vec<Clause> {
     clauses
 }
 
-fn spills(Facts { standing, plan, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {
+fn spills(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {
     let (totals, for_caller) = (standing.totals, standing.for_caller);
     let has_code = standing.function.form != Form::Report;
     let vector = summary.vgpr_spills.filter(|spilled| *spilled > 0).map(|spilled| {
         // The compiler also counts a spill that it found a free AGPR for.
         let to_agprs = spilled.saturating_sub(totals.scratch.spilt).min(totals.agpr.spilt);
         let to_agprs = (to_agprs > 0).then(|| format!("{to_agprs} to AGPRs"));
-        let details =
-            to_agprs.into_iter().chain(details(totals.scratch, for_caller.scratch).filter(|_| has_code));
+        let details = to_agprs.into_iter().chain(details(standing.vector, for_caller.scratch));
         with_details(count(spilled, "vector register"), details.collect())
     });
     let scalar = summary.sgpr_spills.filter(|spilled| *spilled > 0).map(|spilled| {
-        with_details(
-            count(spilled, "SGPR"),
-            details(totals.lane, for_caller.lane).filter(|_| has_code).into_iter().collect(),
-        )
+        with_details(count(spilled, "SGPR"), details(totals.lane, for_caller.lane).into_iter().collect())
     });
-    if let Some(both) =
-        vector.into_iter().chain(scalar).reduce(|vector, scalar| format!("{vector} and {scalar}"))
-    {
-        return Some(format!("spills {both}"));
+    let verb = if standing.spills_are_guessed && vector.is_some() { "seems to spill" } else { "spills" };
+    // Only where the banks have a file each does a value in an AGPR add to the demand.
+    let parked =
+        (vector.is_none() && totals.agpr.spilt > 0 && summary.demand > summary.peak_vector).then(|| {
+            format!(
+                "parks {} in AGPRs ({} in loops)",
+                count(totals.agpr.spilt, "vector register"),
+                count(totals.agpr.in_loops, "move")
+            )
+        });
+    let own = vector.into_iter().chain(scalar).reduce(|vector, scalar| format!("{vector} and {scalar}"));
+    let callee = standing
+        .usage
+        .spilling_callee
+        .map(|callee| format!("calls {}, which spills", module.functions[callee].name));
+    let all = own.map(|own| format!("{verb} {own}")).into_iter().chain(parked).chain(callee);
+    if let Some(all) = all.reduce(|one, other| format!("{one}, and {other}")) {
+        return Some(all);
     }
-    if plan.as_ref().is_some_and(|plan| plan.is_at_limit) {
-        return Some("must spill in this order".into());
+    // The allocator may yet make a value again, and not spill it.
+    match plan.as_ref().filter(|_| standing.usage.basis == Basis::Pressure) {
+        Some(plan) if plan.is_at_limit => return Some("likely to spill in this order".into()),
+        Some(plan) if plan.sgpr_shortage().is_some() => {
+            return Some("likely to spill SGPRs in this order".into());
+        }
+        _ => {}
     }
     let scratch =
         standing.usage.scratch_bytes.filter(|bytes| *bytes > 0 && !has_code && summary.vgpr_spills.is_none());
@@ -84,7 +99,7 @@ fn peak(Facts { standing, .. }: &Facts<'_>, summary: &Summary) -> Option<String>
     Some(format!("{verb} {about}{} at line {}{depth}", count(registers, resource.noun()), at.line))
 }
 
-fn counts(Facts { standing, plan, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {
+fn counts(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {
     let usage = standing.usage;
     match usage.basis {
         Basis::Pressure => None,
@@ -92,8 +107,13 @@ fn counts(Facts { standing, plan, .. }: &Facts<'_>, summary: &Summary) -> Option
             let held =
                 if summary.focus() == Resource::Vector { usage.total_vgprs } else { usage.total_sgprs };
             let is_said_by_limit = plan.as_ref().is_some_and(|plan| plan.is_at_limit);
+            let file = if summary.focus() == Resource::Vector { RegFile::Vgpr } else { RegFile::Sgpr };
+            let reason = match usage.counts[file].origin {
+                Origin::Callee(callee) => format!(", for its callee {}", module.functions[callee].name),
+                _ => String::new(),
+            };
             held.filter(|_| !is_said_by_limit && summary.instruction_count > 0)
-                .map(|held| format!("{held} allocated"))
+                .map(|held| format!("{held} allocated{reason}"))
         }
         Basis::Reported => {
             let known = [(usage.total_vgprs, "vector register"), (usage.total_sgprs, "SGPR")];
@@ -107,19 +127,29 @@ fn counts(Facts { standing, plan, .. }: &Facts<'_>, summary: &Summary) -> Option
     }
 }
 
-fn limit(Facts { standing, plan, .. }: &Facts<'_>) -> Option<String> {
+fn limit(Facts { standing, plan, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {
     let plan = plan.as_ref()?;
     if plan.is_at_limit {
         return Some(format!("limit {}, set by {}", plan.limit.vector(), set_by(&plan.limit)));
     }
-    let scalar = plan.goals.iter().any(|goal| goal.outcome == Outcome::EndsSpilling);
     if plan.lacks_room {
-        Some("the input does not show which limit made it spill".into())
-    } else if standing.spills_own_vectors() {
-        Some("the spills keep values across calls".into())
-    } else {
-        scalar.then(|| format!("needs {} SGPRs, limit {}", plan.need.counts.sgprs, plan.limits().sgprs))
+        return Some("the input does not show which limit made it spill".into());
     }
+    if plan.spills_for_calls {
+        return Some("the spills keep values across calls".into());
+    }
+    if standing.spills_own_vectors() && !standing.spills_are_guessed {
+        return Some("it spills with registers to spare, as code built without optimisation does".into());
+    }
+    let (needed, limit) = plan.sgpr_shortage()?;
+    let needs =
+        if summary.focus() == Resource::Scalar { String::new() } else { format!("needs {needed} SGPRs, ") };
+    let cause = if plan.has_lowered_sgpr_limit() {
+        format!(", set by {}", set_by(&plan.limit))
+    } else {
+        String::new()
+    };
+    Some(format!("{needs}limit {limit}{cause}"))
 }
 
 fn occupancy(Facts { standing, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {

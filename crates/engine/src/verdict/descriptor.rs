@@ -1,31 +1,46 @@
-//! Where the kernel descriptor is at odds with the code or with the metadata.
+//! Where the kernel descriptor is missing, or at odds with the code or with the metadata.
 
-use lanescope_analysis::resources::{Shortfall, Usage};
-use lanescope_ir::{Figure, Function};
+use lanescope_analysis::resources::{Origin, Shortfall, Usage, is_entry};
+use lanescope_ir::{Figure, Form, Function};
 use lanescope_protocol::wording::capitalised;
 use lanescope_target::RegFile;
+
+pub(crate) const WITHOUT_DESCRIPTOR: &str = "Without the kernel descriptor, the counts are the least that the \
+    kernel is given. llvm-objdump -D lists it.";
+
+/// Whether it is a kernel in a listing or metadata that would not show unused registers or padding.
+pub(crate) fn is_missing(function: &Function, usage: &Usage) -> bool {
+    let by_compiler = [Figure::Occupancy, Figure::Vgprs, Figure::DescriptorLeastVgprs];
+    matches!(function.form, Form::Assembly | Form::Report)
+        && is_entry(function)
+        && usage.descriptor.is_none()
+        && by_compiler.iter().all(|figure| function.header.stated.get(*figure).is_none())
+}
 
 /// A clause for each register file that the code runs past the end of.
 pub(crate) fn overruns(usage: &Usage) -> impl Iterator<Item = String> {
     let shortfalls = usage.descriptor.iter().flat_map(|descriptor| &descriptor.shortfalls);
-    shortfalls.map(|&Shortfall { file, given, line }| {
-        let last = file.short_name(usage.own[file].registers - 1);
-        format!("the code names {last}, but its descriptor gives only {given} (line {line})")
+    shortfalls.map(|&Shortfall { file, named, given, line }| {
+        let last = file.short_name(named - 1);
+        let subject = if named > usage.own[file].registers { "a callee" } else { "the code" };
+        format!("{subject} names {last}, but its descriptor gives only {given} (line {line})")
     })
 }
 
 pub(crate) fn notes(function: &Function, usage: &Usage) -> Vec<String> {
     let overruns = overruns(usage).map(|overrun| capitalised(overrun) + ".");
-    overruns.chain(disagreements(function, usage)).collect()
+    overruns.chain(caveats(function, usage)).collect()
 }
 
-pub(super) fn disagreements(function: &Function, usage: &Usage) -> Vec<String> {
-    let stated = &function.header.stated;
+pub(super) fn caveats(function: &Function, usage: &Usage) -> Vec<String> {
+    if is_missing(function, usage) {
+        return vec![WITHOUT_DESCRIPTOR.into()];
+    }
+    let (stated, sgprs) = (&function.header.stated, usage.counts[RegFile::Sgpr]);
     let rules = usage.descriptor.as_ref().is_some_and(|descriptor| descriptor.rules);
     // Authors count SGPRs with the extras or without.
-    let sgprs_differ = stated.get(Figure::Sgprs).is_some_and(|reported| {
-        usage.total_sgprs != Some(reported) && usage.counts[RegFile::Sgpr].registers != reported
-    });
+    let sgprs_differ = matches!(sgprs.origin, Origin::Descriptor(_))
+        && ![usage.total_sgprs, Some(sgprs.registers)].contains(&stated.get(Figure::Sgprs));
     let pairs = [
         (Figure::DescriptorVgprs, Figure::TotalVgprs, "vector registers", rules),
         (Figure::DescriptorSgprs, Figure::Sgprs, "SGPRs", sgprs_differ),

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 use lanescope_analysis::resources::{Basis, Usage};
 use lanescope_analysis::{Direction, Limit, Peaks};
-use lanescope_ir::{self as ir, Form, Function};
+use lanescope_ir::{self as ir, Form, Function, Module};
 use lanescope_protocol::resources::Allocation;
 use lanescope_protocol::{Banks, Summary, TargetReport, TargetSource, Tracker, Unknown, Verdict};
 use lanescope_target::{AgprFile, OpcodeFlags};
@@ -23,6 +23,7 @@ use standing::Standing;
 
 /// All that the verdict is worded from.
 struct Facts<'a> {
+    module: &'a Module,
     standing: Standing<'a>,
     /// Of live registers, and of demand.
     live: Peaks,
@@ -69,7 +70,7 @@ impl<'a> Analysis<'a> {
         let standing =
             Standing::new(function, &usage, &self.demand().spills, self.loops, &self.input.settings);
         let plan = Plan::new(&standing, &live, &demand);
-        let facts = Facts { standing, live, demand, plan };
+        let facts = Facts { module: &self.input.module, standing, live, demand, plan };
         let mut summary = self.figures_of(&facts);
         summary.verdict = Verdict {
             clauses: clauses::clauses(&facts, &summary),
@@ -82,7 +83,7 @@ impl<'a> Analysis<'a> {
         (summary, facts.plan.map(|plan| plan.limit))
     }
 
-    fn figures_of(&self, Facts { standing, live, demand, plan }: &Facts<'_>) -> Summary {
+    fn figures_of(&self, Facts { standing, live, demand, plan, .. }: &Facts<'_>) -> Summary {
         let (function, usage) = (self.function, standing.usage);
         let has_code = function.form != Form::Report;
         let allocation = || Allocation {

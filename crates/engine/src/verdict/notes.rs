@@ -3,14 +3,19 @@
 use lanescope_analysis::LimitCause;
 use lanescope_analysis::resources::Basis;
 use lanescope_protocol::wording::count;
-use lanescope_target::{AgprFile, Difference, LaunchSize, Limiter, RegFile, RegisterCounts, Residency};
+use lanescope_target::{
+    AgprFile, Difference, LaunchSize, Limiter, OpcodeFlags, RegFile, RegisterCounts, Residency,
+};
 
 use super::budget::Plan;
 use super::{Facts, descriptor};
 
+pub(crate) const GUESSED_SPILLS: &str = "Without llc's comments, whatever is stored and loaded at a fixed address in scratch is taken for a spill.";
+
 pub(super) fn notes(facts: &Facts<'_>) -> Vec<String> {
     let standing = &facts.standing;
-    let mut notes = descriptor::disagreements(standing.function, standing.usage);
+    let mut notes = descriptor::caveats(standing.function, standing.usage);
+    notes.extend(standing.spills_are_guessed.then(|| GUESSED_SPILLS.into()));
     let Some(plan) = &facts.plan else { return notes };
     notes.extend(standing.unknown.iter().map(|unknown| unknown.advice().into()));
     notes.extend(standing.function.header.stated.assumption.clone());
@@ -66,10 +71,11 @@ fn after_allocation(Facts { standing, demand, .. }: &Facts<'_>, plan: &Plan) -> 
     let allowed =
         plan.residency.occupancy(RegisterCounts { sgprs: needed.sgprs.min(plan.held.sgprs), ..needed }).waves;
     (Some(allowed) > standing.waves() && standing.usage.own == standing.usage.counts).then(|| {
-        format!(
-            "The pressure alone would allow {}: allocation left gaps, which Resources shows.",
-            count(allowed, "wave")
-        )
+        let cause = match standing.function.has_any(OpcodeFlags::CALL) {
+            true => "only some registers keep their values across a call",
+            false => "allocation left gaps, which Resources shows",
+        };
+        format!("The pressure alone would allow {}: {cause}.", count(allowed, "wave"))
     })
 }
 

@@ -1,7 +1,7 @@
-//! What to try when vector registers spill, in the terms of the user's own source.
+//! What to try when registers spill, in the terms of the user's own source.
 
 use lanescope_analysis::LimitCause;
-use lanescope_analysis::resources::Basis;
+use lanescope_analysis::resources::{Basis, is_only_called};
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{Outcome, Resource, Unknown};
 use lanescope_target::{Amount, Budget, Launch, RegisterCounts, Residency};
@@ -10,7 +10,10 @@ use super::Facts;
 use super::budget::Plan;
 
 pub(super) fn remedy(facts: &Facts<'_>) -> Option<String> {
-    let plan = facts.plan.as_ref().filter(|plan| plan.is_at_limit)?;
+    let plan = facts.plan.as_ref()?;
+    if !plan.is_at_limit {
+        return more_sgprs(plan);
+    }
     let goal = plan
         .goals
         .iter()
@@ -28,6 +31,31 @@ pub(super) fn remedy(facts: &Facts<'_>) -> Option<String> {
     })
 }
 
+/// The highest waves-per-eu under which its SGPRs fit or, failing that, that gives the most.
+fn more_sgprs(plan: &Plan) -> Option<String> {
+    let (needed, now) = plan.sgpr_shortage().filter(|_| plan.limit.cause == LimitCause::WavesPerEu)?;
+    let (budget, extras) = (plan.limit.budget, plan.need.extra_sgprs);
+    let limit_at =
+        |waves| Budget { waves_per_eu: (waves, budget.waves_per_eu.1), ..budget }.sgpr_limit(extras);
+    let options = budget.waves_for_one_group()..budget.waves_per_eu.0;
+    let waves =
+        options.max_by_key(|waves| limit_at(*waves).min(needed)).filter(|waves| limit_at(*waves) > now)?;
+    let counts = RegisterCounts { sgprs: limit_at(waves).min(needed) + extras, ..plan.held };
+    let [then, before] = [counts, plan.held].map(|counts| plan.residency.occupancy(counts).waves);
+    Some(format!(
+        "Try waves_per_eu={waves}: the SGPR limit rises to {}, {}.",
+        limit_at(waves),
+        cost_in_waves(before, then)
+    ))
+}
+
+fn cost_in_waves(now: u32, then: u32) -> String {
+    match then >= now {
+        true => "at no cost in waves".into(),
+        false => format!("for {} in place of {now}", count(then, "wave")),
+    }
+}
+
 /// Settings under which the allocator may use more registers.
 struct Lifting {
     limit: u32,
@@ -41,14 +69,14 @@ struct Lifting {
 }
 
 impl Lifting {
-    /// Of the settings that give room for the demand or, failing that, the most room: the one that
-    /// keeps the most waves, and then the smallest change.
+    /// Of the settings that give room for the demand or, failing that, the most room: one that
+    /// leaves the work-group alone, then the one that keeps the most waves, then the smallest change.
     fn new(facts: &Facts<'_>, plan: &Plan) -> Option<Self> {
         let (budget, now) = (&plan.limit.budget, plan.limit.vector());
         let wanted = wanted_registers(facts, plan).max(now + 1).min(budget.addressable_vector());
         let options = (1..=budget.waves_per_eu.0)
             .filter_map(|least_waves| Self::with_room_for(plan, wanted, least_waves));
-        options.max_by_key(Self::waves)
+        options.max_by_key(|option| (option.work_group_size.is_none(), option.waves()))
     }
 
     fn waves(&self) -> u32 {
@@ -90,22 +118,29 @@ impl Lifting {
             _ if needed <= self.limit => format!(", room for the {needed} that it needs"),
             _ => format!(", still {} short", needed - self.limit),
         };
+        // LLVM compiles a function that others can see for the default work-group size.
+        let place = if is_only_called(facts.standing.function) {
+            " in its kernels, with this function static"
+        } else {
+            ""
+        };
         format!(
-            "Try {}: the limit rises to {}{room}, {}.",
-            self.setting(plan),
+            "Try {}{place}: the limit rises to {}{room}, {}.",
+            self.setting(facts, plan),
             self.limit,
             self.cost(facts, plan)
         )
     }
 
-    fn setting(&self, plan: &Plan) -> String {
+    fn setting(&self, facts: &Facts<'_>, plan: &Plan) -> String {
         let (budget, waves) = (&plan.limit.budget, self.least_waves);
         let threads = self.work_group_size.unwrap_or(budget.work_group_size.1);
         let warps = threads.div_ceil(budget.target.wave_size);
         let smaller = format!(
             "work-groups of {threads} (__launch_bounds__({threads}) in HIP; in Triton, num_warps={warps} on a tile cut to match)"
         );
-        let fewer = format!("waves_per_eu={waves} (in HIP, __launch_bounds__({threads}, {waves}))");
+        let bound = budget.launch.work_group_size.map_or("threads".into(), |_| threads.to_string());
+        let fewer = format!("waves_per_eu={waves} (in HIP, __launch_bounds__({bound}, {waves}))");
         match (plan.limit.cause, self.work_group_size) {
             (LimitCause::NumVgpr, _) if waves == budget.waves_per_eu.0 => "it without amdgpu_num_vgpr".into(),
             (LimitCause::AgprAlloc, _) if waves == budget.waves_per_eu.0 => {
@@ -122,18 +157,20 @@ impl Lifting {
             (_, Some(_)) if plan.limit.cause == LimitCause::WavesPerEu || budget.honours_waves_per_eu => {
                 format!("{smaller} with waves_per_eu={waves}")
             }
+            // Only attributes would show one that asks for no more waves than the group does.
+            (_, Some(_)) if facts.standing.function.header.attributes.is_none() => {
+                format!("{smaller} and no waves_per_eu above {waves}")
+            }
             (_, Some(_)) => smaller,
         }
     }
 
     fn cost(&self, facts: &Facts<'_>, plan: &Plan) -> String {
         let (now, then) = (plan.residency.occupancy(plan.held).waves, self.waves());
-        if then >= now {
-            return "at no cost in waves".into();
-        }
-        let cost = format!("for {} in place of {now}", count(then, "wave"));
-        let is_lds_open =
-            facts.standing.unknown.contains(&Unknown::LdsSize) && self.work_group_size.is_none();
+        let cost = cost_in_waves(now, then);
+        let is_lds_open = then < now
+            && facts.standing.unknown.contains(&Unknown::LdsSize)
+            && self.work_group_size.is_none();
         match plan.residency.most_for(Amount::Lds, then + 1).filter(|_| is_lds_open) {
             Some(bytes) => format!("{cost}; with over {bytes} bytes of LDS, at no cost"),
             None => cost,

@@ -4,7 +4,7 @@ use lanescope_analysis::Loops;
 use lanescope_analysis::resources::{Basis, Usage, is_entry};
 use lanescope_analysis::spills::{self, Spills};
 use lanescope_ir::{Figure, Form, Function, TargetSource};
-use lanescope_protocol::resources::{SpillKind, SpillTotals};
+use lanescope_protocol::resources::{SpillCount, SpillKind, SpillTotals};
 use lanescope_protocol::{Limiter, NextStep, Settings, Unknown};
 use lanescope_target::{self as target, Budget, Occupancy, PhysReg, RegisterCounts, Residency, Special};
 
@@ -13,8 +13,12 @@ pub(crate) struct Standing<'a> {
     pub usage: &'a Usage,
     /// What the code shows.
     pub totals: SpillTotals,
-    /// The part of those that is only saved for a caller.
+    /// Those to scratch, and those to AGPRs that llc counts as spills too.
+    pub vector: SpillCount,
+    /// The part of `totals` that is only saved for a caller.
     pub for_caller: SpillTotals,
+    /// Set where only their fixed addresses tell the spills from other uses of scratch.
+    pub spills_are_guessed: bool,
     /// `None` until the processor and the counts are known.
     pub resident: Option<(Residency, RegisterCounts)>,
     pub unknown: Vec<Unknown>,
@@ -28,30 +32,41 @@ impl<'a> Standing<'a> {
         loops: &Loops,
         settings: &Settings,
     ) -> Self {
-        let (mut totals, mut for_caller) = Default::default();
+        let (mut totals, mut for_caller) = (SpillTotals::default(), SpillTotals::default());
+        let mut vector = SpillCount::default();
         for (spill, depth) in with_depths(function, spills, loops) {
-            add(&mut totals, spill, depth);
+            let kind = spill_kind(spill.kind);
+            add(totals.of_mut(kind), spill, depth);
+            if spill.is_vector_spill(function) {
+                add(&mut vector, spill, depth);
+            }
             if spill.is_for_caller {
-                add(&mut for_caller, spill, depth);
+                add(for_caller.of_mut(kind), spill, depth);
             }
         }
+        let spills_are_guessed =
+            spills.scratch_is_inferred && function.header.stated.get(Figure::VgprSpills).is_none();
         let residency =
             function.target().map(|target| usage.residency(Budget::new(target, function.header.launch)));
         let resident = residency.zip(usage.registers());
         let candidates = [
             (Unknown::LdsSize, settings.lds_bytes.is_none() && lacks_lds_size(function, usage)),
             (Unknown::WaveSize, settings.wave_size.is_none() && lacks_wave_size(function)),
+            (
+                Unknown::WorkGroupSize,
+                resident.is_some_and(|resident| lacks_work_group_size(function, resident)),
+            ),
             (Unknown::Callees, lacks_callees(function, usage)),
         ];
         let unknown =
             candidates.into_iter().filter_map(|(unknown, applies)| applies.then_some(unknown)).collect();
-        Self { function, usage, totals, for_caller, resident, unknown }
+        Self { function, usage, totals, vector, for_caller, spills_are_guessed, resident, unknown }
     }
 
-    /// The one meaning of "spills": 32-bit registers stored to scratch. The compiler's own count stands
+    /// The one meaning of "spills": 32-bit registers stored, as llc counts them. Its own count stands
     /// where the input has it.
     pub fn vgpr_spills(&self) -> Option<u32> {
-        self.spills(Figure::VgprSpills, self.totals.scratch.spilt)
+        self.spills(Figure::VgprSpills, self.vector.spilt)
     }
 
     /// The same of SGPRs, which go to lanes.
@@ -149,8 +164,7 @@ pub(crate) fn with_depths<'a>(
     })
 }
 
-fn add(totals: &mut SpillTotals, spill: &spills::Spill, loop_depth: u32) {
-    let count = totals.of_mut(spill_kind(spill.kind));
+fn add(count: &mut SpillCount, spill: &spills::Spill, loop_depth: u32) {
     let in_loops = if loop_depth > 0 { spill.registers } else { 0 };
     count.in_loops += in_loops;
     if spill.is_reload {
@@ -174,6 +188,20 @@ fn lacks_lds_size(function: &Function, usage: &Usage) -> bool {
     }
     let alignment = header.properties.get("machineFunctionInfo").get("dynLDSAlign").number();
     (header.launch.lds_bytes == 0 && usage.flags.uses_lds) || alignment > Some(1)
+}
+
+/// A descriptor gives the LDS of one work-group, and nothing of how many waves share it.
+fn lacks_work_group_size(function: &Function, (residency, counts): (Residency, RegisterCounts)) -> bool {
+    let header = &function.header;
+    let is_stated = header.launch.work_group_size.is_some() || header.stated.get(Figure::Occupancy).is_some();
+    !is_stated
+        && header.stated.get(Figure::DescriptorLdsBytes) > Some(0)
+        && waves_in_smallest_groups(&residency, counts) < residency.occupancy(counts).waves
+}
+
+/// With one wave to a group, LDS costs the most.
+pub(crate) fn waves_in_smallest_groups(residency: &Residency, counts: RegisterCounts) -> u32 {
+    residency.launched_with(residency.budget.target.wave_size).occupancy(counts).waves
 }
 
 /// Attributes, a RUN line or a report settle it. Otherwise only the masks that the code names do.

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::listing::{Item, is_symbol_byte, split_word};
 use super::operands::tokenise;
+use super::reports::is_resource_symbol;
 
 /// The start of the two symbols in which the assembler counts the registers named so far.
 pub(super) const REGISTER_COUNTER: &str = ".amdgcn.next_free_";
@@ -60,12 +61,12 @@ impl<'a> Constants<'a> {
     /// Follows a line that is no instruction.
     pub fn follow(&mut self, code: &'a str) {
         let (word, rest) = split_word(code);
-        match word {
+        match &*word.to_ascii_lowercase() {
             ".macro" => self.open_macros += 1,
             ".endm" | ".endmacro" => self.open_macros = self.open_macros.saturating_sub(1),
             ".endif" | ".endr" => self.open_conditions = self.open_conditions.saturating_sub(1),
             ".rept" | ".irp" | ".irpc" => self.open_conditions += 1,
-            _ if word.starts_with(".if") && !word.ends_with(':') => self.open_conditions += 1,
+            word if word.starts_with(".if") && !word.ends_with(':') => self.open_conditions += 1,
             ".include" => self.values.clear(),
             ".set" | ".equ" | ".equiv" => self.assign(rest.split_once(',')),
             _ => self.assign(assignment(code)),
@@ -109,10 +110,12 @@ impl<'a> Constants<'a> {
     }
 
     pub fn evaluate(&self, expression: &str) -> Option<i64> {
-        let mut parser = Parser { rest: expression, constants: self, depth: 0 };
-        let value = parser.expression(0)?;
-        let rest = parser.rest.trim_ascii();
-        (rest.is_empty() || rest.starts_with("/*")).then_some(value)
+        Parser { rest: expression, constants: self, depth: 0, has_free_callees: false }.whole()
+    }
+
+    /// The value of llc's expression over callees, were none to take anything.
+    pub fn evaluate_least(&self, expression: &str) -> Option<i64> {
+        Parser { rest: expression, constants: self, depth: 0, has_free_callees: true }.whole()
     }
 }
 
@@ -132,11 +135,25 @@ struct Parser<'t, 'c> {
     rest: &'t str,
     constants: &'c Constants<'c>,
     depth: u32,
+    has_free_callees: bool,
 }
 
-impl Parser<'_, '_> {
+impl<'t> Parser<'t, '_> {
+    fn whole(mut self) -> Option<i64> {
+        self.expression(0).filter(|_| self.ahead().is_empty())
+    }
+
+    /// What is left, from the next token on.
+    fn ahead(&self) -> &'t str {
+        let mut ahead = self.rest.trim_ascii_start();
+        while let Some(comment) = ahead.strip_prefix("/*") {
+            ahead = comment.split_once("*/").map_or("", |(_, rest)| rest.trim_ascii_start());
+        }
+        ahead
+    }
+
     fn take(&mut self, token: &str) -> bool {
-        let after = self.rest.trim_ascii_start().strip_prefix(token);
+        let after = self.ahead().strip_prefix(token);
         self.rest = after.unwrap_or(self.rest);
         after.is_some()
     }
@@ -145,10 +162,10 @@ impl Parser<'_, '_> {
     fn expression(&mut self, outer: u8) -> Option<i64> {
         let mut value = self.term()?;
         loop {
-            let ahead = self.rest.trim_ascii_start();
+            let ahead = self.ahead();
             let operator = OPERATORS.iter().find(|(spelling, ..)| ahead.starts_with(spelling));
             match operator {
-                Some(&(spelling, precedence, apply)) if precedence > outer && !ahead.starts_with("/*") => {
+                Some(&(spelling, precedence, apply)) if precedence > outer => {
                     self.take(spelling);
                     value = apply(value, self.expression(precedence)?)?;
                 }
@@ -181,16 +198,18 @@ impl Parser<'_, '_> {
 
     /// A number, a symbol or a call.
     fn word(&mut self) -> Option<i64> {
-        let (word, rest) = split_symbol(self.rest.trim_ascii_start());
+        let (word, rest) = split_symbol(self.ahead());
         self.rest = rest;
         if word.starts_with(|first: char| first.is_ascii_digit()) {
             return literal(word);
         }
         if !self.take("(") {
-            return self.constants.values.get(word).copied();
+            let of_callee = (self.has_free_callees && is_resource_symbol(word)).then_some(0);
+            return self.constants.values.get(word).copied().or(of_callee);
         }
         let combine: Operation = match word {
             "max" => |a, b| Some(a.max(b)),
+            "totalnumvgprs" if self.has_free_callees => |a, b| Some(a.max(b)),
             "or" => |a, b| Some(a | b),
             "alignto" => {
                 |a, b| a.cast_unsigned().checked_next_multiple_of(b.cast_unsigned())?.try_into().ok()

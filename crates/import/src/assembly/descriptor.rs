@@ -4,6 +4,7 @@ use lanescope_ir::Figure;
 use lanescope_target::{AgprFile, Processor};
 
 use super::constants::{Constants, assignment};
+use super::integer;
 use super::listing::{split_word, symbols, unquoted};
 use super::reports::{Record, Reports, Style, is_resource_symbol};
 use crate::diagnostic::{Diagnostics, Severity, quoted};
@@ -15,7 +16,7 @@ pub(super) const RULING: [Figure; 3] = [Figure::DynamicStack, Figure::WaveSize, 
 /// `amd_kernel_code_t` counts SGPRs in blocks of this many, less one.
 const SGPR_GRANULE: u32 = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Field {
     Plain(Figure),
     /// The descriptor's own figure, and the general one that a later statement may replace.
@@ -26,14 +27,19 @@ enum Field {
     SgprGranules,
 }
 
+const LDS: Field = Field::Shared(Figure::DescriptorLdsBytes, Figure::LdsBytes);
+const SCRATCH: Field = Field::Shared(Figure::DescriptorScratchBytes, Figure::ScratchBytes);
+const VGPRS: Field = Field::Shared(Figure::DescriptorVgprs, Figure::AllocatedVgprs);
+const ZERO_BY_DEFAULT: [Field; 2] = [LDS, SCRATCH];
+
 fn directive_field(name: &str) -> Option<Field> {
     use {Field::*, Figure::*};
     Some(match name.strip_prefix(".amdhsa_")? {
-        "next_free_vgpr" => Shared(DescriptorVgprs, AllocatedVgprs),
+        "next_free_vgpr" => VGPRS,
         "next_free_sgpr" => Plain(DescriptorSgprs),
         "accum_offset" => Plain(AccumOffset),
-        "group_segment_fixed_size" => Shared(DescriptorLdsBytes, LdsBytes),
-        "private_segment_fixed_size" => Shared(DescriptorScratchBytes, ScratchBytes),
+        "group_segment_fixed_size" => LDS,
+        "private_segment_fixed_size" => SCRATCH,
         "reserve_vcc" => Plain(UsesVcc),
         "reserve_flat_scratch" => Plain(UsesFlatScratch),
         "reserve_xnack_mask" => Plain(ReservesXnackMask),
@@ -47,12 +53,12 @@ fn directive_field(name: &str) -> Option<Field> {
 fn kernel_code_field(name: &str) -> Option<Field> {
     use {Field::*, Figure::*};
     Some(match name {
-        "workitem_vgpr_count" => Shared(DescriptorVgprs, AllocatedVgprs),
+        "workitem_vgpr_count" => VGPRS,
         "wavefront_sgpr_count" => Plain(DescriptorTotalSgprs),
         "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => VgprGranules,
         "granulated_wavefront_sgpr_count" | "compute_pgm_rsrc1_sgprs" => SgprGranules,
-        "workgroup_group_segment_byte_size" => Shared(DescriptorLdsBytes, LdsBytes),
-        "workitem_private_segment_byte_size" => Shared(DescriptorScratchBytes, ScratchBytes),
+        "workgroup_group_segment_byte_size" => LDS,
+        "workitem_private_segment_byte_size" => SCRATCH,
         "is_xnack_enabled" => Plain(ReservesXnackMask),
         "is_dynamic_callstack" => Plain(DynamicStack),
         "enable_wgp_mode" | "compute_pgm_rsrc1_wgp_mode" => Plain(PairsComputeUnits),
@@ -77,6 +83,10 @@ pub(super) struct Granules {
 #[derive(Default)]
 pub(super) struct Descriptors {
     in_kernel_code: bool,
+    /// Set while the lines are a disassembler's.
+    pub is_disassembled: bool,
+    /// The sizes that the open `.amdhsa_kernel` has not named so far.
+    omitted: Vec<Field>,
 }
 
 impl Descriptors {
@@ -94,6 +104,13 @@ impl Descriptors {
         let (field, expression) = match word {
             ".amdhsa_kernel" => {
                 reports.new_record(Style::Descriptor, line).name = Some(unquoted(rest));
+                self.omitted = ZERO_BY_DEFAULT.into();
+                return true;
+            }
+            ".end_amdhsa_kernel" => {
+                for field in self.omitted.drain(..) {
+                    reports.open_record(Style::Descriptor, line).take_field(field, 0, line.number);
+                }
                 return true;
             }
             ".amd_kernel_code_t" => {
@@ -112,6 +129,7 @@ impl Descriptors {
             },
         };
         let Some(field) = field else { return true };
+        self.omitted.retain(|omitted| *omitted != field);
         // Lines picked out of many descriptors repeat a figure, and each repeat is another kernel's.
         let record = match field {
             Field::Plain(figure) | Field::Shared(figure, _) if !self.in_kernel_code => {
@@ -121,8 +139,21 @@ impl Descriptors {
         };
         let value = constants.evaluate(expression).and_then(|value| u32::try_from(value).ok());
         match value.filter(|_| !constants.is_conditional()) {
-            Some(value) => record.take_field(field, value, line.number),
-            None if is_over_callees(expression) => {}
+            Some(value) => {
+                record.take_field(field, value, line.number);
+                if self.is_disassembled {
+                    record.stated.set(Figure::DescriptorIsRounded, 1, line.number);
+                }
+                if field == VGPRS && integer(expression).is_none() {
+                    record.stated.set(Figure::DescriptorIsSymbolic, 1, line.number);
+                }
+            }
+            None if is_over_callees(expression) => {
+                let least = constants.evaluate_least(expression).and_then(|least| u32::try_from(least).ok());
+                if let Some(least) = least.filter(|_| field == VGPRS) {
+                    record.stated.set(Figure::DescriptorLeastVgprs, least, line.number);
+                }
+            }
             None => {
                 record.stated.set(Figure::DescriptorUnread, 1, line.number);
                 let cause = if value.is_some() { "is under a condition" } else { "cannot be worked out" };
@@ -171,8 +202,7 @@ impl Record<'_> {
             // Without the processor, either granule may be meant.
             let agrees = |granule| count.is_some_and(|count| count.saturating_sub(1) / granule == granules);
             if !(agrees(granule) || (processor.is_none() && agrees(8))) {
-                let field = Field::Shared(Figure::DescriptorVgprs, Figure::AllocatedVgprs);
-                self.take_field(field, registers(granules, granule), line);
+                self.take_field(VGPRS, registers(granules, granule), line);
             }
         }
         // From gfx10 on, this field is always zero.

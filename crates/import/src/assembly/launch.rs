@@ -10,8 +10,13 @@ use crate::target::TargetChoice;
 /// Work-group limits to try, commonest first, where a report gives LDS but no size.
 const USUAL_WORK_GROUPS: [u32; 5] = [1024, 256, 128, 64, 512];
 
-const REGISTERS_IN_DESCRIPTOR: [Figure; 4] =
-    [Figure::DescriptorVgprs, Figure::AccumOffset, Figure::DescriptorSgprs, Figure::DescriptorTotalSgprs];
+const REGISTERS_IN_DESCRIPTOR: [Figure; 5] = [
+    Figure::DescriptorVgprs,
+    Figure::DescriptorLeastVgprs,
+    Figure::AccumOffset,
+    Figure::DescriptorSgprs,
+    Figure::DescriptorTotalSgprs,
+];
 
 pub(super) fn resolve(
     function: &mut Function,
@@ -57,7 +62,7 @@ pub(super) fn resolve(
         REGISTERS_IN_DESCRIPTOR.into_iter().for_each(|figure| stated.remove(figure));
     }
     function.header.target = target.map(|(target, source)| (choice.adjust(target), source));
-    function.header.launch = choice.launch(launch, stated.get(Figure::LdsBytes).is_some());
+    choice.set_launch(&mut function.header, launch, stated.get(Figure::LdsBytes).is_some());
     if choice.work_group_size.is_some() || choice.waves_per_eu.is_some() {
         stated.assumption = None;
     }
@@ -102,7 +107,8 @@ fn binding_report(target: Target, launch: Launch, stated: &Stated) -> Option<u32
 fn reconcile(target: Target, launch: Launch, stated: &Stated) -> (Launch, Option<String>) {
     let Some(counts) = stated_counts(target, stated) else { return (launch, None) };
     let waves = |launch, counts| Budget::new(target, launch).llvm_occupancy(counts);
-    let allocated = stated.get(Figure::AllocatedVgprs).filter(|allocated| *allocated > counts.vector.max(1));
+    let allocated = stated.get(Figure::AllocatedVgprs).or(stated.get(Figure::DescriptorLeastVgprs));
+    let allocated = allocated.filter(|allocated| *allocated > counts.vector.max(1));
     let padded = allocated.map(|vector| waves(launch, RegisterCounts { vector, ..counts }));
     let Some(reported) =
         stated.get(Figure::Occupancy).or(padded).filter(|reported| *reported != waves(launch, counts))
@@ -121,7 +127,13 @@ fn reconcile(target: Target, launch: Launch, stated: &Stated) -> (Launch, Option
         )
     });
     // A hand-written descriptor may ask for any number, and that shows no cap.
-    let pads_so = |launch| Some(Budget::new(target, launch).padded(counts).vector) == allocated;
+    let pads_so = |launch| {
+        let budget = Budget::new(target, launch);
+        let step =
+            if stated.get(Figure::DescriptorIsRounded).is_some() { budget.descriptor_granule() } else { 1 };
+        Some(budget.padded(counts).vector.div_ceil(step))
+            == allocated.map(|allocated| allocated.div_ceil(step))
+    };
     let caps = caps.filter(|(launch, _)| stated.get(Figure::Occupancy).is_some() || pads_so(*launch));
     let found = sizes.chain(caps).find(|(launch, _)| waves(*launch, counts) == reported);
     found.map_or((launch, None), |(launch, what)| {

@@ -295,6 +295,7 @@ impl<'a> Listing<'a> {
             Some((_, Item::Label { name, .. })) if self.declared.contains(name) => Some(*name),
             _ => None,
         };
+        self.descriptors.is_disassembled = self.sections.current == Section::DisassembledData;
         self.descriptors.line(line, code, label, &self.constants, &mut self.reports, diagnostics)
     }
 

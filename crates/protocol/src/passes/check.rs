@@ -22,6 +22,9 @@ pub struct CheckReport {
     pub unreadable: Vec<Unreadable>,
     /// Functions of the baseline that no input has.
     pub gone: Vec<String>,
+    /// What the check could not see, as sentences.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +48,17 @@ pub struct CheckedFunction {
     /// What a baseline of release 0.1 is held against: the same function, as that release counted it.
     #[serde(skip)]
     pub as_released: Figures,
+    /// The waves that it has whatever the size of its work-groups.
+    #[serde(skip)]
+    pub least_occupancy: u32,
+    #[serde(skip)]
+    pub has_descriptor: bool,
+    /// Set for a kernel whose descriptor may give it more than the input shows.
+    #[serde(skip)]
+    pub lacks_descriptor: bool,
+    /// The first thing in it that was not understood.
+    #[serde(skip)]
+    pub doubt: Option<String>,
     pub baseline: Option<Figures>,
     /// Each cause, as a sentence. None if it passes.
     pub failures: Vec<String>,

@@ -27,6 +27,7 @@ pub fn check_text(out: &mut impl Write, report: &CheckReport) -> io::Result<()> 
         .iter()
         .try_for_each(|found| writeln!(out, "{}: error: {}", found.file, found.reason))?;
     report.gone.iter().try_for_each(|function| writeln!(out, "note: only the baseline has {function}"))?;
+    report.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
     writeln!(out, "{}", verdict(report))
 }
 
@@ -78,5 +79,5 @@ pub fn check_markdown(out: &mut impl Write, report: &CheckReport) -> io::Result<
     if !report.gone.is_empty() {
         style.paragraph(out, &format!("Only in the baseline: {}.", report.gone.join(", ")))?;
     }
-    Ok(())
+    report.notes.iter().try_for_each(|note| style.paragraph(out, note))
 }

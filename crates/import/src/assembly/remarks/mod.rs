@@ -86,7 +86,12 @@ impl<'a> Remarks<'a> {
                 return false;
             }
         }
-        if !self.is_spliced && (places.max(severities).max(messages) > 1 || severities > messages) {
+        // clang's quote of the source can run into a place, and leave something that still looks like one.
+        let is_in_quote =
+            line.text.trim_start_matches(|next: char| next.is_ascii_digit() || next == ' ').starts_with('|');
+        if !self.is_spliced
+            && (places.max(severities).max(messages) > 1 || severities > messages || is_in_quote)
+        {
             self.is_spliced = true;
             let message =
                 format!("remarks are spliced from here on, and are pieced together by their order; {ADVICE}");
@@ -103,7 +108,7 @@ impl<'a> Remarks<'a> {
         for piece in pieces {
             match piece {
                 Piece::Place(place) => {
-                    keep_latest(&mut self.waiting, (place, line.number));
+                    keep_latest(&mut self.waiting, (if is_in_quote { ANYWHERE } else { place }, line.number));
                     continue;
                 }
                 Piece::Severity => continue,
