@@ -138,7 +138,10 @@ fn limit(Facts { standing, plan, .. }: &Facts<'_>, summary: &Summary) -> Option<
     if plan.spills_for_calls {
         return Some("the spills keep values across calls".into());
     }
-    if standing.spills_own_vectors() && !standing.spills_are_guessed {
+    if standing.usage.basis == Basis::Allocated
+        && standing.spills_own_vectors()
+        && !standing.spills_are_guessed
+    {
         return Some("it spills with registers to spare, as code built without optimisation does".into());
     }
     let (needed, limit) = plan.sgpr_shortage()?;
