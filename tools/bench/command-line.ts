@@ -88,7 +88,7 @@ export function commands(): void {
     const all = [
       ...["explain", "chart", "link"].map((words) => ours(words, mir)),
       ours("diff", mir, scheduled),
-      ours("check --min-occupancy 1", mirBefore(each, "amdgpu-resource-usage")),
+      ours("check", mirBefore(each, "amdgpu-resource-usage")),
       ours("pressure", assembly(each)),
     ];
     row(each.name, ...all.map((command) => shown(milliseconds(command))));

@@ -296,4 +296,7 @@ s_endpgm";
     found.sort_by_key(|value| value.0);
     let [sum, chain] = ["sum", "chain"].map(|mark| Some(line_of(code, mark)));
     assert_eq!(found, [(sum, 1, Origin::Computed), (chain, 1, Origin::LdsRead)]);
+    // On the first trip, each still holds the zero.
+    let mut spilled = explanation.values.iter().filter(|value| value.spilled > 0);
+    assert!(spilled.all(|value| value.defs.contains(&1) && value.def_count == 2), "{explanation:#?}");
 }

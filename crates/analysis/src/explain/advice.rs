@@ -232,9 +232,10 @@ impl Planner<'_> {
             |value| explainer.values.bank(explainer.function, value).is_some_and(|bank| resource.holds(bank));
         // An address is the same one for as long as nothing writes it.
         let mut kept: FxHashMap<(Value, Option<Point>), (LaneMask, Saving)> = FxHashMap::default();
+        let mut lives = FxHashMap::default();
         for saving in &savings {
             for (address, read) in self.inputs(saving.at).filter(|(address, _)| is_counted(*address)) {
-                let life = explainer.lives().of(address);
+                let life = &*lives.entry(address).or_insert_with(|| explainer.lives().of(address));
                 let mut later_writes =
                     life.defs().filter(|def| def.written.overlaps(read) && def.point >= saving.at);
                 let overwritten_at =

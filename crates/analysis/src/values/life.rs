@@ -54,10 +54,15 @@ impl Life {
         self.own_touches().filter(|touch| !touch.written.is_empty())
     }
 
-    /// The def, if there is exactly one.
+    /// The def, if there is exactly one, and no spill or reload copies another value in.
     pub fn only_def(&self) -> Option<Point> {
+        let copies_in = |touch: &Touch| {
+            matches!(touch.kind, TouchKind::Spill | TouchKind::Reload) && touch.read.is_empty()
+        };
         let mut defs = self.defs();
-        defs.next().filter(|_| defs.next().is_none()).map(|def| def.point)
+        defs.next()
+            .filter(|_| defs.next().is_none() && !self.touches.iter().any(copies_in))
+            .map(|def| def.point)
     }
 
     /// Where it is first written, by whatever. `None` for an input, which is live from the start.
