@@ -161,6 +161,10 @@ fn the_descriptor_rules_the_figures() {
     assert_eq!(figures("descriptor-total.s"), [64, 64, 128, 128, 4]);
     assert_eq!(figures("accum-offset.s"), [256, 256, 512, 512, 1]);
     assert_eq!(figures("kernel-code.s --cpu gfx906"), [100, 0, 100, 100, 2]);
+    // The low six bits count blocks of four, less one.
+    let word = files[3].1.replace("workitem_vgpr_count = 100", "compute_pgm_resource_registers = 0x5f");
+    folder.write("word.s", word);
+    assert_eq!(figures("word.s --cpu gfx906"), [128, 0, 128, 128, 2]);
     folder.expect("explain descriptor.s", 0, "asks for 200 vector registers (line 7), and line 24 says 72");
     folder.expect("check descriptor.s --max-vgprs 128", 1, "200 vector registers");
 

@@ -25,6 +25,8 @@ enum Field {
     WaveSizeLog2,
     VgprGranules,
     SgprGranules,
+    /// Both of those, in its low bits.
+    ResourceWord,
 }
 
 const LDS: Field = Field::Shared(Figure::DescriptorLdsBytes, Figure::LdsBytes);
@@ -57,6 +59,7 @@ fn kernel_code_field(name: &str) -> Option<Field> {
         "wavefront_sgpr_count" => Plain(DescriptorTotalSgprs),
         "granulated_workitem_vgpr_count" | "compute_pgm_rsrc1_vgprs" => VgprGranules,
         "granulated_wavefront_sgpr_count" | "compute_pgm_rsrc1_sgprs" => SgprGranules,
+        "compute_pgm_resource_registers" => ResourceWord,
         "workgroup_group_segment_byte_size" => LDS,
         "workitem_private_segment_byte_size" => SCRATCH,
         "is_xnack_enabled" => Plain(ReservesXnackMask),
@@ -188,6 +191,10 @@ impl Record<'_> {
             Field::WaveSizeLog2 => {}
             Field::VgprGranules => self.granules.vgprs = Some((value, line)),
             Field::SgprGranules => self.granules.sgprs = Some((value, line)),
+            Field::ResourceWord => {
+                self.take_field(Field::VgprGranules, value & 0x3f, line);
+                self.take_field(Field::SgprGranules, (value >> 6) & 0xf, line);
+            }
         }
     }
 
