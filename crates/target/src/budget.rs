@@ -133,6 +133,12 @@ impl Budget {
         self.dynamic_block().unwrap_or(self.target.processor.family.vector_granule / self.wave_width())
     }
 
+    /// What a wave is given when it asks for this many: at least one granule, and whole ones.
+    pub fn rounded_vector(&self, registers: u32) -> u32 {
+        let granule = self.vector_granule();
+        registers.max(1).div_ceil(granule).saturating_mul(granule)
+    }
+
     /// A kernel descriptor counts them in these, which may be smaller.
     pub fn descriptor_granule(&self) -> u32 {
         let is_wide = self.target.wave_size == 32 || self.target.processor.agprs() == AgprFile::Unified;

@@ -211,8 +211,7 @@ impl Residency {
 
     /// The vector registers that each wave is given: padded, and rounded up to the granule.
     pub fn allocated_vector(&self, registers: RegisterCounts) -> u32 {
-        let granule = self.budget.vector_granule();
-        self.padded(self.footprint(registers)).vector.max(1).div_ceil(granule).saturating_mul(granule)
+        self.budget.rounded_vector(self.padded(self.footprint(registers)).vector)
     }
 
     /// The waves that one amount allows by itself.

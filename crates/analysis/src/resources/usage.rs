@@ -105,9 +105,8 @@ impl Usage {
 
     /// The vector registers that each wave is given.
     pub fn allocated_vector(&self, budget: Budget) -> Option<u32> {
-        let granule = budget.vector_granule();
         Some(match &self.descriptor {
-            Some(descriptor) => descriptor.vector.max(1).div_ceil(granule).saturating_mul(granule),
+            Some(descriptor) => budget.rounded_vector(descriptor.vector),
             None => Residency::new(budget).allocated_vector(self.registers()?),
         })
     }
