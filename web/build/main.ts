@@ -7,8 +7,8 @@ import { basename, join, parse } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { compile, type Module } from "./wasm";
 
-const PAGE: Module = { name: "page", crate: "lanescope-web" };
-const WORKER: Module = { name: "worker", crate: "lanescope-worker" };
+const PAGE: Module = { name: "page", crate: "lanescope-web", isSplit: true };
+const WORKER: Module = { name: "worker", crate: "lanescope-worker", isSplit: false };
 
 const site = process.env.TRUNK_STAGING_DIR ?? "dist";
 const isRelease = process.env.TRUNK_PROFILE !== "debug";
@@ -52,7 +52,7 @@ async function bundle(module: Module, define: Record<string, string> = {}): Prom
     entryPoints: [entry],
     alias: { bindings, "module.wasm": wasm },
     loader: { ".wasm": "file" },
-    plugins: [importing(deferred)],
+    plugins: deferred ? [importing(deferred)] : [],
     entryNames: "[name]-[hash]",
     assetNames: "[name]-[hash]",
     outdir: site,

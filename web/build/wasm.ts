@@ -1,5 +1,5 @@
-// Compiles a crate to wasm in two parts: what starts at once, and what only its `#[wasm_split]`
-// functions reach. Trunk's own Rust pipeline cannot split a module.
+// Compiles a crate to wasm. The page comes in two parts: what starts at once, and what only its
+// `#[wasm_split]` function reaches. Trunk's own Rust pipeline cannot split a module.
 import { spawnSync } from "node:child_process";
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -8,13 +8,14 @@ export interface Module {
   /** Names the Cargo profile of a release, the split, and the script in web/glue. */
   name: "page" | "worker";
   crate: string;
+  isSplit: boolean;
 }
 
 /** The files that the bundler starts from. The bindings import the deferred part's loader. */
 export interface Compiled {
   bindings: string;
   wasm: string;
-  deferred: string;
+  deferred: string | undefined;
 }
 
 const TARGET = "wasm32-unknown-unknown";
@@ -37,27 +38,31 @@ function run(tool: string, ...words: string[]): void {
   if (status !== 0) process.exit(1);
 }
 
-export function compile({ name, crate }: Module, isRelease: boolean): Compiled {
+export function compile({ name, crate, isSplit }: Module, isRelease: boolean): Compiled {
   const output = join(targetFolder, TARGET, isRelease ? name : "debug");
   const [linked, folder] = [join(output, `${crate}.wasm`), join(output, `${crate}-parts`)];
-  const [split, stamp] = [join(folder, `${name}.wasm`), join(folder, "finished")];
+  const stamp = join(folder, "finished");
   const compiled = {
     bindings: join(folder, `${name}.js`),
     wasm: join(folder, `${name}_bg.wasm`),
-    deferred: join(folder, `split_${name}.wasm`),
+    deferred: isSplit ? join(folder, `split_${name}.wasm`) : undefined,
   };
   const choice = [`--package=${crate}`, `--target=${TARGET}`, `--profile=${isRelease ? name : "dev"}`];
   // The splitter follows relocations to learn what each function uses.
-  run("cargo", "rustc", ...choice, "--", "-Clink-arg=--emit-relocs");
+  run("cargo", "rustc", ...choice, "--", ...(isSplit ? ["-Clink-arg=--emit-relocs"] : []));
   if (changedAt(stamp) > Math.max(changedAt(linked), changedAt("web/build/wasm.ts"))) return compiled;
 
   rmSync(folder, { recursive: true, force: true });
-  run("wasm-split-cli", linked, folder, `--out-name=${name}`);
-  const keepForParts = ["--keep-lld-exports", "--no-demangle"];
-  run("wasm-bindgen", split, `--out-dir=${folder}`, "--target=web", "--no-typescript", ...keepForParts);
+  const bind = [`--out-dir=${folder}`, `--out-name=${name}`, "--target=web", "--no-typescript"];
+  if (isSplit) {
+    run("wasm-split-cli", linked, folder, `--out-name=${name}`);
+    run("wasm-bindgen", join(folder, `${name}.wasm`), ...bind, "--keep-lld-exports", "--no-demangle");
+  } else {
+    run("wasm-bindgen", linked, ...bind);
+  }
   const features = FEATURES.map((feature) => `--enable-${feature}`);
-  for (const part of isRelease ? [compiled.wasm, compiled.deferred] : [])
-    run("wasm-opt", part, "-o", part, ...OPTIMISATION, ...features);
+  for (const part of [compiled.wasm, compiled.deferred])
+    if (isRelease && part) run("wasm-opt", part, "-o", part, ...OPTIMISATION, ...features);
   writeFileSync(stamp, "");
   return compiled;
 }

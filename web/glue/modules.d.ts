@@ -2,14 +2,8 @@
 
 declare module "bindings" {
   export default function init(options: { module_or_path: string | URL }): Promise<unknown>;
-  // Only the worker's have these.
-  export function answer(
-    name: string,
-    body: Uint8Array,
-    bulk: Uint8Array | undefined,
-  ): Uint8Array | undefined;
-  export function rehearse(name: string, body: Uint8Array, bulk: Uint8Array | undefined): void;
-  export function loadDeferred(): Promise<void>;
+  /** Only the worker's has this. */
+  export function answer(name: string, body: Uint8Array, bulk: Uint8Array | undefined): Uint8Array;
 }
 
 declare module "*.wasm" {

@@ -1,51 +1,44 @@
 // The engine behind postMessage. Each request gets one reply, in order.
-import init, { answer, loadDeferred, rehearse } from "bindings";
+import init, { answer } from "bindings";
 import wasm from "module.wasm";
-import type { FromWorker, Request, ToWorker } from "./messages";
+import type { FromWorker, Request } from "./messages";
 
 const post = (message: FromWorker, transfer: Transferable[] = []) => postMessage(message, { transfer });
 const die = (cause: unknown) => post({ kind: "died", cause: String(cause) });
 
-// crates/worker declares the same name.
-Object.assign(globalThis, { lanescopeGlue: { die } });
+declare const FileReaderSync: new () => { readAsArrayBuffer(blob: Blob): ArrayBuffer };
 
-async function reply({ name, body, bulk }: Request): Promise<void> {
-  const attempt = () => answer(name, body, bulk);
-  const bytes = attempt() ?? (await loadDeferred().then(attempt));
-  post({ kind: "reply", bytes }, bytes && [bytes.buffer]);
+/** The files of the present request, those of its reply, and the one that is being added to these. */
+let files: Blob[] = [];
+let attached: Blob[] = [];
+let chunks: Blob[] = [];
+
+function readFile(file: number, offset: number, buffer: Uint8Array): number {
+  const range = files[file]?.slice(offset, offset + buffer.length) ?? new Blob();
+  const bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer(range));
+  buffer.set(bytes);
+  return bytes.length;
 }
 
-const REHEARSALS = 8;
-const MOST_REHEARSED_BYTES = 1 << 20;
-/** The first input, if it is small, until another comes. */
-let rehearsed: Request | undefined;
-let inputs = 0;
-
-/**
- * A browser optimises a function once it has run for a while, and never in mid-call, so a first large
- * input would run at half speed throughout. This repeats the first input while the worker is idle.
- */
-async function warmUp(): Promise<void> {
-  for (let round = 0; round < REHEARSALS && rehearsed; round++) {
-    rehearse(rehearsed.name, rehearsed.body, rehearsed.bulk);
-    await new Promise((resolve) => setTimeout(resolve));
-  }
+function attachChunk(bytes: Uint8Array<ArrayBuffer>): void {
+  if (bytes.length > 0) chunks.push(new Blob([bytes]));
+  else attached.push(new Blob(chunks.splice(0)));
 }
 
-async function prefetch(): Promise<void> {
-  await loadDeferred();
-  post({ kind: "prefetched" });
-  await warmUp();
+// crates/worker declares the same names.
+Object.assign(globalThis, {
+  lanescopeGlue: { die, readFile, attachChunk, fileSize: (file: number) => files[file]?.size ?? 0 },
+});
+
+const started = init({ module_or_path: wasm });
+
+function reply(request: Request): void {
+  [files, attached, chunks] = [request.files, [], []];
+  const bytes = answer(request.name, request.body, request.bulk);
+  post({ kind: "reply", bytes, files: attached }, [bytes.buffer]);
 }
 
-let queue = init({ module_or_path: wasm }).catch(die);
-
-self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
-  // Requests do not wait for a prefetch.
-  if (data.kind === "prefetch") return void queue.then(prefetch).catch(die);
-  if (data.bulk) rehearsed = inputs++ === 0 && data.bulk.length <= MOST_REHEARSED_BYTES ? data : undefined;
-  queue = queue.then(() => reply(data)).catch(die);
-};
+self.onmessage = ({ data }: MessageEvent<Request>) => started.then(() => reply(data)).catch(die);
 
 // The lock is held for as long as this worker lives, which is how the page learns of its death.
 navigator.locks?.request(self.name, () => new Promise(() => post({ kind: "locked" })));

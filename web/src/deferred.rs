@@ -16,7 +16,6 @@ use crate::app::{App, Theme};
 use crate::shell::{export, get_input, help, history, share};
 use crate::{compare, explore, glue, learn, passes, resources, schedule};
 
-/// Said of the worker's deferred part too.
 pub const NOT_LOADED: &str = "Part of Lanescope could not be downloaded. Check the connection and try again; if the site has been updated, reload.";
 const NO_EDITOR_TOOLS: &str =
     "The editor's undo and search could not be downloaded. Reload to try again; your text is kept.";
@@ -59,7 +58,7 @@ fn load_part() -> Result<Part, SplitLoaderError> {
         link_card: share::card,
         make_link: |app, whole| Box::pin(share::make(app, whole)),
         export: |app, theme, choice| Box::pin(export::content(app, theme, choice)),
-        read_link: |app, link| Box::pin(async move { app.client().ask(ReadLink(link)).await }),
+        read_link: |app, link| Box::pin(async move { Ok(app.client().ask(ReadLink(link)).await?) }),
         read_entry: |state| serde_wasm_bindgen::from_value(state).ok(),
     })
 }
@@ -76,9 +75,9 @@ impl Deferred {
     pub fn prefetch(self, app: App) {
         let prefetch = move || {
             spawn_local(async move {
-                let (worker, tools) = (app.client().prefetch(), JsFuture::from(glue::load_editor_tools()));
-                // These two say so themselves when they are needed and missing.
-                let _ = (self.load().await, worker.await);
+                let tools = JsFuture::from(glue::load_editor_tools());
+                // It says so itself when it is needed and missing.
+                let _ = self.load().await;
                 if tools.await.is_err() {
                     app.notice.set(Some(NO_EDITOR_TOOLS.into()));
                 }
@@ -107,9 +106,7 @@ impl Deferred {
         part.ok_or_else(|| NOT_LOADED.into())
     }
 
-    /// Needs the worker's deferred part too, so the two are fetched side by side.
     pub async fn read_link(self, app: App, link: String) -> Result<Document, String> {
-        drop(app.client().prefetch());
         (self.load().await?.read_link)(app, link).await
     }
 

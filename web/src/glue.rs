@@ -43,9 +43,13 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(on_reply: &Function, on_death: &Function) -> WorkerHandle;
     #[wasm_bindgen(method)]
-    pub fn post(this: &WorkerHandle, name: &str, body: Uint8Array, bulk: Option<Uint8Array>);
-    #[wasm_bindgen(method)]
-    pub fn prefetch(this: &WorkerHandle) -> Promise;
+    pub fn post(
+        this: &WorkerHandle,
+        name: &str,
+        body: Uint8Array,
+        bulk: Option<Uint8Array>,
+        files: Vec<Blob>,
+    );
     #[wasm_bindgen(method)]
     pub fn end(this: &WorkerHandle, cause: &str);
     #[wasm_bindgen(method)]

@@ -1,8 +1,8 @@
 // The files that follow the first chart: when they are fetched, and what happens if they never come.
 import { expect, type Page, test } from "@playwright/test";
-import { fixture, openFile, paste, share, showView, verdict, visit } from "./support";
+import { fixture, paste, share, showView, verdict, visit } from "./support";
 
-const DEFERRED = /\/(split_page|split_worker|tools)-/;
+const DEFERRED = /\/(split_page|tools)-/;
 const NOT_LOADED = "Part of Lanescope could not be downloaded";
 const small = fixture("lanes.mir");
 
@@ -25,9 +25,9 @@ test("the first view needs no deferred file, and then asks for each unprompted",
   await page.goto("./");
   await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
   await expect(page.getByTestId("live-heading")).toContainText("522 vector registers");
-  await expect.poll(() => held.toSorted()).toEqual(["split_page", "split_worker", "tools"]);
+  await expect.poll(() => held.toSorted()).toEqual(["split_page", "tools"]);
 
-  // An edit does not queue behind the worker's download.
+  // An edit does not wait for them.
   await page.locator(".cm-cursor-line").click();
   await page.keyboard.press("Home");
   await page.keyboard.type("%more:areg_128 = IMPLICIT_DEF\n");
@@ -44,20 +44,6 @@ test("a view that cannot be downloaded says so, and can be tried again", async (
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(page.getByTestId("resources-counts")).toBeVisible();
   await expect(verdict(page)).toHaveAttribute("data-function", "lanes");
-});
-
-test("without the worker's part MIR still opens, and assembly keeps its text until it can", async ({
-  page,
-}) => {
-  const mend = await cutOff(page, /split_worker/);
-  await visit(page);
-  await paste(page, small, "lanes");
-  await openFile(page, "kernel:\n  v_add_f32 v0, v1, v2\n  s_endpgm\n");
-  await expect(verdict(page)).toContainText(NOT_LOADED);
-  await mend();
-  await page.getByRole("textbox", { name: "Machine code" }).press("ControlOrMeta+End");
-  await page.keyboard.press("Enter");
-  await expect(verdict(page)).toHaveAttribute("data-function", "kernel");
 });
 
 test("a link or a reload that cannot be read yet is there for the next reload", async ({ page, context }) => {

@@ -47,7 +47,7 @@ test("a worker that dies of an edit loses none of it", async ({ page }) => {
   await visit(page);
   await paste(page, "%0:vreg_64 = IMPLICIT_DEF\n", "unnamed");
   await editor(page).press("ControlOrMeta+End");
-  await sabotage(page, "Explore.Open", "dies");
+  await sabotage(page, "explore.Open", "dies");
   await page.keyboard.insertText("%1:areg_96 = COPY %0");
   await expect(verdict(page)).toHaveAttribute("data-agpr", "3");
   await expect(editor(page)).toContainText("%0:vreg_64 = IMPLICIT_DEF%1:areg_96 = COPY %0");
@@ -55,7 +55,7 @@ test("a worker that dies of an edit loses none of it", async ({ page }) => {
 
 test("a hung worker does not keep a new input out", async ({ page }) => {
   await visit(page);
-  await sabotage(page, "Resources.Survey", "hangs");
+  await sabotage(page, "resources.Survey", "hangs");
   await showView(page, "Resources");
   await expect(page.getByRole("group", { name: "Resources", exact: true })).toBeVisible();
   await openFile(page, small);
@@ -64,7 +64,7 @@ test("a hung worker does not keep a new input out", async ({ page }) => {
 
 test("a request that kills every worker costs only its own answer", async ({ page }) => {
   await visit(page);
-  await sabotage(page, "Compare.Apply", "dies", 99);
+  await sabotage(page, "compare.Apply", "dies", 99);
   await showView(page, "Compare");
   await expect(page.getByText("The analysis failed on this input")).toBeVisible();
   await showView(page, "Explore");
@@ -74,7 +74,7 @@ test("a request that kills every worker costs only its own answer", async ({ pag
 test("a log is read again after the worker dies of a chunk", async ({ page }) => {
   await visit(page);
   await showView(page, "Passes");
-  await sabotage(page, "Passes.FeedLog", "dies");
+  await sabotage(page, "passes.FeedLog", "dies");
   await page.getByRole("button", { name: "Try the log of an FFT kernel" }).click();
   await expect(page.getByRole("table", { name: "Passes" })).toContainText("machine-scheduler");
 });

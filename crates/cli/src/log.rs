@@ -15,10 +15,10 @@ use crate::source::{self, display_name};
 pub fn read_log(path: &Path, settings: &Settings, only: Option<&str>) -> Result<Log> {
     let unreadable = || format!("cannot read {}", display_name(path));
     let (mut reader, size) = decoded(path).with_context(unreadable)?;
-    let mut log = Log::new(settings, only, size).map_err(Error::msg)?;
+    let mut log = Log::new(settings, only, size)?;
     let mut chunk = vec![0; 1 << 17];
     while let length @ 1.. = reader.read(&mut chunk).with_context(unreadable)? {
-        log.feed(&chunk[..length]).map_err(Error::msg)?;
+        log.feed(&chunk[..length])?;
     }
     let finished = log.finish();
     source::print_diagnostics(path, log.diagnostics());
@@ -38,12 +38,8 @@ pub fn dumps(
     }
     let mut wanted = Vec::new();
     for function in log.functions() {
-        if let Some(index) = choose(&log.history(function.id).map_err(Error::msg)?) {
-            wanted.push((
-                log.locate(function.id, index as u32).map_err(Error::msg)?,
-                function.id,
-                index as u32,
-            ));
+        if let Some(index) = choose(&log.history(function.id)?) {
+            wanted.push((log.locate(function.id, index as u32)?, function.id, index as u32));
         }
     }
     if wanted.is_empty() {
@@ -56,7 +52,7 @@ pub fn dumps(
             io::copy(&mut reader.by_ref().take((range.start - offset).into()), &mut io::sink())?;
             let mut bytes = Vec::with_capacity(range.len());
             reader.by_ref().take(range.len() as u64).read_to_end(&mut bytes)?;
-            text += &log.extract(function, index, &bytes).map_err(Error::msg)?;
+            text += &log.extract(function, index, &bytes)?;
             offset = range.end;
         }
         Ok(text)

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use lanescope_engine::{Input, MAX_INPUT_BYTES, size_refusal};
 use lanescope_protocol::wording::count;
@@ -63,7 +63,7 @@ impl Source {
     /// The input and the indexes of the chosen functions.
     pub fn open_any(&self) -> Result<(&'static Input, Vec<usize>)> {
         let input = open(&self.file, &self.target.settings())?;
-        Ok((input, input.select(self.function.as_deref()).map_err(Error::msg)?))
+        Ok((input, input.select(self.function.as_deref())?))
     }
 
     /// As [`Self::open_any`], but fails if none of them has code.

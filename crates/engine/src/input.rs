@@ -4,14 +4,12 @@ use lanescope_analysis::explain::{Explainer, Origins};
 use lanescope_analysis::resources::{ModuleUsage, shares_xnack};
 use lanescope_analysis::values::{Lives, Value, Values};
 use lanescope_analysis::{Demand, Limit, Liveness, Loops, Point, TouchIndex};
-use lanescope_import::{Import, SourceLocations, TargetChoice};
+use lanescope_import::SourceLocations;
 use lanescope_ir::{Function, Module};
 use lanescope_protocol::explore::{LoopCopies, Selection};
-use lanescope_protocol::{Diagnostic, Place, Settings, Severity, Summary};
+use lanescope_protocol::{Diagnostic, Error, Place, Settings, Severity, Summary};
 
 use crate::settings::target_choice;
-
-pub(crate) type Importer = fn(String, TargetChoice) -> Import;
 
 /// An imported text. Each function is analysed when it is first asked about.
 pub struct Input {
@@ -57,18 +55,20 @@ pub struct Analysis<'a> {
 impl Input {
     /// Never fails: an input with no functions has an error among its diagnostics.
     pub fn open(text: String, settings: &Settings) -> Self {
-        Self::open_with(text, settings, lanescope_import::import)
-    }
-
-    pub(crate) fn open_with(text: String, settings: &Settings, importer: Importer) -> Self {
         let (module, diagnostics) = match target_choice(settings) {
             Ok(choice) => {
-                let import = importer(text, choice);
+                let import = lanescope_import::import(text, choice);
                 (import.module, import.diagnostics.into_iter().map(diagnostic).collect())
             }
-            Err(message) => (
+            Err(error) => (
                 Module::default(),
-                vec![Diagnostic { severity: Severity::Error, line: 0, column: 0, width: 0, message }],
+                vec![Diagnostic {
+                    severity: Severity::Error,
+                    line: 0,
+                    column: 0,
+                    width: 0,
+                    message: error.to_string(),
+                }],
             ),
         };
         let tables = module.functions.iter().map(|_| OnceLock::new()).collect();
@@ -98,16 +98,16 @@ impl Input {
     }
 
     /// The indexes of the functions called `name`, or of all of them.
-    pub fn select(&self, name: Option<&str>) -> Result<Vec<usize>, String> {
+    pub fn select(&self, name: Option<&str>) -> Result<Vec<usize>, Error> {
         let matches = |(_, own): &(usize, &str)| name.is_none_or(|name| name == *own);
         let found: Vec<usize> =
             self.function_names().enumerate().filter(matches).map(|(index, _)| index).collect();
         match name.filter(|_| found.is_empty()) {
             None => Ok(found),
             Some(name) => {
-                let some: Vec<&str> = self.function_names().take(8).collect();
-                let more = if some.len() < self.function_names().len() { ", …" } else { "" };
-                Err(format!("no function is called `{name}`; the input has {}{more}", some.join(", ")))
+                let some: Vec<String> = self.function_names().take(8).map(Into::into).collect();
+                let has_more = some.len() < self.function_names().len();
+                Err(Error::NoSuchFunction { name: name.into(), some, has_more })
             }
         }
     }

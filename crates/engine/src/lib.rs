@@ -4,6 +4,7 @@
 pub mod compare;
 mod copies;
 mod explore;
+pub mod files;
 mod input;
 mod learn;
 pub mod link;

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 
 use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{CheckFile, FunctionId, ListProcessors, Open, Opened};
-use lanescope_protocol::{Answers, Resource, Summary, Tracker};
+use lanescope_protocol::{Answers, Error, Resource, Summary, Tracker, WorkerError};
 
-use crate::input::Importer;
 use crate::settings::processor_names;
 use crate::{Analysis, Input, Session};
 
@@ -59,30 +58,24 @@ impl Input {
 }
 
 impl Answers<CheckFile> for Session {
-    fn answer(&mut self, CheckFile { head, size }: CheckFile) -> Result<(), String> {
+    fn answer(&mut self, CheckFile { head, size }: CheckFile) -> Result<(), Error> {
         let is_telling = size <= head.len() as f64 || !head.trim_ascii().is_empty();
         let by_head = lanescope_import::refusal(&String::from_utf8_lossy(&head)).filter(|_| is_telling);
         let reason = crate::size_refusal(size as u64).or(by_head);
-        reason.map_or(Ok(()), |reason| Err(format!("Not opened: {reason}.")))
+        reason.map_or(Ok(()), |reason| Err(Error::Refused { reason }))
     }
 }
 
 impl Answers<Open> for Session {
-    fn answer(&mut self, query: Open) -> Result<Opened, String> {
-        self.open(query, lanescope_import::import)
-    }
-}
-
-impl Session {
-    pub(crate) fn open(&mut self, query: Open, importer: Importer) -> Result<Opened, String> {
+    fn answer(&mut self, query: Open) -> Result<Opened, Error> {
         let input = match (query.text, self.input.take()) {
             (Some(text), earlier) => {
                 drop(earlier);
-                let text = String::from_utf8(text.0).map_err(|error| error.to_string())?;
-                Input::open_with(text, &query.settings, importer)
+                let text = String::from_utf8(text.0).expect("the page encodes its text as UTF-8");
+                Input::open(text, &query.settings)
             }
             (None, Some(input)) if input.settings == query.settings => input,
-            (None, _) => return Err("The text must be sent again when the settings change.".into()),
+            (None, _) => return Err(WorkerError::TextNeeded.into()),
         };
         let functions = input.summaries().to_vec();
         self.function = input.choose(query.function.as_ref());
@@ -101,7 +94,7 @@ impl Session {
 }
 
 impl Answers<ListProcessors> for Session {
-    fn answer(&mut self, _: ListProcessors) -> Result<Vec<String>, String> {
+    fn answer(&mut self, _: ListProcessors) -> Result<Vec<String>, Error> {
         let mut names: Vec<&str> = processor_names().filter(|name| name.starts_with("gfx")).collect();
         // Newest first within a length, so that gfx942 and gfx1201 are near the top of their runs.
         names.arrange_by_key(|name| (name.contains('-'), Reverse((name.len().min(7), *name))));

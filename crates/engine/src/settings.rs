@@ -1,5 +1,5 @@
 use lanescope_import::TargetChoice;
-use lanescope_protocol::{Bounds, Settings};
+use lanescope_protocol::{Bounds, Settings, SettingsError};
 use lanescope_target::Processor;
 
 /// Every name that `Settings::processor` accepts.
@@ -7,12 +7,9 @@ pub(crate) fn processor_names() -> impl Iterator<Item = &'static str> {
     Processor::all().map(Processor::name)
 }
 
-/// Checks the user's settings. The error says what to change.
-pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, String> {
-    let named = |name: &str| {
-        Processor::named(name)
-            .ok_or_else(|| format!("`{name}` is not an amdgcn processor; try one such as gfx942 or gfx1100"))
-    };
+/// Checks the user's settings.
+pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, SettingsError> {
+    let named = |name: &str| Processor::named(name).ok_or_else(|| SettingsError::Processor(name.into()));
     // A target id, as hipcc takes it, has features after the name: `gfx942:sramecc+:xnack-`.
     let mut id = settings.processor.iter().flat_map(|id| id.split(':'));
     let processor = id.next().map(named).transpose()?;
@@ -21,16 +18,13 @@ pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, String>
         match feature {
             "xnack+" | "xnack-" => xnack = Some(feature == "xnack+"),
             "sramecc+" | "sramecc-" => {}
-            _ => {
-                return Err(format!(
-                    "`{feature}` is no feature of a target id; there are xnack± and sramecc±"
-                ));
-            }
+            _ => return Err(SettingsError::Feature(feature.into())),
         }
     }
     let sizes = processor.map_or(&[32, 64][..], Processor::wave_sizes);
     if let Some(size) = settings.wave_size.filter(|size| !sizes.contains(size)) {
-        return Err(format!("{} has no wave size {size}", processor.map_or("amdgcn", Processor::name)));
+        let processor = processor.map_or("amdgcn", Processor::name).into();
+        return Err(SettingsError::WaveSize { processor, size });
     }
     let work_group_size = settings.work_group()?;
     let range = |Bounds(least, most)| (least, most);

@@ -6,7 +6,7 @@ use lanescope_engine::Session;
 use lanescope_protocol::explore::{Bank, Open};
 use lanescope_protocol::learn::{LessonStep, Narrate, ReadLesson, Span, State, Trace, marked_line};
 use lanescope_protocol::link::{Input, ViewState};
-use lanescope_protocol::{Answers, Tracker};
+use lanescope_protocol::{Answers, Error, LessonError, Tracker};
 
 fn public(path: &str) -> String {
     fs::read_to_string(format!("../../public/{path}")).unwrap()
@@ -78,14 +78,19 @@ fn every_figure_in_every_lesson_is_true() {
 
 #[test]
 fn a_faulty_lesson_file_says_where() {
-    let error = |text: &str| Session::default().answer(ReadLesson(text.into())).unwrap_err();
-    assert!(error("title: [a\nsummary: b").contains("line 2"));
-    assert!(
-        error("title: a\nsummary: b\nmir: c\nsteps:\n  - title: d").contains("step 1: `text` is missing")
+    let error = |text: &str| match Session::default().answer(ReadLesson(text.into())) {
+        Err(Error::Lesson(error)) => error,
+        other => panic!("{other:?}"),
+    };
+    assert!(matches!(error("title: [a\nsummary: b"), LessonError::Yaml { line: 2, .. }));
+    assert_eq!(
+        error("title: a\nsummary: b\nmir: c\nsteps:\n  - title: d"),
+        LessonError::Step { number: 1, cause: LessonError::Missing { key: "text".into() }.into() }
     );
+    let bad_view =
+        error("title: a\nsummary: b\nmir: c\nsteps:\n  - {title: d, text: e, state: {view: nowhere}}");
     assert!(
-        error("title: a\nsummary: b\nmir: c\nsteps:\n  - {title: d, text: e, state: {view: nowhere}}")
-            .contains("nowhere")
+        matches!(bad_view, LessonError::Step { cause, .. } if matches!(*cause, LessonError::State { .. }))
     );
 }
 

@@ -1,7 +1,7 @@
 use lanescope_engine::{Input, link};
-use lanescope_protocol::Settings;
 use lanescope_protocol::explore::{Bank, RowOrder, Stacking};
 use lanescope_protocol::link::{self as document, Document, View};
+use lanescope_protocol::{LinkError, Settings};
 
 /// Made by the first release. It must open, whole, for ever.
 const VERSION_1: &str = include_str!("../../../tests/fixtures/links/version-1.txt");
@@ -48,7 +48,7 @@ fn a_link_survives_wrapping_and_punctuation() {
 fn every_cut_and_every_changed_character_is_noticed() {
     let link = VERSION_1.trim();
     for length in "lanescope/".len()..link.len() {
-        assert!(link::decode(&link[..length]).unwrap_err().contains("incomplete"), "{length}");
+        assert_eq!(link::decode(&link[..length]), Err(LinkError::Cut), "{length}");
     }
     for at in "lanescope/1/".len()..link.len() - 1 {
         let other = if &link[at..=at] == "A" { "B" } else { "A" };
@@ -56,7 +56,7 @@ fn every_cut_and_every_changed_character_is_noticed() {
         // Deflate has a few bits of padding, which say nothing.
         assert!(read.is_err() || read == link::decode(link), "{at}");
     }
-    assert!(link::decode(&link.replace("/1/", "/2/")).unwrap_err().contains("newer"));
+    assert_eq!(link::decode(&link.replace("/1/", "/9/")), Err(LinkError::Newer { format: 9 }));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn content_past_the_limit_is_refused() {
     use base64::Engine;
     let bomb = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; (64 << 20) + 1], 1);
     let link = format!("lanescope/1/{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bomb));
-    assert!(link::decode(&link).unwrap_err().contains("64 MB"));
+    assert_eq!(link::decode(&link), Err(LinkError::InflatesTooFar { megabytes: 64 }));
 }
 
 #[test]

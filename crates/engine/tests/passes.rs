@@ -1,5 +1,6 @@
 use lanescope_engine::Input;
 use lanescope_engine::passes::Log;
+use lanescope_protocol::LogError;
 use lanescope_protocol::passes::{History, Phase, Printed};
 use lanescope_protocol::{Settings, Tracker};
 
@@ -177,7 +178,7 @@ fn an_extracted_dump_stands_alone_under_its_own_pass() {
     let input = Input::open(log.extract(0, 1, bytes.as_bytes()).unwrap(), &Settings::default());
     let summary = input.analysis(0).summary(Tracker::Upward);
     assert_eq!((summary.title().as_str(), summary.peak.vgpr, summary.occupancy), ("k (wqm)", 128, Some(4)));
-    assert!(log.extract(0, 1, bytes.replace("%3", "%4").as_bytes()).unwrap_err().contains("has changed"));
+    assert_eq!(log.extract(0, 1, bytes.replace("%3", "%4").as_bytes()), Err(LogError::Changed.into()));
 }
 
 #[test]
@@ -188,8 +189,9 @@ fn a_bundle_opens_after_the_source_line_comment() {
 
 #[test]
 fn logs_past_the_limit_and_logs_without_code_are_refused() {
-    assert!(Log::new(&Settings::default(), None, (2 << 30) + 1).is_err_and(|reason| reason.contains("2 GB")));
+    let refusal = Log::new(&Settings::default(), None, (2 << 30) + 1).err();
+    assert_eq!(refusal, Some(LogError::TooLarge { gigabytes: 2 }.into()));
     let mut log = Log::new(&Settings::default(), None, 0).unwrap();
     log.feed(MODULE.as_bytes()).unwrap();
-    assert!(log.finish().unwrap_err().contains("-print-after-all"));
+    assert_eq!(log.finish(), Err(LogError::NoDump.into()));
 }

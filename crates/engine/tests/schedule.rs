@@ -8,7 +8,7 @@ use lanescope_protocol::explore::Open;
 use lanescope_protocol::schedule::{
     Estimate, Figure, FindFloor, Finish, List, Mode, Reordering, Show, State,
 };
-use lanescope_protocol::{Answers, Settings, Tracker};
+use lanescope_protocol::{Answers, Error, Settings, Tracker};
 use lanescope_transform::Outcome;
 use lanescope_transform::schedule::reorder;
 
@@ -99,7 +99,7 @@ fn a_state_that_does_not_fit_is_set_aside() {
 #[test]
 fn a_function_without_a_region_says_so() {
     let refusal = session("bb.0:\n  S_ENDPGM 0\n").answer(Show(State::default(), 0)).unwrap_err();
-    assert!(refusal.starts_with("This function has no region"));
+    assert_eq!(refusal, Error::NoRegion);
 }
 
 const WAITS_PLACED: &str = include_str!("../../../tests/fixtures/order/waits-placed.mir");

@@ -45,24 +45,6 @@ pub struct Import {
 }
 
 pub fn import(text: String, choice: TargetChoice) -> Import {
-    import_with(text, choice, |source, choice, diagnostics| {
-        let read = if assembly::is_assembly(source) { assembly::read } else { document::read };
-        read(source, choice, diagnostics)
-    })
-}
-
-/// Whether [`import_mir`] will do in place of [`import`]. Neither links the assembly reader.
-pub fn is_surely_mir(text: &str) -> bool {
-    paste::is_plain(text) && !assembly::may_be_assembly(text)
-}
-
-pub fn import_mir(text: String, choice: TargetChoice) -> Import {
-    import_with(text, choice, document::read)
-}
-
-type Reader = fn(&Arc<String>, TargetChoice, &mut Diagnostics) -> Module;
-
-fn import_with(text: String, choice: TargetChoice, read: Reader) -> Import {
     let mut diagnostics = Diagnostics::default();
     if let Some(reason) = foreign::refusal(&text).or_else(|| size_refusal(text.len() as u64)) {
         diagnostics.about_input(Severity::Error, reason);
@@ -85,6 +67,7 @@ fn import_with(text: String, choice: TargetChoice, read: Reader) -> Import {
             message,
         );
     }
+    let read = if assembly::is_assembly(&source) { assembly::read } else { document::read };
     let module = read(&Arc::new(source), choice, &mut diagnostics);
     let mut targets = module.functions.iter().filter_map(Function::target);
     if let Some(size) = choice.wave_size

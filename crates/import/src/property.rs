@@ -17,7 +17,7 @@ pub(crate) fn read(lines: &[Line<'_>], diagnostics: &mut Diagnostics) -> Option<
         yaml.extend(std::iter::repeat_n(' ', line.indent.saturating_sub(margin) as usize));
         yaml.extend([line.text, "\n"]);
     }
-    match parse(&yaml) {
+    match yaml_value(&yaml) {
         Ok(Property::Map(mut entries)) => entries.pop().map(|(_, value)| value),
         Ok(_) => None,
         Err((number, cause)) => {
@@ -28,13 +28,8 @@ pub(crate) fn read(lines: &[Line<'_>], diagnostics: &mut Diagnostics) -> Option<
     }
 }
 
-/// A whole YAML document.
-pub fn yaml_value(text: &str) -> Result<Property, String> {
-    parse(text).map_err(|(line, cause)| format!("line {line}: {cause}"))
-}
-
-/// An error comes with its line.
-fn parse(yaml: &str) -> Result<Property, (usize, String)> {
+/// A whole YAML document. An error comes with its line.
+pub fn yaml_value(yaml: &str) -> Result<Property, (usize, String)> {
     let mut open: Vec<(bool, Vec<Property>)> = Vec::new();
     for event in Parser::new_from_str(yaml) {
         let (event, span) = event.map_err(|error| (error.marker().line(), error.info().to_string()))?;

@@ -1,8 +1,10 @@
 //! The document that a link carries. `docs/links.md` describes its encoding.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::explore::FunctionId;
+use crate::workspace::BuildId;
 use crate::{Settings, compare, explore, learn, passes, resources, schedule};
 
 /// What every link's fragment, and every saved link file, begins with. The version follows.
@@ -36,6 +38,7 @@ impl Default for Input {
 #[serde(default)]
 pub struct ViewState {
     pub settings: Settings,
+    pub build: BuildId,
     pub function: Option<FunctionId>,
     pub view: View,
     /// A line of the input. `None` follows the peak.
@@ -54,7 +57,7 @@ pub struct ViewState {
     pub learn: learn::State,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]
 pub enum View {
     #[default]
@@ -67,11 +70,10 @@ pub enum View {
 }
 
 impl View {
-    pub const ALL: [Self; 6] =
-        [Self::Explore, Self::Compare, Self::Passes, Self::Resources, Self::Schedule, Self::Learn];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     pub fn label(self) -> &'static str {
-        ["Explore", "Compare", "Passes", "Resources", "Schedule", "Learn"][self as usize]
+        self.into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Questions that the page asks the worker. Each view declares its own with `queries!`.
+//! Questions that the page asks the worker. `queries.rs` lists them.
 //!
 //! Queries and answers travel as postcard, which names no fields. Both ends come from one build, so
 //! they agree, but such a type cannot use serde's `flatten`, `untagged` or `skip_serializing_if`.
@@ -6,7 +6,10 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub trait Query: Serialize + DeserializeOwned {
+use crate::Error;
+use crate::queries::Listed;
+
+pub trait Query: Listed + Serialize + DeserializeOwned {
     type Answer: Serialize + DeserializeOwned;
 
     const NAME: &str;
@@ -15,9 +18,8 @@ pub trait Query: Serialize + DeserializeOwned {
     fn receive(&mut self, bulk: Vec<u8>);
 }
 
-/// The error is a sentence for the user.
 pub trait Answers<Q: Query> {
-    fn answer(&mut self, query: Q) -> Result<Q::Answer, String>;
+    fn answer(&mut self, query: Q) -> Result<Q::Answer, Error>;
 }
 
 /// A query as the worker gets it.
@@ -29,16 +31,12 @@ pub struct Request {
 }
 
 impl Request {
-    /// The query, if it is a `Q`.
-    pub fn take<Q: Query>(&mut self) -> Option<Q> {
-        let mut query: Q = (self.name == Q::NAME).then(|| decode(&self.body))?;
-        self.bulk.take().into_iter().for_each(|bulk| query.receive(bulk));
-        Some(query)
-    }
-
-    /// The handler's `Result`, encoded, if the query is a `Q`.
-    pub fn put_to<Q: Query>(&mut self, handler: &mut impl Answers<Q>) -> Option<Vec<u8>> {
-        Some(encode(&handler.answer(self.take()?)))
+    pub(crate) fn into_query<Q: Query>(self) -> Q {
+        let mut query: Q = decode(&self.body);
+        if let Some(bulk) = self.bulk {
+            query.receive(bulk);
+        }
+        query
     }
 }
 
@@ -49,28 +47,3 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> T {
     postcard::from_bytes(bytes).expect("the page and its worker come from one build")
 }
-
-/// Pairs each query with its answer. A field in brackets is the one that takes a request's bulk.
-macro_rules! queries {
-    ($view:ident: $($query:ident $([$bulk:tt])? => $answer:ty),* $(,)?) => {
-        $(impl $crate::Query for $query {
-            type Answer = $answer;
-
-            const NAME: &str = concat!(stringify!($view), ".", stringify!($query));
-
-            fn receive(&mut self, _bulk: Vec<u8>) {
-                $(self.$bulk = $crate::Column(_bulk).into();)?
-            }
-        })*
-
-        /// The encoded answer, if the request is one of this view's.
-        pub fn dispatch<H>(request: &mut $crate::Request, handler: &mut H) -> Option<Vec<u8>>
-        where
-            $(H: $crate::Answers<$query>),*
-        {
-            None$(.or_else(|| request.put_to::<$query>(handler)))*
-        }
-    };
-}
-
-pub(crate) use queries;

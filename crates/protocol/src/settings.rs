@@ -3,6 +3,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::SettingsError;
+
 /// What the user says about the target. Each field wins over what the input says.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,15 +23,13 @@ pub struct Settings {
 pub struct Bounds(pub u32, pub Option<u32>);
 
 impl FromStr for Bounds {
-    type Err = String;
+    type Err = SettingsError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let number = |part: &str| {
-            part.trim().parse::<u32>().map_err(|_| "expected a number, or two with a comma".to_owned())
-        };
+    fn from_str(text: &str) -> Result<Self, SettingsError> {
+        let number = |part: &str| part.trim().parse::<u32>().map_err(|_| SettingsError::NotARange);
         let Some((least, most)) = text.split_once(',') else { return Ok(Self(number(text)?, None)) };
         let (least, most) = (number(least)?, number(most)?);
-        if least <= most { Ok(Self(least, Some(most))) } else { Err("the smaller number comes first".into()) }
+        if least <= most { Ok(Self(least, Some(most))) } else { Err(SettingsError::RangeReversed) }
     }
 }
 
@@ -44,10 +44,10 @@ impl Settings {
     pub const LARGEST_WORK_GROUP: u32 = 1024;
 
     /// The least and most work-items, or why there is no such work-group.
-    pub fn work_group(&self) -> Result<Option<(u32, u32)>, String> {
+    pub fn work_group(&self) -> Result<Option<(u32, u32)>, SettingsError> {
         match self.work_group_size.map(|Bounds(least, most)| (least, most.unwrap_or(least))) {
             Some((least, most)) if least == 0 || least > most || most > Self::LARGEST_WORK_GROUP => {
-                Err(format!("a work-group has 1 to {} work-items", Self::LARGEST_WORK_GROUP))
+                Err(SettingsError::WorkGroupSize)
             }
             sizes => Ok(sizes),
         }

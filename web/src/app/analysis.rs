@@ -78,7 +78,7 @@ pub(super) fn keep_current(app: App) {
                 line: 0,
                 column: 0,
                 width: 0,
-                message,
+                message: message.to_string(),
             }],
             ..Opened::default()
         });

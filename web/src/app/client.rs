@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use futures_channel::oneshot;
 use js_sys::{Date, Uint8Array};
-use lanescope_protocol::{Query, decode, encode};
+use lanescope_protocol::{Error, Query, WorkerError, decode, encode};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
+use web_sys::Blob;
 
-use crate::deferred::NOT_LOADED;
 use crate::glue::{self, WorkerHandle};
 
 /// A worker that has spent this long on one request, while the user wants something else, is stuck or wasting its time.
@@ -19,7 +18,8 @@ const PATIENCE_MS: f64 = 8_000.0;
 /// A worker that dies is replaced, but a request that has killed this many is not sent again.
 const MOST_ATTEMPTS: usize = 3;
 
-type Reply = Result<Vec<u8>, String>;
+/// The encoded answer, and the files that came with it.
+type Reply = Result<(Vec<u8>, Vec<Blob>), WorkerError>;
 
 /// A query's name and its encoding.
 type Question = (&'static str, Vec<u8>);
@@ -52,7 +52,7 @@ impl Client {
         client
     }
 
-    pub async fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer, String> {
+    pub async fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer, Error> {
         self.ask_carrying(query, None).await
     }
 
@@ -62,28 +62,39 @@ impl Client {
         &self,
         query: Q,
         bytes: Option<Uint8Array>,
-    ) -> Result<Q::Answer, String> {
-        decode(&self.send((Q::NAME, encode(&query)), bytes).await?)
+    ) -> Result<Q::Answer, Error> {
+        decode(&self.send((Q::NAME, encode(&query)), bytes, Vec::new()).await?.0)
+    }
+
+    /// The worker reads `files` for itself, and may answer with others.
+    pub async fn ask_about<Q: Query>(
+        &self,
+        query: Q,
+        files: Vec<Blob>,
+    ) -> Result<(Q::Answer, Vec<Blob>), Error> {
+        let (answer, files) = self.send((Q::NAME, encode(&query)), None, files).await?;
+        Ok((decode::<Result<_, Error>>(&answer)?, files))
     }
 
     /// For what the user is waiting on. Work in its way gets only so long, and if that costs the
     /// worker, the next one is asked.
-    pub async fn insist<Q: Query>(&self, query: Q, bytes: &Uint8Array) -> Result<Q::Answer, String> {
+    pub async fn insist<Q: Query>(&self, query: Q, bytes: &Uint8Array) -> Result<Q::Answer, Error> {
         let ask = || {
             self.hurry();
-            self.send((Q::NAME, encode(&query)), Some(bytes.slice(0, bytes.length())))
+            self.send((Q::NAME, encode(&query)), Some(bytes.slice(0, bytes.length())), Vec::new())
         };
-        decode(&match ask().await {
-            Err(message) if message != NOT_LOADED => ask().await?,
-            reply => reply?,
-        })
+        decode(
+            &match ask().await {
+                Err(_) => ask().await?,
+                reply => reply?,
+            }
+            .0,
+        )
     }
 
-    async fn send(&self, question: Question, bytes: Option<Uint8Array>) -> Reply {
+    async fn send(&self, question: Question, bytes: Option<Uint8Array>, files: Vec<Blob>) -> Reply {
         if self.0.fatal.borrow().iter().filter(|fatal| **fatal == question).count() >= MOST_ATTEMPTS {
-            return Err(
-                "The analysis failed on this input. Your text is kept; editing it tries again.".into()
-            );
+            return Err(WorkerError::KeepsDying);
         }
         if self.0.waiting.borrow().is_empty() {
             self.0.busy_since.set(Date::now());
@@ -91,18 +102,13 @@ impl Client {
         let (sender, receiver) = oneshot::channel();
         let (name, body) = (question.0, question.1[..].into());
         self.0.waiting.borrow_mut().push_back((question, sender));
-        self.worker().post(name, body, bytes);
-        receiver.await.map_err(|_| "The page was closed.")?
+        self.worker().post(name, body, bytes, files);
+        receiver.await.map_err(|_| WorkerError::Died { cause: "the page was closed".into() })?
     }
 
     /// Lets every request be tried again, now that the input is another.
     pub fn forgive(&self) {
         self.0.fatal.take();
-    }
-
-    /// Has the worker load its deferred part now, and not when a request first needs it.
-    pub fn prefetch(&self) -> JsFuture {
-        self.worker().prefetch().into()
     }
 
     /// Replaces the worker if it does not finish its present request in time.
@@ -131,22 +137,22 @@ impl Client {
 
 fn start(client: Weak<Shared>) -> WorkerHandle {
     let replied = client.clone();
-    let on_reply = Closure::<dyn Fn(Option<Vec<u8>>)>::new(move |reply: Option<Vec<u8>>| {
+    let on_reply = Closure::<dyn Fn(Vec<u8>, Vec<Blob>)>::new(move |reply, files| {
         let Some(client) = replied.upgrade() else { return };
         client.busy_since.set(Date::now());
         let answered = client.waiting.borrow_mut().pop_front();
         if let Some((_, sender)) = answered {
             // The asker may have lost interest.
-            let _ = sender.send(reply.ok_or_else(|| NOT_LOADED.into()));
+            let _ = sender.send(Ok((reply, files)));
         }
     });
-    let on_death = Closure::<dyn Fn(String)>::new(move |cause| {
+    let on_death = Closure::<dyn Fn(String)>::new(move |cause: String| {
         let Some(client) = client.upgrade() else { return };
         client.worker.take();
         let waiting = client.waiting.take();
         client.fatal.borrow_mut().extend(waiting.front().map(|(question, _)| question.clone()));
         for (_, sender) in waiting {
-            let _ = sender.send(Err(format!("The analysis stopped: {cause}.")));
+            let _ = sender.send(Err(WorkerError::Died { cause: cause.clone() }));
         }
         (client.on_death)();
     });

@@ -14,7 +14,8 @@ use js_sys::JsString;
 use lanescope_charts::Viewport;
 use lanescope_protocol::explore::{FunctionId, Selection};
 use lanescope_protocol::link::{View, ViewState};
-use lanescope_protocol::{Query, Settings, compare, explore, learn, passes, resources, schedule};
+use lanescope_protocol::workspace::BuildId;
+use lanescope_protocol::{Error, Query, Settings, compare, explore, learn, passes, resources, schedule};
 use leptos::prelude::*;
 
 pub use analysis::Analysed;
@@ -55,7 +56,7 @@ impl<T> Deref for Shared<T> {
 }
 
 /// `None` until the first answer for the present input.
-pub type Answer<T> = Signal<Option<Result<Shared<T>, String>>>;
+pub type Answer<T> = Signal<Option<Result<Shared<T>, Error>>>;
 
 #[derive(Clone, Copy)]
 pub struct App {
@@ -85,6 +86,7 @@ pub struct App {
 
     // What a link keeps; `ViewState` describes each.
     pub settings: RwSignal<Settings>,
+    pub build: RwSignal<BuildId>,
     pub function: RwSignal<Option<FunctionId>>,
     pub view: RwSignal<View>,
     pub cursor: RwSignal<Option<u32>>,
@@ -118,6 +120,7 @@ impl App {
             log: crate::passes::Log::default(),
             deferred: use_context::<Self>().map(|host| host.deferred).unwrap_or_default(),
             settings: RwSignal::default(),
+            build: RwSignal::default(),
             function: RwSignal::default(),
             view: RwSignal::default(),
             cursor: RwSignal::default(),
@@ -165,6 +168,7 @@ impl App {
     pub fn state(self) -> ViewState {
         ViewState {
             settings: self.settings.get(),
+            build: self.build.get(),
             function: self.function.get(),
             view: self.view.get(),
             cursor: self.cursor.get(),
@@ -182,6 +186,7 @@ impl App {
 
     pub fn restore(self, state: ViewState) {
         change(self.settings, state.settings);
+        change(self.build, state.build);
         change(self.function, state.function);
         change(self.view, state.view);
         change(self.cursor, state.cursor);

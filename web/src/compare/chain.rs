@@ -81,7 +81,7 @@ async fn take_result(app: App, action: Action, done: RwSignal<&'static str>) {
         return;
     }
     let delivered = match (result, action) {
-        (Err(message), _) => Err(message),
+        (Err(error), _) => Err(error.to_string()),
         (Ok(text), Action::Copy) => glue::copy_text(&text).await.map_err(|error| glue::describe(&error)),
         (Ok(text), Action::Save) => {
             glue::download("result.mir", text.into()).await.map_err(|error| glue::describe(&error))

@@ -31,7 +31,12 @@ pub fn CompareView() -> impl IntoView {
     let is_bare = Memo::new(move |_| steps.with(Vec::is_empty) && !has_other.get());
     let panes = move || {
         if !is_ready.get() {
-            let message = move || answer.get().and_then(Result::err).unwrap_or_else(|| "Comparing…".into());
+            let message = move || {
+                answer
+                    .get()
+                    .and_then(Result::err)
+                    .map_or_else(|| "Comparing…".into(), |error| error.to_string())
+            };
             return view! { <p class="empty" role="status">{message}</p> }.into_any();
         }
         let above_diff = move || is_bare.get().then(|| view! { <chain::Offers /> });

@@ -50,5 +50,5 @@ async fn fetch_lesson(app: App, id: &str) -> Result<Lesson, String> {
         return Err("There is no such lesson.".into());
     }
     let client = app.client();
-    client.ask(ReadLesson(fetch_file(&format!("{id}.yaml")).await?)).await
+    Ok(client.ask(ReadLesson(fetch_file(&format!("{id}.yaml")).await?)).await?)
 }

@@ -159,7 +159,7 @@ async fn read(app: App, reading: &Reading) -> Result<(), String> {
     Ok(())
 }
 
-type Feeding = oneshot::Receiver<Result<(), String>>;
+type Feeding = oneshot::Receiver<Result<(), lanescope_protocol::Error>>;
 
 /// Sends a chunk without waiting for the worker to take it.
 fn feed(app: App, chunk: Uint8Array) -> Feeding {
@@ -172,7 +172,7 @@ fn feed(app: App, chunk: Uint8Array) -> Feeding {
 
 async fn finished(feeding: Option<Feeding>) -> Result<(), String> {
     let Some(feeding) = feeding else { return Ok(()) };
-    feeding.await.map_err(|_| "the page was closed")?
+    Ok(feeding.await.map_err(|_| "the page was closed")??)
 }
 
 /// Shows what has been read. Until the reader chooses, that is the function with the highest peak.
@@ -190,7 +190,7 @@ async fn refresh(app: App, is_superseded: &dyn Fn() -> bool) -> Result<(), Strin
 }
 
 pub(super) async fn history(app: App, function: u32) -> Result<Arc<History>, String> {
-    app.client().ask(GetHistory { function }).await.map(Arc::new)
+    Ok(Arc::new(app.client().ask(GetHistory { function }).await?))
 }
 
 /// A pass's code, read again from the file.
@@ -198,7 +198,7 @@ pub(super) async fn dump(app: App, function: u32, pass: u32) -> Result<String, S
     let (client, file) = (app.client(), app.log.file.get_value().ok_or("the log is no longer open")?);
     let (start, end) = client.ask(LocateDump { function, pass }).await?;
     let bytes = bytes(slice(&file, start.into(), end.into())).await?;
-    client.ask_carrying(ExtractDump { function, pass, bytes: Column::default() }, Some(bytes)).await
+    Ok(client.ask_carrying(ExtractDump { function, pass, bytes: Column::default() }, Some(bytes)).await?)
 }
 
 /// Starts reading at once.

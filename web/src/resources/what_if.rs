@@ -1,7 +1,7 @@
 //! The controls that try other counts and settings. Settings are the app's, so every view follows them.
 
 use lanescope_protocol::resources::{HeldRegisters, OccupancyPanel};
-use lanescope_protocol::{Bounds, Settings};
+use lanescope_protocol::{Bounds, Settings, SettingsError};
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
@@ -25,7 +25,7 @@ pub(super) struct WhatIf {
 }
 
 /// Takes a field's text, or says what is wrong with it.
-type Setter = dyn Fn(&str) -> Result<(), String>;
+type Setter = dyn Fn(&str) -> Result<(), SettingsError>;
 
 /// A labelled input.
 struct Field {
@@ -145,7 +145,7 @@ impl WhatIf {
     fn count(self, label: &'static str, of: fn(&mut HeldRegisters) -> &mut u32) -> Field {
         let set = move |text: &str| {
             let mut held = self.registers.get_untracked().unwrap_or_default();
-            *of(&mut held) = text.parse::<u16>().map_err(|_| "Enter a number of registers.")?.into();
+            *of(&mut held) = text.parse::<u16>().map_err(|_| SettingsError::NotANumber)?.into();
             self.set_registers(held);
             Ok(())
         };
@@ -156,7 +156,7 @@ impl WhatIf {
         let own =
             move || self.overview.get().map_or(0, |overview| overview.functions[overview.chosen].lds_bytes);
         let set = move |text: &str| {
-            text.parse().map(|bytes| self.set_lds(bytes)).map_err(|_| "Enter a number of bytes.".into())
+            text.parse().map(|bytes| self.set_lds(bytes)).map_err(|_| SettingsError::NotANumber)
         };
         Field::number("LDS bytes", move || Some(self.app.settings.get().lds_bytes.unwrap_or_else(own)), set)
     }
@@ -193,7 +193,7 @@ impl Field {
     fn number(
         label: &'static str,
         value: impl Fn() -> Option<u32> + Send + Sync + 'static,
-        set: impl Fn(&str) -> Result<(), String> + 'static,
+        set: impl Fn(&str) -> Result<(), SettingsError> + 'static,
     ) -> Self {
         let value = Box::new(move || value().map(|value| value.to_string()).unwrap_or_default());
         Self { label, is_number: true, value, placeholder: Box::new(String::new), set: Box::new(set) }
@@ -211,7 +211,7 @@ impl Field {
         let apply = move |event: web_sys::Event| {
             let text = event_target::<HtmlInputElement>(&event).value();
             if is_number || event.type_() == "change" {
-                change(problem, set.with_value(|set| set(text.trim())).err());
+                change(problem, set.with_value(|set| set(text.trim())).err().map(|error| error.to_string()));
             }
         };
         view! {

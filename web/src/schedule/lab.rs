@@ -54,7 +54,7 @@ impl Lab {
         let shown = app.query(move || Some(Show(state.get(), point.get().filter(|_| name.get().is_some())?)));
         let board = Memo::new(move |_| shown.get()?.ok());
         let obstacle = Memo::new(move |_| match shown.get() {
-            Some(Err(message)) => message,
+            Some(Err(error)) => error.to_string(),
             None if name.get().is_none() && !app.busy.get() => {
                 "There are no instructions to schedule.".into()
             }

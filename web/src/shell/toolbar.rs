@@ -30,7 +30,7 @@ pub fn Toolbar() -> impl IntoView {
                 <FunctionPicker />
                 <TargetPicker />
             </div>
-            <nav aria-label="Views">{View::ALL.map(tab)}</nav>
+            <nav aria-label="Views">{View::ALL.iter().copied().map(tab).collect_view()}</nav>
             <div class="actions">
                 <OpenButton />
                 <ExamplesMenu />

@@ -103,7 +103,7 @@ impl Apply {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let steps = self.steps()?;
         let (input, chosen) = self.source.open()?;
-        let chain = Chain::run(input, &chosen, &steps).map_err(Error::msg)?;
+        let chain = Chain::run(input, &chosen, &steps)?;
         let positions: Vec<usize> = (0..chosen.len()).collect();
         let comparison = |position| chain.comparison(input, position).map_err(Error::msg);
         if self.format == Format::Json {

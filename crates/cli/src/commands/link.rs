@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 use lanescope_engine::link;
 use lanescope_protocol::explore::FunctionId;
@@ -32,7 +32,7 @@ impl Link {
         let text =
             if is_link(&argument) { argument.into_owned() } else { source::read_text(&self.source.file)? };
         if is_link(&text) {
-            match link::decode(&text).map_err(|message| anyhow!(message))?.input {
+            match link::decode(&text)?.input {
                 Input::Text(text) => out.write_all(text.as_bytes())?,
                 Input::Example(id) => bail!("the link holds no text: it opens the page's example `{id}`"),
             }
@@ -40,12 +40,11 @@ impl Link {
         }
         let settings = self.source.target.settings();
         let input = source::open_text(&self.source.file, text.clone(), &settings)?;
-        input.select(self.source.function.as_deref()).map_err(|message| anyhow!(message))?;
+        input.select(self.source.function.as_deref())?;
         drop(input);
         let function = self.source.function.map(|name| FunctionId { name, occurrence: 0 });
         let state = ViewState { settings, function, cursor: self.line, ..ViewState::default() };
-        let made = link::encode(Document { input: Input::Text(text), state }, self.whole)
-            .map_err(|message| anyhow!(message))?;
+        let made = link::encode(Document { input: Input::Text(text), state }, self.whole)?;
         let url = format!("{}#{}", self.site, made.fragment);
         writeln!(out, "{url}")?;
         if let Some(warning) = length_warning(url.len()) {

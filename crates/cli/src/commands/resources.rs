@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::{ArgGroup, Args};
 use lanescope_engine::{render, resources};
 use lanescope_protocol::resources::{HeldRegisters, OccupancyPanel, ResourceDetail, ResourceReport};
@@ -71,7 +71,7 @@ impl Resources {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let Some(file) = &self.file else { return self.calculate(out) };
         let input = source::open(file, &self.target.settings())?;
-        let chosen = input.select(self.function.as_deref()).map_err(|message| anyhow!(message))?;
+        let chosen = input.select(self.function.as_deref())?;
         let usage = input.resources();
         let reports = || chosen.iter().map(|index| usage.report(*index)).collect::<Vec<_>>();
         match self.format {
@@ -91,8 +91,7 @@ impl Resources {
     fn calculate(&self, out: &mut Output) -> Result<ExitCode> {
         let Counts { vgprs, agprs, sgprs } = self.counts;
         let [vgprs, agprs, sgprs] = [vgprs, agprs, sgprs].map(|count| count.unwrap_or(0).into());
-        let panel = resources::calculate(&self.target.settings(), HeldRegisters { vgprs, agprs, sgprs })
-            .map_err(|message| anyhow!(message))?;
+        let panel = resources::calculate(&self.target.settings(), HeldRegisters { vgprs, agprs, sgprs })?;
         match self.format {
             TableFormat::Text => {
                 writeln!(out, "{}, wave{}", panel.processor, panel.wave_size)?;

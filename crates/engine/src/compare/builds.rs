@@ -7,7 +7,7 @@ use lanescope_analysis::matching::Matching;
 use lanescope_ir::{Arrange, Block, Function, OperandKind};
 use lanescope_protocol::compare::{Build, BuildOverview, CompareBuild, Comparison, SurveyBuild};
 use lanescope_protocol::wording::title;
-use lanescope_protocol::{Answers, Severity};
+use lanescope_protocol::{Answers, Error, Severity};
 
 use super::Alignment;
 use super::rows::Rows;
@@ -74,7 +74,7 @@ struct Builds<'a> {
 }
 
 impl Session {
-    fn builds(&mut self, build: &Build) -> Result<Builds<'_>, String> {
+    fn builds(&mut self, build: &Build) -> Result<Builds<'_>, Error> {
         let settings = self.input()?.settings().clone();
         self.compare.other.take_if(|Other(text, other)| *text != build.text || *other.settings() != settings);
         let open = || Other(build.text.clone(), Input::open(build.text.as_ref().into(), &settings));
@@ -84,10 +84,9 @@ impl Session {
         };
         if other.function_names().len() == 0 {
             let cause = other.diagnostics().iter().find(|found| found.severity == Severity::Error);
-            return Err(format!(
-                "The other build has nothing to compare: {}",
-                cause.map_or("", |cause| &cause.message)
-            ));
+            return Err(Error::OtherBuildEmpty {
+                cause: cause.map(|cause| cause.message.clone()).unwrap_or_default(),
+            });
         }
         let input_side = usize::from(build.is_before);
         let inputs = if build.is_before { [other, input] } else { [input, other] };
@@ -104,23 +103,20 @@ impl Session {
 }
 
 impl Answers<CompareBuild> for Session {
-    fn answer(&mut self, CompareBuild(build): CompareBuild) -> Result<Comparison, String> {
+    fn answer(&mut self, CompareBuild(build): CompareBuild) -> Result<Comparison, Error> {
         let own = self.function;
         let Builds { inputs, input_side, partner, .. } = self.builds(&build)?;
-        let partner = partner.ok_or("The other build has no function of this name. Choose one above.")?;
+        let partner = partner.ok_or(Error::NoPartner)?;
         let functions = if build.is_before { [partner, own] } else { [own, partner] };
         if (0..2).any(|side| inputs[side].module.functions[functions[side]].insts.is_empty()) {
-            return Err(
-                "One of the builds has no instructions for this function, so only figures can be compared."
-                    .into(),
-            );
+            return Err(Error::NoCodeToCompare);
         }
         Ok(compare_builds(inputs, functions, input_side))
     }
 }
 
 impl Answers<SurveyBuild> for Session {
-    fn answer(&mut self, SurveyBuild(build): SurveyBuild) -> Result<BuildOverview, String> {
+    fn answer(&mut self, SurveyBuild(build): SurveyBuild) -> Result<BuildOverview, Error> {
         let Builds { inputs, input_side, pairs, partner } = self.builds(&build)?;
         let changes =
             changes(inputs, &pairs, false).into_iter().zip(pairs.iter().map(|pair| pair[input_side]));

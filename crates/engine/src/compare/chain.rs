@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use cranelift_entity::EntityRef;
 use lanescope_ir::edit::{Edit, Printer};
 use lanescope_ir::{Arrange, Function, Inst};
+use lanescope_protocol::Error;
 use lanescope_protocol::compare::{
     ClauseSpan, Comparison, Figures, Hint, Outcome, PressureCheck, Remark, Step,
 };
@@ -42,9 +43,9 @@ struct History {
 impl Chain {
     /// `chosen` are indexes of functions, in input order. Every other call takes the same `input`,
     /// and a position in `chosen`.
-    pub fn run(input: &Input, chosen: &[usize], steps: &[Step]) -> Result<Self, String> {
+    pub fn run(input: &Input, chosen: &[usize], steps: &[Step]) -> Result<Self, Error> {
         if steps.len() > MOST_STEPS {
-            return Err(format!("A chain has at most {MOST_STEPS} transforms."));
+            return Err(Error::ChainTooLong { most: MOST_STEPS });
         }
         let history = |&function: &usize| {
             let insts = &input.module.functions[function].insts;
@@ -117,17 +118,17 @@ impl Chain {
         input: &Input,
         position: usize,
         ask: impl FnOnce(&History, Analysis<'_>) -> T,
-    ) -> Result<T, String> {
+    ) -> Result<T, Error> {
         let (result, history) = (self.output(input), &self.histories[position]);
         history.function_in(result)?;
         Ok(result.visit(history.function, |after| ask(history, after)))
     }
 
-    pub fn figures(&self, input: &Input, position: usize) -> Result<Figures, String> {
+    pub fn figures(&self, input: &Input, position: usize) -> Result<Figures, Error> {
         self.after(input, position, |history, after| history.with_clauses(after.figures()))
     }
 
-    pub fn comparison(&self, input: &Input, position: usize) -> Result<Comparison, String> {
+    pub fn comparison(&self, input: &Input, position: usize) -> Result<Comparison, Error> {
         self.after(input, position, |history, after| {
             input.visit(history.function, |before| history.comparison(before, after))
         })
@@ -173,15 +174,13 @@ impl History {
         comparison
     }
 
-    fn function_in<'a>(&self, input: &'a Input) -> Result<&'a Function, String> {
+    fn function_in<'a>(&self, input: &'a Input) -> Result<&'a Function, Error> {
         let found = input
             .module
             .functions
             .get(self.function)
             .filter(|function| function.insts.len() == self.ids.len());
-        found.ok_or_else(|| {
-            "The rewritten text cannot be read back; fix the input's diagnostics first.".into()
-        })
+        found.ok_or(Error::RewriteUnreadable)
     }
 
     fn record(&mut self, step: usize, edit: &Edit<'_>, found: Clauses) {

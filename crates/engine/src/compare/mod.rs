@@ -10,10 +10,10 @@ mod rows;
 mod text;
 mod values;
 
-use lanescope_protocol::Answers;
 use lanescope_protocol::compare::{
     Apply, ClauseSettings, CompareHints, Comparison, Figures, Hint, Rewrite, Step,
 };
+use lanescope_protocol::{Answers, Error};
 
 use alignment::Alignment;
 pub use builds::compare_builds;
@@ -34,8 +34,8 @@ impl Session {
     fn with_chain<T>(
         &mut self,
         steps: Vec<Step>,
-        ask: impl FnOnce(&Self, &Chain) -> Result<T, String>,
-    ) -> Result<T, String> {
+        ask: impl FnOnce(&Self, &Chain) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let kept = self
             .compare
             .latest
@@ -52,19 +52,19 @@ impl Session {
 }
 
 impl Answers<Apply> for Session {
-    fn answer(&mut self, Apply(steps): Apply) -> Result<Comparison, String> {
+    fn answer(&mut self, Apply(steps): Apply) -> Result<Comparison, Error> {
         self.with_chain(steps, |session, chain| chain.comparison(session.input()?, 0))
     }
 }
 
 impl Answers<Rewrite> for Session {
-    fn answer(&mut self, Rewrite(steps): Rewrite) -> Result<String, String> {
+    fn answer(&mut self, Rewrite(steps): Rewrite) -> Result<String, Error> {
         self.with_chain(steps, |_, chain| Ok(chain.text().collect()))
     }
 }
 
 impl Answers<CompareHints> for Session {
-    fn answer(&mut self, CompareHints(steps, settings): CompareHints) -> Result<[Figures; 3], String> {
+    fn answer(&mut self, CompareHints(steps, settings): CompareHints) -> Result<[Figures; 3], Error> {
         let (input, chosen) = (self.input()?, [self.function]);
         let earlier = Chain::run(input, &chosen, &steps)?;
         let (unhinted, base) = (earlier.figures(input, 0)?, earlier.output(input));

@@ -1,11 +1,13 @@
 //! Reads a lesson file. A step's `state` is a link's view state, written in YAML.
 
 use lanescope_ir::Property;
+use lanescope_protocol::LessonError;
 use lanescope_protocol::learn::{Lesson, LessonStep};
-use lanescope_protocol::link::{Document, Input};
+use lanescope_protocol::link::{Input, ViewState};
 
-pub(super) fn read(text: &str) -> Result<Lesson, String> {
-    let file = lanescope_import::yaml_value(text)?;
+pub(super) fn read(text: &str) -> Result<Lesson, LessonError> {
+    let file =
+        lanescope_import::yaml_value(text).map_err(|(line, cause)| LessonError::Yaml { line, cause })?;
     let mut lesson = Lesson {
         title: required(&file, "title")?,
         summary: required(&file, "summary")?,
@@ -14,15 +16,15 @@ pub(super) fn read(text: &str) -> Result<Lesson, String> {
     };
     for (number, step) in (1..).zip(file.get("steps").items()) {
         lesson.codes.extend(code_of(step));
-        let read =
-            read_step(step, &file, lesson.codes.len()).map_err(|cause| format!("step {number}: {cause}"))?;
+        let read = read_step(step, &file, lesson.codes.len())
+            .map_err(|cause| LessonError::Step { number, cause: cause.into() })?;
         lesson.steps.push(read);
     }
-    if lesson.steps.is_empty() { Err("it has no `steps`".into()) } else { Ok(lesson) }
+    if lesson.steps.is_empty() { Err(LessonError::NoSteps) } else { Ok(lesson) }
 }
 
-fn required(map: &Property, key: &str) -> Result<String, String> {
-    map.get(key).text().map(String::from).ok_or_else(|| format!("`{key}` is missing"))
+fn required(map: &Property, key: &str) -> Result<String, LessonError> {
+    map.get(key).text().map(String::from).ok_or_else(|| LessonError::Missing { key: key.into() })
 }
 
 fn code_of(map: &Property) -> Option<Input> {
@@ -31,18 +33,16 @@ fn code_of(map: &Property) -> Option<Input> {
 }
 
 /// A step shows the latest code, of `codes` so far.
-fn read_step(step: &Property, file: &Property, codes: usize) -> Result<LessonStep, String> {
-    let json = format!(r#"{{"input":{{"text":""}},"state":{}}}"#, to_json(step.get("state")));
-    let document: Document =
-        serde_json::from_slice(json.as_bytes()).map_err(|error| format!("`state`: {error}"))?;
-    let mut state = document.state;
+fn read_step(step: &Property, file: &Property, codes: usize) -> Result<LessonStep, LessonError> {
+    let mut state: ViewState = serde_json::from_str(&to_json(step.get("state")))
+        .map_err(|error| LessonError::State { cause: error.to_string() })?;
     let processor = step.get("processor").text().or(file.get("processor").text());
     state.settings.processor = state.settings.processor.or(processor.map(String::from));
     Ok(LessonStep {
         title: required(step, "title")?,
         text: required(step, "text")?,
         answer: step.get("answer").text().map(String::from),
-        code: codes.checked_sub(1).ok_or("there is no `mir` or `example` yet")? as u32,
+        code: codes.checked_sub(1).ok_or(LessonError::NoCode)? as u32,
         at: step.get("at").text().map(String::from),
         hide: step.get("hide").items().iter().filter_map(Property::text).collect::<Vec<_>>().join(" "),
         state,

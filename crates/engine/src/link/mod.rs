@@ -4,9 +4,9 @@ mod trim;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use lanescope_protocol::Answers;
 use lanescope_protocol::explore::{MakeLink, ReadLink};
 use lanescope_protocol::link::{Document, Input, Link, PREFIX};
+use lanescope_protocol::{Answers, Error, LinkError};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
@@ -22,7 +22,7 @@ const ALWAYS_WHOLE_BYTES: usize = 8 << 10;
 const QUICK_COMPRESSION_BYTES: usize = 1 << 20;
 
 /// Unless `whole`, a large input loses the text that no analysis reads.
-pub fn encode(mut document: Document, whole: bool) -> Result<Link, String> {
+pub fn encode(mut document: Document, whole: bool) -> Result<Link, LinkError> {
     let mut trimmed = false;
     if let Input::Text(text) = &mut document.input
         && !whole
@@ -38,33 +38,24 @@ pub fn encode(mut document: Document, whole: bool) -> Result<Link, String> {
     {
         (other.text, trimmed) = (shorter.into(), true);
     }
-    let json = serde_json::to_vec(&document).map_err(|error| error.to_string())?;
+    let json = serde_json::to_vec(&document).expect("links serialise");
     if json.len() > MOST_INFLATED_BYTES {
-        return Err(format!(
-            "The input is too large for a link, which holds at most {} MB.",
-            MOST_INFLATED_BYTES >> 20
-        ));
+        return Err(LinkError::InputTooLarge { megabytes: MOST_INFLATED_BYTES >> 20 });
     }
     let compressed = compress_to_vec_zlib(&json, if json.len() > QUICK_COMPRESSION_BYTES { 6 } else { 10 });
     Ok(Link { fragment: format!("{PREFIX}{VERSION}/{}", URL_SAFE_NO_PAD.encode(compressed)), trimmed })
 }
 
 /// Takes a URL, its fragment, or a saved link file. Line breaks that a mail program added are ignored.
-pub fn decode(link: &str) -> Result<Document, String> {
-    const CUT: &str = "This link is incomplete: it was probably cut short when it was copied or sent.";
-    const DAMAGED: &str = "This link is damaged: its content does not match its checksum.";
+pub fn decode(link: &str) -> Result<Document, LinkError> {
     let link = link.trim_start_matches('\u{feff}').trim();
     let fragment = link.rsplit_once('#').map_or(link, |(_, fragment)| fragment);
-    let rest = fragment.strip_prefix(PREFIX).ok_or("This is not a Lanescope link.")?;
-    let (version, payload) = rest.split_once('/').ok_or(CUT)?;
+    let rest = fragment.strip_prefix(PREFIX).ok_or(LinkError::NotALink)?;
+    let (version, payload) = rest.split_once('/').ok_or(LinkError::Cut)?;
     match version.parse::<u32>() {
         Ok(VERSION) => {}
-        Ok(newer) if newer > VERSION => {
-            return Err(format!(
-                "This link is from a newer Lanescope (link format {newer}). Update, then open it again."
-            ));
-        }
-        _ => return Err(DAMAGED.into()),
+        Ok(format) if format > VERSION => return Err(LinkError::Newer { format }),
+        _ => return Err(LinkError::Damaged),
     }
     // Prose puts punctuation after a URL, which is no part of the alphabet.
     let mut payload: String = payload
@@ -74,32 +65,29 @@ pub fn decode(link: &str) -> Result<Document, String> {
     let compressed = loop {
         match URL_SAFE_NO_PAD.decode(&payload) {
             Ok(bytes) => break bytes,
-            Err(base64::DecodeError::InvalidByte(..)) => return Err(DAMAGED.into()),
+            Err(base64::DecodeError::InvalidByte(..)) => return Err(LinkError::Damaged),
             // Cut within a group of four; what is left tells that it was cut.
             Err(_) => drop(payload.pop()),
         }
     };
     let json = decompress_to_vec_zlib_with_limit(&compressed, MOST_INFLATED_BYTES).map_err(|error| {
         match error.status {
-            TINFLStatus::HasMoreOutput => {
-                format!("This link holds more than the limit of {} MB.", MOST_INFLATED_BYTES >> 20)
-            }
-            TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => CUT.into(),
-            _ => DAMAGED.into(),
+            TINFLStatus::HasMoreOutput => LinkError::InflatesTooFar { megabytes: MOST_INFLATED_BYTES >> 20 },
+            TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => LinkError::Cut,
+            _ => LinkError::Damaged,
         }
     })?;
-    serde_json::from_slice(&json)
-        .map_err(|error| format!("This link holds something that this Lanescope cannot read: {error}."))
+    serde_json::from_slice(&json).map_err(|error| LinkError::Content { cause: error.to_string() })
 }
 
 impl Answers<MakeLink> for Session {
-    fn answer(&mut self, query: MakeLink) -> Result<Link, String> {
-        encode(*query.document, query.whole)
+    fn answer(&mut self, query: MakeLink) -> Result<Link, Error> {
+        Ok(encode(*query.document, query.whole)?)
     }
 }
 
 impl Answers<ReadLink> for Session {
-    fn answer(&mut self, ReadLink(text): ReadLink) -> Result<Document, String> {
-        decode(&text)
+    fn answer(&mut self, ReadLink(text): ReadLink) -> Result<Document, Error> {
+        Ok(decode(&text)?)
     }
 }

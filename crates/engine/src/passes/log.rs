@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lanescope_import::log::{Banner, Dump, Found, Indexer, Signatures, log_size_refusal};
+use lanescope_import::log::{Banner, Dump, Found, Indexer, MAX_LOG_BYTES, Signatures};
 use lanescope_import::{MAX_INPUT_BYTES, refusal};
 use lanescope_protocol::passes::{History, LogFunction};
-use lanescope_protocol::{Diagnostic, Settings, Severity};
+use lanescope_protocol::{Diagnostic, Error, LogError, Settings, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compilation::{Compilation, Entry};
@@ -25,46 +25,41 @@ pub struct Log {
 
 impl Log {
     /// With `only`, other functions are passed over unparsed. `size` is zero where it is not known.
-    pub fn new(settings: &Settings, only: Option<&str>, size: u64) -> Result<Self, String> {
+    pub fn new(settings: &Settings, only: Option<&str>, size: u64) -> Result<Self, Error> {
         target_choice(settings)?;
-        log_size_refusal(size).map_or(Ok(()), Err)?;
+        check_size(size)?;
         let catalogue =
             Catalogue { settings: settings.clone(), only: only.map(Into::into), ..Catalogue::default() };
         Ok(Self { indexer: Indexer::default(), catalogue, head: Vec::new() })
     }
 
-    pub fn feed(&mut self, chunk: &[u8]) -> Result<(), String> {
-        log_size_refusal(self.indexer.bytes_read() + chunk.len() as u64).map_or(Ok(()), Err)?;
+    pub fn feed(&mut self, chunk: &[u8]) -> Result<(), Error> {
+        check_size(self.indexer.bytes_read() + chunk.len() as u64)?;
         self.head.extend(chunk.iter().take(HEAD_BYTES - self.head.len()));
         self.indexer.feed(chunk, &mut |found| self.catalogue.take(found));
         self.catalogue.oversized.map_or(Ok(()), |line| {
-            Err(format!(
-                "the dump at line {line} is larger than the limit of {} MB for MIR",
-                MAX_INPUT_BYTES >> 20
-            ))
+            Err(LogError::DumpTooLarge { line, megabytes: MAX_INPUT_BYTES >> 20 }.into())
         })
     }
 
     /// Fails if the log has no function to show.
-    pub fn finish(&mut self) -> Result<(), String> {
+    pub fn finish(&mut self) -> Result<(), Error> {
         self.indexer.finish(&mut |found| self.catalogue.take(found));
         if self.functions().next().is_some() {
             return Ok(());
         }
         let Catalogue { only, passed_over, compilations, .. } = &self.catalogue;
-        Err(match only {
-            _ if !compilations.is_empty() => "the log has no AMDGPU code that can be read".into(),
+        Err(Error::Log(match only {
+            _ if !compilations.is_empty() => LogError::NoDeviceCode,
             Some(name) if !passed_over.is_empty() => {
-                format!("no function is called `{name}`; the log has {}", passed_over.join(", "))
+                LogError::NoFunctionCalled { name: name.clone(), some: passed_over.clone() }
             }
             _ if self.head.contains(&b'\r') && !self.head.contains(&b'\n') && self.head.is_ascii() => {
-                "the log's lines end in a carriage return alone; convert it with: tr '\\r' '\\n'".into()
+                LogError::CarriageReturns
             }
-            _ => refusal(&String::from_utf8_lossy(&self.head)).unwrap_or_else(|| {
-                "no machine-code dump found; make a log with: llc -print-after-all input.ll 2> passes.log"
-                    .into()
-            }),
-        })
+            _ => refusal(&String::from_utf8_lossy(&self.head))
+                .map_or(LogError::NoDump, |reason| LogError::NotText { reason }),
+        }))
     }
 
     /// Located in the log. Each message is given once, however many dumps repeat its cause.
@@ -83,16 +78,16 @@ impl Log {
         })
     }
 
-    pub fn history(&self, function: u32) -> Result<History, String> {
+    pub fn history(&self, function: u32) -> Result<History, Error> {
         self.compilation(function).map(Compilation::history)
     }
 
-    pub fn locate(&self, function: u32, pass: u32) -> Result<Range<u32>, String> {
+    pub fn locate(&self, function: u32, pass: u32) -> Result<Range<u32>, Error> {
         self.entry(function, pass).map(|entry| entry.bytes.clone())
     }
 
     /// A pass's code as an input of its own, with its banner and the function's attributes.
-    pub fn extract(&self, function: u32, pass: u32, bytes: &[u8]) -> Result<String, String> {
+    pub fn extract(&self, function: u32, pass: u32, bytes: &[u8]) -> Result<String, Error> {
         let (compilation, entry) = (self.compilation(function)?, self.entry(function, pass)?);
         let mut text = None;
         let mut keep = |found: Found<'_>| match found {
@@ -104,22 +99,20 @@ impl Log {
         let mut indexer = Indexer::default();
         indexer.feed(bytes, &mut keep);
         indexer.finish(&mut keep);
-        text.ok_or_else(|| "the log has changed since it was read; open it again".into())
+        text.ok_or(LogError::Changed.into())
     }
 
-    fn compilation(&self, function: u32) -> Result<&Compilation, String> {
-        self.catalogue
-            .compilations
-            .get(function as usize)
-            .ok_or_else(|| "the log has no such function".into())
+    fn compilation(&self, function: u32) -> Result<&Compilation, Error> {
+        self.catalogue.compilations.get(function as usize).ok_or(LogError::NoSuchDump.into())
     }
 
-    fn entry(&self, function: u32, pass: u32) -> Result<&Entry, String> {
-        self.compilation(function)?
-            .entries
-            .get(pass as usize)
-            .ok_or_else(|| "the log has no such pass".into())
+    fn entry(&self, function: u32, pass: u32) -> Result<&Entry, Error> {
+        self.compilation(function)?.entries.get(pass as usize).ok_or(LogError::NoSuchDump.into())
     }
+}
+
+fn check_size(bytes: u64) -> Result<(), LogError> {
+    if bytes > MAX_LOG_BYTES { Err(LogError::TooLarge { gigabytes: MAX_LOG_BYTES >> 30 }) } else { Ok(()) }
 }
 
 #[derive(Default)]

@@ -9,8 +9,8 @@ mod spills;
 mod text;
 
 use lanescope_analysis::resources::ModuleUsage;
-use lanescope_protocol::Answers;
 use lanescope_protocol::resources::{Calculate, MapRegisters, OccupancyPanel, Overview, RegisterMap, Survey};
+use lanescope_protocol::{Answers, Error};
 
 pub use occupancy::calculate;
 pub use text::{panel_text, resources_csv, resources_table, resources_text};
@@ -36,13 +36,13 @@ impl Input {
 
 impl Session {
     /// The input's resources, and the chosen function.
-    fn surveyed(&self) -> Result<(Resources<'_>, usize), String> {
+    fn surveyed(&self) -> Result<(Resources<'_>, usize), Error> {
         Ok((self.input()?.resources(), self.function))
     }
 }
 
 impl Answers<Survey> for Session {
-    fn answer(&mut self, _: Survey) -> Result<Overview, String> {
+    fn answer(&mut self, _: Survey) -> Result<Overview, Error> {
         let (resources, chosen) = self.surveyed()?;
         let functions = (0..resources.usage.functions.len()).map(|index| resources.report(index)).collect();
         Ok(Overview { functions, chosen, detail: resources.detail(chosen) })
@@ -50,16 +50,16 @@ impl Answers<Survey> for Session {
 }
 
 impl Answers<MapRegisters> for Session {
-    fn answer(&mut self, _: MapRegisters) -> Result<Option<RegisterMap>, String> {
+    fn answer(&mut self, _: MapRegisters) -> Result<Option<RegisterMap>, Error> {
         self.surveyed().map(|(resources, chosen)| resources.map(chosen))
     }
 }
 
 impl Answers<Calculate> for Session {
-    fn answer(&mut self, query: Calculate) -> Result<OccupancyPanel, String> {
+    fn answer(&mut self, query: Calculate) -> Result<OccupancyPanel, Error> {
         match &query.settings {
             Some(settings) => calculate(settings, query.registers),
-            None => self.analysis()?.occupancy_panel(query.registers).ok_or(occupancy::NO_PROCESSOR.into()),
+            None => self.analysis()?.occupancy_panel(query.registers).ok_or(Error::NoProcessor),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Waves against each resource, and the distance to the next step.
 
 use lanescope_protocol::resources::{Axis, Curve, HeldRegisters, OccupancyPanel};
-use lanescope_protocol::{Bounds, NextStep, Resource, Settings, Unknown};
+use lanescope_protocol::{Bounds, Error, NextStep, Resource, Settings, Unknown};
 use lanescope_target::{
     AgprFile, Amount, Budget, CallingConvention, Launch, LaunchSize, RegisterCounts, Residency, Target,
 };
@@ -11,12 +11,10 @@ use crate::settings::target_choice;
 use crate::verdict::notes::launch_notes;
 use crate::verdict::standing::{limiter, llvm_waves, next_step};
 
-pub(super) const NO_PROCESSOR: &str = "occupancy depends on the processor; choose one, such as gfx942";
-
 /// The occupancy of a kernel that is known only by its counts.
-pub fn calculate(settings: &Settings, registers: HeldRegisters) -> Result<OccupancyPanel, String> {
+pub fn calculate(settings: &Settings, registers: HeldRegisters) -> Result<OccupancyPanel, Error> {
     let choice = target_choice(settings)?;
-    let target = choice.adjust(Target::new(choice.processor.ok_or(NO_PROCESSOR)?));
+    let target = choice.adjust(Target::new(choice.processor.ok_or(Error::NoProcessor)?));
     let launch = choice.launch(Launch { convention: CallingConvention::Kernel, ..Launch::default() }, false);
     let residency = Residency::of_final_counts(Budget::new(target, launch));
     let step = next_step(&residency, counts(target, registers), false);

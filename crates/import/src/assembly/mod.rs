@@ -36,15 +36,6 @@ use listing::Listing;
 
 /// Whether the input is assembly or a report rather than MIR. Where it has both, the first code decides.
 pub(crate) fn is_assembly(source: &str) -> bool {
-    begins_as_assembly(source, is_instruction)
-}
-
-/// As [`is_assembly`], without the table of mnemonics, so it errs towards yes.
-pub(crate) fn may_be_assembly(source: &str) -> bool {
-    begins_as_assembly(source, listing::starts_instruction)
-}
-
-fn begins_as_assembly(source: &str, is_instruction: impl Fn(&str) -> bool) -> bool {
     let mut lines = Lines::new(source);
     let mut has_report = false;
     // NIR and the rest of a Mesa log can look like the start of MIR.

@@ -19,14 +19,6 @@ use rustc_hash::FxHashSet;
 
 pub const MAX_LOG_BYTES: u64 = 2 << 30;
 
-/// Why a log of this many bytes is refused, if it is.
-pub fn log_size_refusal(bytes: u64) -> Option<String> {
-    (bytes > MAX_LOG_BYTES).then(|| {
-        let limit = MAX_LOG_BYTES >> 30;
-        format!("the log is larger than the limit of {limit} GB; narrow it with -filter-print-funcs=NAME")
-    })
-}
-
 /// Whether a file of `size` bytes that starts with `head` follows functions through several
 /// passes. One dump of each function is an ordinary input.
 pub fn is_log(head: &[u8], size: u64) -> bool {

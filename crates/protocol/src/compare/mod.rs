@@ -17,14 +17,6 @@ pub use step::{ClauseSettings, FoldSettings, Hint, PressureCheck, Step};
 
 use crate::passes::FunctionChange;
 
-crate::query::queries!(Compare:
-    Apply => Comparison,
-    CompareBuild => Comparison,
-    SurveyBuild => BuildOverview,
-    Rewrite => String,
-    CompareHints => [Figures; 3],
-);
-
 /// The chosen function against the result of these steps.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Apply(pub Vec<Step>);

@@ -16,19 +16,8 @@ pub use profile::{
 pub use selection::Selection;
 pub use state::{RowOrder, Stacking, State, ValueFilter};
 
-use crate::link::{Document, Link};
+use crate::link::Document;
 use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
-
-crate::query::queries!(Explore:
-    CheckFile[head] => (),
-    Open[text] => Opened,
-    Explain => Explanation,
-    LlvmOverlay => Column<LlvmPoint>,
-    Export => String,
-    MakeLink => Link,
-    ReadLink => Document,
-    ListProcessors => Vec<String>,
-);
 
 /// Which function of an input. Names repeat where an input has several dumps of one function.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

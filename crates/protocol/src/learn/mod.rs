@@ -9,12 +9,6 @@ pub use trace::{TraceStep, TracedValue};
 use crate::Tracker;
 use crate::link::{Input, ViewState};
 
-crate::query::queries!(Learn:
-    ReadLesson => Lesson,
-    Narrate => Vec<Prose>,
-    Trace => TraceStep,
-);
-
 /// The text of a lesson file. `docs/lessons.md` describes it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ReadLesson(pub String);

@@ -16,19 +16,6 @@ pub use history::{Finding, FindingKind, History, Moment, Pass, Phase, Printed};
 
 use crate::{Column, Diagnostic, Settings};
 
-crate::query::queries!(Passes:
-    IsLog[head] => bool,
-    BeginLog => (),
-    FeedLog[0] => (),
-    EndLog => (),
-    ListFunctions => Contents,
-    GetHistory => History,
-    LocateDump => (u32, u32),
-    ExtractDump[bytes] => String,
-    FindPlace => Place,
-    ChangeSince => FunctionChange,
-);
-
 /// Whether a file is better read as a log than as one input, going by its first bytes.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct IsLog {

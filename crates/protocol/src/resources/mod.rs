@@ -16,12 +16,6 @@ pub use report::{
 
 use crate::Settings;
 
-crate::query::queries!(Resources:
-    Survey => Overview,
-    MapRegisters => Option<RegisterMap>,
-    Calculate => OccupancyPanel,
-);
-
 /// Asks for every function's figures, and the detail of the chosen one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Survey;

@@ -13,13 +13,6 @@ pub use board::{Board, Candidate, Floor, Picking};
 pub use listing::{Dependence, Listing, Reach};
 pub use state::{Estimate, Figure, Mode, Reordering, State};
 
-crate::query::queries!(Schedule:
-    Show => Board,
-    List => Listing,
-    FindFloor => Floor,
-    Finish => Vec<u32>,
-);
-
 /// What the view shows in this state. The point is the cursor's, for a state that names no region.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Show(pub State, pub u32);

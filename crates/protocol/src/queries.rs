@@ -1,0 +1,77 @@
+//! Every question that the page can ask, with its answer. A type that is not listed here is no
+//! [`Query`], and the engine does not compile until it answers each that is.
+
+use crate::query::{Answers, Query, Request, encode};
+use crate::{Column, compare, explore, learn, link, passes, resources, schedule};
+
+/// Keeps [`Query`] from being implemented anywhere else.
+pub trait Listed {}
+
+/// A field in brackets is the one that takes a request's bulk.
+macro_rules! queries {
+    ($($view:ident::$query:ident $([$bulk:tt])? => $answer:ty,)*) => {
+        $(impl Listed for $view::$query {}
+
+        impl Query for $view::$query {
+            type Answer = $answer;
+
+            const NAME: &str = concat!(stringify!($view), ".", stringify!($query));
+
+            fn receive(&mut self, _bulk: Vec<u8>) {
+                $(self.$bulk = Column(_bulk).into();)?
+            }
+        })*
+
+        /// The handler's `Result`, encoded.
+        pub fn dispatch<H>(request: Request, handler: &mut H) -> Vec<u8>
+        where
+            $(H: Answers<$view::$query>),*
+        {
+            match request.name.as_str() {
+                $($view::$query::NAME => encode(&handler.answer(request.into_query::<$view::$query>())),)*
+                name => unreachable!("the page and its worker come from one build, which has no {name}"),
+            }
+        }
+    };
+}
+
+queries! {
+    explore::CheckFile[head] => (),
+    explore::Open[text] => explore::Opened,
+    explore::Explain => explore::Explanation,
+    explore::LlvmOverlay => Column<explore::LlvmPoint>,
+    explore::Export => String,
+    explore::MakeLink => link::Link,
+    explore::ReadLink => link::Document,
+    explore::ListProcessors => Vec<String>,
+
+    compare::Apply => compare::Comparison,
+    compare::CompareBuild => compare::Comparison,
+    compare::SurveyBuild => compare::BuildOverview,
+    compare::Rewrite => String,
+    compare::CompareHints => [compare::Figures; 3],
+
+    passes::IsLog[head] => bool,
+    passes::BeginLog => (),
+    passes::FeedLog[0] => (),
+    passes::EndLog => (),
+    passes::ListFunctions => passes::Contents,
+    passes::GetHistory => passes::History,
+    passes::LocateDump => (u32, u32),
+    passes::ExtractDump[bytes] => String,
+    passes::FindPlace => passes::Place,
+    passes::ChangeSince => passes::FunctionChange,
+
+    resources::Survey => resources::Overview,
+    resources::MapRegisters => Option<resources::RegisterMap>,
+    resources::Calculate => resources::OccupancyPanel,
+
+    schedule::Show => schedule::Board,
+    schedule::List => schedule::Listing,
+    schedule::FindFloor => schedule::Floor,
+    schedule::Finish => Vec<u32>,
+
+    learn::ReadLesson => learn::Lesson,
+    learn::Narrate => Vec<learn::Prose>,
+    learn::Trace => learn::TraceStep,
+}
