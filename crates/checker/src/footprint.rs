@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lanescope_ir::{Function, Inst};
+use lanescope_ir::{AliasScope, Function, Inst};
 use lanescope_target::{OpcodeFlags as F, type_bits};
 
 use crate::kind::memory_operands;
@@ -33,8 +33,8 @@ struct Part<'a> {
     bytes: Option<i64>,
     /// The IR value or stack object, and the offset from it.
     object: Option<(&'a str, i64)>,
-    scopes: Vec<u32>,
-    avoided_scopes: Vec<u32>,
+    scopes: Vec<AliasScope>,
+    avoided_scopes: Vec<AliasScope>,
 }
 
 impl<'a> Footprint<'a> {
@@ -71,14 +71,14 @@ impl<'a> Footprint<'a> {
         Self { parts: vec![Part { memories, ..Part::default() }], addressed: None }
     }
 
-    pub fn is_apart_from(&self, other: &Self, function: &Function) -> bool {
+    pub fn is_apart_from(&self, other: &Self) -> bool {
         if let (Some((base, ranges)), Some((other_base, other_ranges))) = (&self.addressed, &other.addressed)
             && base == other_base
             && ranges.iter().all(|range| other_ranges.iter().all(|other| are_disjoint(range, other)))
         {
             return true;
         }
-        self.parts.iter().all(|part| other.parts.iter().all(|other| part.is_apart_from(other, function)))
+        self.parts.iter().all(|part| other.parts.iter().all(|other| part.is_apart_from(other)))
     }
 }
 
@@ -106,11 +106,11 @@ impl<'a> Part<'a> {
         }
     }
 
-    fn is_apart_from(&self, other: &Self, function: &Function) -> bool {
+    fn is_apart_from(&self, other: &Self) -> bool {
         !self.memories.iter().any(|memory| other.memories.contains(memory))
             || self.has_other_object_or_bytes(other).unwrap_or(false)
-            || self.is_avoided_by(other, function)
-            || other.is_avoided_by(self, function)
+            || self.is_avoided_by(other)
+            || other.is_avoided_by(self)
     }
 
     fn has_other_object_or_bytes(&self, other: &Self) -> Option<bool> {
@@ -126,10 +126,9 @@ impl<'a> Part<'a> {
     }
 
     /// LLVM's rule: in one domain, the other access avoids every scope of this one.
-    fn is_avoided_by(&self, other: &Self, function: &Function) -> bool {
-        let domain = |scope: &u32| members(function, *scope).get(1).copied();
+    fn is_avoided_by(&self, other: &Self) -> bool {
         self.scopes.iter().any(|scope| {
-            let mut same_domain = self.scopes.iter().filter(|sibling| domain(sibling) == domain(scope));
+            let mut same_domain = self.scopes.iter().filter(|sibling| sibling.domain == scope.domain);
             same_domain.all(|sibling| other.avoided_scopes.contains(sibling))
         })
     }
@@ -149,10 +148,8 @@ fn node_number(text: &str) -> Option<u32> {
     text.trim().strip_prefix('!')?.parse().ok()
 }
 
-/// The numbered nodes in a metadata tuple.
-fn members(function: &Function, tuple: u32) -> Vec<u32> {
-    let found = function.header.metadata_tuples.iter().find(|(number, _)| *number == tuple);
-    found.map_or(Vec::new(), |(_, text)| function.text(*text).split(',').filter_map(node_number).collect())
+fn members(function: &Function, list: u32) -> Vec<AliasScope> {
+    function.header.alias_scopes.get(&list).cloned().unwrap_or_default()
 }
 
 /// An access's register operands come first, and its offset is the first that has no class.

@@ -184,8 +184,7 @@ impl Walker<'_> {
     /// Their order is left out, because each store's own step holds it.
     fn stores_seen_by(&self, inst: Inst) -> Symbol {
         let touched = Footprint::touched(self.function, inst, &self.registers);
-        let overlapping =
-            self.stores.iter().filter(|(_, written)| !written.is_apart_from(&touched, self.function));
+        let overlapping = self.stores.iter().filter(|(_, written)| !written.is_apart_from(&touched));
         let mut actions: Vec<Symbol> = overlapping.map(|(action, _)| *action).collect();
         actions.sort_unstable();
         Symbol::of(actions)

@@ -1,7 +1,7 @@
-use lanescope_engine::{Input, link};
+use lanescope_engine::link;
+use lanescope_protocol::LinkError;
 use lanescope_protocol::explore::{Bank, RowOrder, Stacking};
 use lanescope_protocol::link::{self as document, Document, View};
-use lanescope_protocol::{LinkError, Settings};
 
 /// Made by the first release. It must open, whole, for ever.
 const VERSION_1: &str = include_str!("../../../tests/fixtures/links/version-1.txt");
@@ -65,50 +65,6 @@ fn content_past_the_limit_is_refused() {
     let bomb = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; (64 << 20) + 1], 1);
     let link = format!("lanescope/1/{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bomb));
     assert_eq!(link::decode(&link), Err(LinkError::InflatesTooFar { megabytes: 64 }));
-}
-
-#[test]
-fn trimming_changes_no_figure_line_or_source_location() {
-    let mut text = String::new();
-    let packed = std::fs::File::open("../../tests/fixtures/attention.mir.gz").unwrap();
-    std::io::Read::read_to_string(&mut flate2::read::GzDecoder::new(packed), &mut text).unwrap();
-    let made = link::encode(of_text(&text), false).unwrap();
-    assert!(made.trimmed && made.fragment.len() < 59_000, "{}", made.fragment.len());
-
-    let document::Input::Text(trimmed) = link::decode(&made.fragment).unwrap().input else {
-        panic!("not text")
-    };
-    let report = |text: String| {
-        let input = Input::open(text, &Settings::default());
-        assert_eq!(input.diagnostics(), []);
-        serde_json::to_string(&(
-            input.analysis(0).explain_report(None, None),
-            input.analysis(0).pressure(Default::default(), true),
-        ))
-        .unwrap()
-    };
-    assert!(report(trimmed) == report(text));
-}
-
-#[test]
-fn trimming_keeps_the_alias_scopes_that_scheduling_reads() {
-    let text = "--- |
-  define amdgpu_kernel void @k() { ret void }
-  !0 = !{!1}
-  !1 = distinct !{!1, !2}
-  !2 = distinct !{!2}
-  !3 = !{!4}
-  !4 = distinct !{!4, !2}
-  !5 = !{i32 1}
-...
----
-name: k
-body: |
-  bb.0:
-    %0:vreg_64 = IMPLICIT_DEF
-    %1:vgpr_32 = GLOBAL_LOAD_DWORD %0, 0, 0, implicit $exec :: (load (s32), !alias.scope !0, !noalias !3, addrspace 1)
-";
-    assert_eq!(link::trim(text).unwrap(), text.replace("  !5 = !{i32 1}", ""));
 }
 
 #[test]

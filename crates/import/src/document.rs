@@ -5,9 +5,11 @@ use std::sync::Arc;
 use lanescope_ir::{Arrange, Form, Function, Module, Span};
 use lanescope_target::Processor;
 
+use crate::attributes::AttributeList;
 use crate::body::BodyReader;
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::embedded_ir::EmbeddedIr;
+use crate::header::LaunchKeys;
 use crate::lines::{Line, Lines};
 use crate::log::Banner;
 use crate::peak_listing::{self, PeakListing};
@@ -109,8 +111,8 @@ impl<'a> Scanner<'a, '_> {
 
     fn yaml_function(&mut self, first: Line<'a>) {
         let mut reader = self.reader(first, "", Form::Yaml);
-        if yaml::read(&mut self.lines, &mut reader, self.diagnostics) {
-            self.add(reader, self.lines.last_taken());
+        if let Some(keys) = yaml::read(&mut self.lines, &mut reader, self.diagnostics) {
+            self.add_with_keys(reader, self.lines.last_taken(), keys);
         } else if !reader.function.name.is_empty() && !reader.function.name.contains(' ') {
             let name = &reader.function.name;
             let (severity, message) = match self.lines.peek() {
@@ -168,15 +170,21 @@ impl<'a> Scanner<'a, '_> {
         self.loose_code.push(run);
     }
 
-    fn add(&mut self, mut reader: BodyReader<'a>, last_line: u32) {
+    fn add(&mut self, reader: BodyReader<'a>, last_line: u32) {
+        self.add_with_keys(reader, last_line, LaunchKeys::default());
+    }
+
+    fn add_with_keys(&mut self, mut reader: BodyReader<'a>, last_line: u32, keys: LaunchKeys) {
         let function = &mut reader.function;
         if function.name.is_empty() {
             function.name = unnamed(self.module.functions.len());
         }
         function.lines.end = last_line + 1;
-        function.header.attributes = self.ir.attributes_of(self.source, &function.name);
-        function.header.metadata_tuples = self.ir.tuples.clone();
-        target::resolve(function, self.choice, self.ir.triple.map(|(_, triple)| triple), self.run_line);
+        let attributes = self.ir.attributes_of(&function.name);
+        function.header.attributes = attributes.as_ref().map(AttributeList::facts);
+        function.header.alias_scopes = self.ir.alias_scopes();
+        let triple = self.ir.triple.map(|(_, triple)| triple);
+        target::resolve(function, attributes.as_ref(), keys, self.choice, triple, self.run_line);
         self.module.functions.extend(reader.finish(self.diagnostics));
     }
 
@@ -207,7 +215,8 @@ impl<'a> Scanner<'a, '_> {
             self.add(reader, last.number);
         }
         availability::warn_of_lacked(&self.module.functions, Processor::lacks_opcode, self.diagnostics);
-        self.module.declarations = self.ir.declarations(self.source);
+        self.module.declarations = self.ir.declarations();
+        self.module.code_object_version = self.ir.code_object_version();
 
         let only_ir =
             self.first_ir_line.filter(|_| self.module.functions.is_empty() && !self.diagnostics.has_errors());

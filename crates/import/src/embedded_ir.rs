@@ -1,11 +1,12 @@
-//! Picks function signatures, attributes and the triple out of LLVM IR, and skips the rest.
+//! Picks function signatures, attributes, alias scopes and the target out of LLVM IR, and skips the rest.
 
 use std::sync::Arc;
 
-use lanescope_ir::{Attributes, Span};
+use lanescope_ir::{AliasScope, AliasScopes, Attributes, Span};
 use lanescope_target::CallingConvention;
 use rustc_hash::FxHashMap;
 
+use crate::attributes::{self, Attribute, AttributeList};
 use crate::lines::Line;
 use crate::shape::leading_number;
 
@@ -21,10 +22,14 @@ struct Signature<'a> {
 #[derive(Default)]
 pub(crate) struct EmbeddedIr<'a> {
     pub triple: Option<(Line<'a>, &'a str)>,
-    pub tuples: Arc<Vec<(u32, Span)>>,
+    code_object_version: Option<u32>,
+    /// What each `!N = !{…}` holds between its braces, by rising number.
+    tuples: Vec<(u32, &'a str)>,
+    /// Worked out from `tuples` when a function first needs them.
+    alias_scopes: Option<Arc<AliasScopes>>,
     defined: FxHashMap<String, Signature<'a>>,
     declared: Vec<(String, Signature<'a>)>,
-    groups: FxHashMap<u32, &'a str>,
+    groups: FxHashMap<u32, Vec<Attribute<'a>>>,
 }
 
 impl<'a> EmbeddedIr<'a> {
@@ -32,7 +37,7 @@ impl<'a> EmbeddedIr<'a> {
     pub fn line(&mut self, source: &'a str, line: Line<'a>) {
         let text = line.text;
         if let Some(node) = text.strip_prefix('!') {
-            return self.metadata(source, node);
+            return self.metadata(node);
         }
         if !text.starts_with(['d', 'a', 't']) {
             return;
@@ -46,44 +51,68 @@ impl<'a> EmbeddedIr<'a> {
             self.declared.extend(signature(onwards, text));
         } else if let Some((number, list)) = text.strip_prefix("attributes #").and_then(leading_number) {
             let onwards = &onwards[text.len() - list.len()..];
-            self.groups.insert(
-                number,
-                if list.contains('}') { list } else { onwards.split('}').next().unwrap_or(list) },
-            );
+            let list = if list.contains('}') { list } else { onwards.split('}').next().unwrap_or(list) };
+            self.groups.insert(number, attributes::parse(list));
         } else if let Some(rest) = text.strip_prefix("target triple") {
             self.triple = rest.split('"').nth(1).map(|triple| (line, triple));
         }
     }
 
-    fn metadata(&mut self, source: &str, node: &str) {
+    fn metadata(&mut self, node: &'a str) {
         let Some((number, rest)) = leading_number(node) else { return };
         let items = rest.strip_prefix(" = !{").or_else(|| rest.strip_prefix(" = distinct !{"));
         let Some(items) = items.and_then(|items| items.strip_suffix('}')) else { return };
         // Numbers start again in the next module of a concatenation.
         if self.tuples.last().is_some_and(|(last, _)| *last >= number) {
-            self.tuples = Arc::default();
+            self.tuples.clear();
         }
-        Arc::make_mut(&mut self.tuples).push((number, Span::locate(source, items)));
+        self.tuples.push((number, items));
+        self.alias_scopes = None;
+        // The flag's name began with `amdgpu` before LLVM 19, and with `amdhsa` since.
+        if let Some((_, hundreds)) = items.split_once("_code_object_version\", i32 ") {
+            self.code_object_version = leading_number(hundreds).map(|(hundreds, _)| hundreds / 100);
+        }
     }
 
-    pub fn attributes_of(&self, source: &str, name: &str) -> Option<Attributes> {
-        self.defined.get(name).map(|signature| self.attributes(source, signature))
+    /// PAL has no HSA code objects, whatever the module's flags say.
+    pub fn code_object_version(&self) -> Option<u32> {
+        self.code_object_version.filter(|_| self.triple.is_none_or(|(_, triple)| !triple.contains("-amdpal")))
     }
 
-    pub fn declarations(&self, source: &str) -> FxHashMap<String, Attributes> {
+    pub fn alias_scopes(&mut self) -> Arc<AliasScopes> {
+        self.alias_scopes.get_or_insert_with(|| Arc::new(scope_lists(&self.tuples))).clone()
+    }
+
+    pub fn attributes_of(&self, name: &str) -> Option<AttributeList<'a>> {
+        self.defined.get(name).map(|signature| self.attributes(signature))
+    }
+
+    pub fn declarations(&self) -> FxHashMap<String, Attributes> {
         self.declared
             .iter()
-            .map(|(name, signature)| (name.clone(), self.attributes(source, signature)))
+            .map(|(name, signature)| (name.clone(), self.attributes(signature).facts()))
             .collect()
     }
 
-    fn attributes(&self, source: &str, signature: &Signature<'a>) -> Attributes {
-        let numbers = signature.attributes.split('#').skip(1).filter_map(leading_number);
-        let groups = numbers.filter_map(|(number, _)| self.groups.get(&number).copied());
-        let lists =
-            std::iter::once(signature.attributes).chain(groups).map(|list| Span::locate(source, list));
-        Attributes { convention: signature.convention, lists: lists.collect() }
+    fn attributes(&self, signature: &Signature<'a>) -> AttributeList<'a> {
+        let mut entries = attributes::parse(signature.attributes);
+        for (number, _) in signature.attributes.split('#').skip(1).filter_map(leading_number) {
+            entries.extend_from_slice(self.groups.get(&number).map_or(&[], Vec::as_slice));
+        }
+        AttributeList { convention: signature.convention, entries }
     }
+}
+
+/// The tuples whose items are all scopes. A scope is a tuple whose second item is its domain.
+fn scope_lists(tuples: &[(u32, &str)]) -> AliasScopes {
+    let node = |item: &str| item.trim_ascii().strip_prefix('!')?.parse::<u32>().ok();
+    let scope = |item: &str| {
+        let id = node(item)?;
+        let (_, items) = tuples[tuples.binary_search_by_key(&id, |(number, _)| *number).ok()?];
+        Some(AliasScope { id, domain: node(items.split(',').nth(1)?)? })
+    };
+    let list = |items: &str| items.split(',').map(scope).collect::<Option<Vec<_>>>();
+    tuples.iter().filter_map(|(number, items)| Some((*number, list(items)?))).collect()
 }
 
 /// The function that a one-line `define` names.

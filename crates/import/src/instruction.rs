@@ -1,7 +1,7 @@
 //! Parses one instruction, in YAML or dump syntax, in a single pass over its bytes.
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use lanescope_ir::{Block, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span};
+use lanescope_ir::{Block, InstData, Marks, Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span};
 use lanescope_target::{OpcodeFacts, PhysReg, Special, SubReg};
 use rustc_hash::FxHashMap;
 
@@ -128,6 +128,8 @@ impl<'a> InstructionParser<'a> {
         if !trailer.is_empty() && !trailer.ends_with(')') && name != "CFI_INSTRUCTION" {
             self.mistyped.extend(operand_text::stray_in_trailer(trailer));
         }
+        let mut marks = Marks::empty();
+        marks.set(Marks::KERNEL_ARGUMENT, trailer.ends_with(')') && trailer.contains("kernarg"));
         let trailer = Span::locate(self.source, trailer);
         let mut text = self.span(0, end);
         if !trailer.is_empty() {
@@ -135,7 +137,8 @@ impl<'a> InstructionParser<'a> {
         }
         let opcode = self.opcode_named(name);
         let operands = first_operand as u32..self.operands.len() as u32;
-        let data = InstData { opcode, operands, results, bundled: false, line, text, modifiers, trailer };
+        let data =
+            InstData { opcode, operands, results, bundled: false, marks, line, text, modifiers, trailer };
         Ok(Parsed { data, opens_bundle })
     }
 
@@ -342,7 +345,9 @@ impl<'a> InstructionParser<'a> {
             self.at = colon + 1;
             self.skip_blanks();
             let class = self.word();
-            self.registers.set_class(reg, class).map_err(|cause| Fault { at: class, cause })?;
+            self.registers
+                .set_class(reg, class)
+                .map_err(|error| Fault { at: class, cause: error.to_string() })?;
         }
         if self.peek() == b'<' {
             return Err(

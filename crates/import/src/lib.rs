@@ -2,12 +2,14 @@
 //! line costs one diagnostic, never the file.
 
 mod assembly;
+mod attributes;
 mod availability;
 mod body;
 mod diagnostic;
 mod document;
 mod embedded_ir;
 mod foreign;
+mod header;
 mod instruction;
 mod lines;
 mod locations;
@@ -28,7 +30,7 @@ use lanescope_ir::{Function, Module};
 pub use diagnostic::{Diagnostic, Severity};
 pub use foreign::refusal;
 pub use locations::{SourceLocation, SourceLocations};
-pub use property::yaml_value;
+pub use property::{Property, YamlError, YamlErrorKind, yaml_value};
 pub use target::TargetChoice;
 
 use diagnostic::Diagnostics;

@@ -1,7 +1,7 @@
 //! What llc's `-amdgpu-print-max-reg-pressure-regusage-*` options list: the registers that are live at
 //! the peak of each bank. llc prints the function's dump next, and where that is there it is read instead.
 
-use lanescope_ir::{BlockData, InstData, Operand, OperandFlags, OperandKind, Span};
+use lanescope_ir::{BlockData, InstData, Marks, Operand, OperandFlags, OperandKind, Span};
 use lanescope_target::{LaneMask, RegClass, SubReg};
 
 use crate::body::BodyReader;
@@ -111,6 +111,7 @@ fn stand_in<'a>(opcode: &'a str, line: Line<'a>, reader: &mut BodyReader<'a>) ->
         operands: 0..0,
         results: 0,
         bundled: false,
+        marks: Marks::empty(),
         line: line.number,
         text: Span::locate(&reader.function.source, line.text),
         modifiers: Span::default(),

@@ -1,13 +1,79 @@
-//! The small parts of a function's header, through a general YAML parser.
+//! YAML values, through a general parser: the small parts of a function's header, and lessons.
 
 use granit_parser::{Event, Parser};
-use lanescope_ir::Property;
 
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::lines::Line;
 
 /// MIR nests three deep; the bound keeps hostile nesting off the stack.
 const DEEPEST: usize = 16;
+
+/// A YAML value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Property {
+    #[default]
+    Absent,
+    Text(String),
+    List(Vec<Property>),
+    Map(Vec<(String, Property)>),
+}
+
+impl Property {
+    /// The value under `key`, or [`Property::Absent`], so that look-ups chain.
+    pub fn get(&self, key: &str) -> &Self {
+        match self {
+            Self::Map(entries) => {
+                entries.iter().find(|entry| entry.0 == key).map_or(&Self::Absent, |entry| &entry.1)
+            }
+            _ => &Self::Absent,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn number(&self) -> Option<u32> {
+        self.text()?.parse().ok()
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.text() == Some("true")
+    }
+
+    pub fn items(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct YamlError {
+    /// From 1.
+    pub line: usize,
+    pub kind: YamlErrorKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum YamlErrorKind {
+    /// With the parser's own words.
+    Syntax(String),
+    TooDeep,
+}
+
+impl std::fmt::Display for YamlErrorKind {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Syntax(cause) => cause,
+            Self::TooDeep => "it is nested too deeply",
+        })
+    }
+}
 
 /// Reads `key: …` and the lines under it. `None` after a diagnostic.
 pub(crate) fn read(lines: &[Line<'_>], diagnostics: &mut Diagnostics) -> Option<Property> {
@@ -20,23 +86,26 @@ pub(crate) fn read(lines: &[Line<'_>], diagnostics: &mut Diagnostics) -> Option<
     match yaml_value(&yaml) {
         Ok(Property::Map(mut entries)) => entries.pop().map(|(_, value)| value),
         Ok(_) => None,
-        Err((number, cause)) => {
+        Err(YamlError { line: number, kind }) => {
             let line = lines[number.clamp(1, lines.len()) - 1];
-            diagnostics.about_line(Severity::Warning, line, format!("{cause}; this key is ignored"));
+            diagnostics.about_line(Severity::Warning, line, format!("{kind}; this key is ignored"));
             None
         }
     }
 }
 
-/// A whole YAML document. An error comes with its line.
-pub fn yaml_value(yaml: &str) -> Result<Property, (usize, String)> {
+/// A whole YAML document.
+pub fn yaml_value(yaml: &str) -> Result<Property, YamlError> {
     let mut open: Vec<(bool, Vec<Property>)> = Vec::new();
     for event in Parser::new_from_str(yaml) {
-        let (event, span) = event.map_err(|error| (error.marker().line(), error.info().to_string()))?;
+        let (event, span) = event.map_err(|error| YamlError {
+            line: error.marker().line(),
+            kind: YamlErrorKind::Syntax(error.info().to_string()),
+        })?;
         let value = match event {
             Event::Scalar { value, .. } => Property::Text(value.into_owned()),
             Event::MappingStart { .. } | Event::SequenceStart { .. } if open.len() == DEEPEST => {
-                return Err((span.start.line(), "it is nested too deeply".into()));
+                return Err(YamlError { line: span.start.line(), kind: YamlErrorKind::TooDeep });
             }
             Event::MappingStart { .. } | Event::SequenceStart { .. } => {
                 open.push((matches!(event, Event::MappingStart { .. }), Vec::new()));

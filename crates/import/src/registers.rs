@@ -8,6 +8,23 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::quoted;
 
+/// Why a register cannot have the class that is written for it.
+pub(crate) enum ClassError<'a> {
+    Unknown(&'a str),
+    Conflict { register: RegisterName, earlier: RegClass },
+}
+
+impl std::fmt::Display for ClassError<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Unknown(name) => write!(out, "{} is not an AMDGPU register class", quoted(name)),
+            Self::Conflict { register, earlier } => {
+                write!(out, "{register} already has the class `{}`", earlier.name())
+            }
+        }
+    }
+}
+
 /// What stands in place of a class on a GlobalISel register.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Generic {
@@ -75,7 +92,7 @@ impl<'a> Registers<'a> {
     /// Records an entry of `registers:`. Half of llc's entries are for registers long deleted, so
     /// one in its place in the sequence becomes a register only when the body mentions it.
     #[inline]
-    pub fn declare(&mut self, number: u32, class: &'a str) -> Result<(), String> {
+    pub fn declare(&mut self, number: u32, class: &'a str) -> Result<(), ClassError<'a>> {
         if number as usize == self.declared.len() {
             let known = self
                 .class_named(class)
@@ -99,7 +116,7 @@ impl<'a> Registers<'a> {
 
     /// Records the class or bank written after a register's colon, or in `registers:`.
     #[inline]
-    pub fn set_class(&mut self, reg: VReg, name: &'a str) -> Result<(), String> {
+    pub fn set_class(&mut self, reg: VReg, name: &'a str) -> Result<(), ClassError<'a>> {
         let earlier = self.data[reg].class;
         if earlier.is_some_and(|class| class.name() == name) {
             return Ok(());
@@ -116,13 +133,11 @@ impl<'a> Registers<'a> {
             self.generic[reg] = generic;
             return Ok(());
         }
-        let class = self
-            .class_named(name)
-            .ok_or_else(|| format!("{} is not an AMDGPU register class", quoted(name)))?;
+        let class = self.class_named(name).ok_or(ClassError::Unknown(name))?;
         let data = &mut self.data[reg];
         match earlier {
             Some(earlier) if (earlier.bank(), earlier.lanes()) != (class.bank(), class.lanes()) => {
-                Err(format!("{} already has the class `{}`", data.name, earlier.name()))
+                Err(ClassError::Conflict { register: data.name.clone(), earlier })
             }
             Some(_) => Ok(()),
             None => {

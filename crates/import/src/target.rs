@@ -3,6 +3,8 @@
 use lanescope_ir::{Function, Header, TargetSource};
 use lanescope_target::{Bank, CallingConvention, Launch, OpcodeFlags, Processor, Target};
 
+use crate::attributes::AttributeList;
+use crate::header::{LaunchKeys, Writer};
 use crate::lines::Line;
 
 /// What the user chose. It wins over the input.
@@ -80,81 +82,72 @@ impl<'a> RunLine<'a> {
     }
 }
 
-/// Fills in the function's target and launch, once its attributes and properties are known.
+/// Fills in the function's target and launch.
 pub(crate) fn resolve(
     function: &mut Function,
+    attributes: Option<&AttributeList<'_>>,
+    keys: LaunchKeys,
     choice: TargetChoice,
     triple: Option<&str>,
     run_line: RunLine<'_>,
 ) {
+    let attribute = |key| attributes?.value(key);
     let candidates = [
         (choice.processor, TargetSource::User),
-        (function.attribute("target-cpu").and_then(Processor::named), TargetSource::TargetCpu),
+        (attribute("target-cpu").and_then(Processor::named), TargetSource::TargetCpu),
         (triple.and_then(Processor::of_triple), TargetSource::Triple),
         (run_line.processor, TargetSource::RunLine),
     ];
     let triple = triple.or(run_line.triple.map(|(_, triple)| triple));
     function.header.target = candidates.into_iter().find_map(|(processor, source)| {
-        let features = function.attribute("target-features").unwrap_or(run_line.features);
+        let features = attribute("target-features").unwrap_or(run_line.features);
         let mut target = choice.adjust(Target::new(processor?).with_features(features));
         target.hsa = triple.is_none_or(|triple| triple.contains("amdhsa"));
         Some((target, source))
     });
-    let lds_bytes = lds_bytes(function);
-    let launch = Launch { lds_bytes: lds_bytes.unwrap_or(0), ..launch(function) };
+    let lds_bytes = keys.lds_bytes.or_else(|| Some(attributes?.range("amdgpu-lds-size")?.0));
+    let launch = Launch { lds_bytes: lds_bytes.unwrap_or(0), ..launch(function, attributes, keys) };
     choice.set_launch(&mut function.header, launch, lds_bytes.is_some());
-}
-
-/// The two numbers of an attribute such as `"1,256"`.
-fn range(function: &Function, key: &str) -> Option<(u32, Option<u32>)> {
-    let mut numbers = function.attribute(key)?.split(',').map(|number| number.trim().parse::<u32>().ok());
-    Some((numbers.next()??, numbers.next().flatten()))
-}
-
-fn lds_bytes(function: &Function) -> Option<u32> {
-    let properties = &function.header.properties;
-    let in_header = properties.get("machineFunctionInfo").get("ldsSize").number();
-    in_header
-        .or(properties.get("ldsSize").number())
-        .or(range(function, "amdgpu-lds-size").map(|(least, _)| least))
 }
 
 /// Before `amdgpu-agpr-alloc`, LLVM set no AGPRs aside in a function that names none. Its MIR has
 /// the old attribute, or a full header without the keys that came with the new one.
-fn predates_agpr_alloc_and_has_none(function: &Function) -> bool {
-    let info = function.header.properties.get("machineFunctionInfo");
-    let has = |key| info.get(key).text().is_some();
-    let attributes = function.header.attributes.as_ref();
-    let is_marked = attributes.is_some_and(|attributes| attributes.has(&function.source, "amdgpu-no-agpr"));
-    let is_newer = has("dynamicVGPRBlockSize") || has("numWaveDispatchSGPRs");
+fn predates_agpr_alloc_and_has_none(
+    function: &Function,
+    attributes: Option<&AttributeList<'_>>,
+    keys: LaunchKeys,
+) -> bool {
+    let is_marked = attributes.is_some_and(|attributes| attributes.has("amdgpu-no-agpr"));
     let may_use_agprs = || {
         function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::CALL))
             || function.operand_pool.iter().any(|operand| function.bank(operand) == Some(Bank::Agpr))
     };
-    let is_older_kernel = has("highBitsOf32BitAddress") && info.get("isEntryFunction").is_true();
-    !is_newer && (is_marked || (is_older_kernel && !may_use_agprs()))
+    match keys.writer {
+        Writer::SinceAgprAlloc => false,
+        Writer::BeforeAgprAlloc => is_marked || (keys.is_entry && !may_use_agprs()),
+        Writer::Unknown => is_marked,
+    }
 }
 
-fn launch(function: &Function) -> Launch {
-    let range = |key| range(function, key);
-    let header = &function.header;
-    let info = header.properties.get("machineFunctionInfo");
-    let convention = match &header.attributes {
+fn launch(function: &Function, attributes: Option<&AttributeList<'_>>, keys: LaunchKeys) -> Launch {
+    let range = |key| attributes?.range(key);
+    let convention = match attributes {
         Some(attributes) => attributes.convention,
-        None if info.get("isEntryFunction").is_true() => CallingConvention::Kernel,
+        None if keys.is_entry => CallingConvention::Kernel,
         None => CallingConvention::Callable,
     };
-    let dynamic_block = info.get("dynamicVGPRBlockSize").number().filter(|size| *size > 0);
     Launch {
         convention,
         work_group_size: range("amdgpu-flat-work-group-size").and_then(|(least, most)| Some((least, most?))),
         // Triton writes zero for "no request".
         waves_per_eu: range("amdgpu-waves-per-eu").filter(|(least, _)| *least > 0),
         agpr_alloc: range("amdgpu-agpr-alloc")
-            .or_else(|| predates_agpr_alloc_and_has_none(function).then_some((0, None))),
+            .or_else(|| predates_agpr_alloc_and_has_none(function, attributes, keys).then_some((0, None))),
         most_vgprs: range("amdgpu-num-vgpr").map(|(vgprs, _)| vgprs).filter(|vgprs| *vgprs > 0),
         most_sgprs: range("amdgpu-num-sgpr").map(|(sgprs, _)| sgprs),
-        dynamic_vgpr_block: dynamic_block.or(range("amdgpu-dynamic-vgpr-block-size").map(|(size, _)| size)),
+        dynamic_vgpr_block: keys
+            .dynamic_vgpr_block
+            .or(range("amdgpu-dynamic-vgpr-block-size").map(|(size, _)| size)),
         ..Launch::default()
     }
 }

@@ -1,10 +1,10 @@
 //! One function in `.mir` form. The bulky `registers:` and `body:` are read directly, for speed.
 
-use lanescope_ir::Property;
-
 use crate::body::BodyReader;
 use crate::diagnostic::{Diagnostics, Severity};
+use crate::header::{self, LaunchKeys};
 use crate::lines::{Line, Lines};
+use crate::property::Property;
 use crate::{paste, property, shape};
 
 /// Keys that a hand-cut function may begin with.
@@ -20,8 +20,6 @@ const OPENING_KEYS: [&str; 10] = [
     "frameInfo",
     "machineFunctionInfo",
 ];
-const KEPT_KEYS: [&str; 7] =
-    ["name", "tracksRegLiveness", "liveins", "frameInfo", "stack", "fixedStack", "machineFunctionInfo"];
 
 /// Splits `key: value`.
 fn key_of(text: &str) -> Option<(&str, &str)> {
@@ -36,12 +34,12 @@ pub(crate) fn opens_function(text: &str) -> bool {
     key_of(text).is_some_and(|(key, _)| OPENING_KEYS.contains(&key))
 }
 
-/// Reads keys up to the end of the document. Returns whether `body:` was among them.
+/// Reads keys up to the end of the document. `None` if `body:` is not among them.
 pub(crate) fn read<'a>(
     lines: &mut Lines<'a>,
     reader: &mut BodyReader<'a>,
     diagnostics: &mut Diagnostics,
-) -> bool {
+) -> Option<LaunchKeys> {
     let mut properties: Vec<(String, Property)> = Vec::new();
     let mut has_body = false;
     let mut has_name = false;
@@ -86,8 +84,7 @@ pub(crate) fn read<'a>(
             "registers" => read_registers(line, lines, reader, diagnostics),
             _ => {
                 let nested = std::iter::from_fn(|| lines.next_if(|next| is_nested(next, line)));
-                // A paste that lost its indentation leaves `ldsSize` and its like at the top.
-                if KEPT_KEYS.contains(&key) || key == "ldsSize" {
+                if key == "name" || header::KEYS.contains(&key) {
                     let entry: Vec<Line> = std::iter::once(line).chain(nested).collect();
                     let value = property::read(&entry, diagnostics);
                     if let Some(name) = value.as_ref().and_then(Property::text).filter(|_| key == "name") {
@@ -100,10 +97,7 @@ pub(crate) fn read<'a>(
             }
         }
     }
-    let header = &mut reader.function.header;
-    header.properties = Property::Map(properties);
-    header.tracks_liveness = header.properties.get("tracksRegLiveness").is_true();
-    has_body
+    has_body.then(|| header::fill(&mut reader.function.header, &Property::Map(properties)))
 }
 
 fn is_nested(line: &Line<'_>, key: Line<'_>) -> bool {
@@ -176,8 +170,8 @@ fn read_registers<'a>(
             }
             rest = &after[length..];
             if let (Some(number), Some((line, name))) = (id, class) {
-                if let Err(cause) = reader.parser.registers.declare(number, name) {
-                    reader.reject(line, name, cause, diagnostics);
+                if let Err(error) = reader.parser.registers.declare(number, name) {
+                    reader.reject(line, name, error.to_string(), diagnostics);
                 }
                 (id, class) = (None, None);
                 // llc writes one entry to a line, and what follows the class is of no interest.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use lanescope_target::{Bank, LaneMask, OpcodeFlags, PhysReg, RegClass, SubReg, Target};
 
-use crate::{Header, Inst, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span};
+use crate::{Header, Inst, InstData, Marks, Opcode, OpcodeData, Operand, OperandFlags, OperandKind, Span};
 
 /// A basic block. Ids follow layout order, and the first is the entry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -133,6 +133,11 @@ impl Function {
         self.opcode(inst).facts.flags.intersects(flags)
     }
 
+    #[inline]
+    pub fn is_marked(&self, inst: Inst, marks: Marks) -> bool {
+        self.insts[inst].marks.intersects(marks)
+    }
+
     /// The lanes that an operand of `reg` names.
     #[inline]
     pub fn lanes(&self, reg: VReg, sub: Option<SubReg>) -> LaneMask {
@@ -186,12 +191,6 @@ impl Function {
         if self.form == Form::Assembly && is_numbered { reg.short_name() } else { reg.to_string() }
     }
 
-    /// The registers that a key of `machineFunctionInfo` names, alone or in a list.
-    pub fn registers_under(&self, key: &str) -> impl Iterator<Item = PhysReg> {
-        let value = self.header.properties.get("machineFunctionInfo").get(key);
-        value.items().iter().chain([value]).filter_map(|item| PhysReg::named(item.text()?.strip_prefix('$')?))
-    }
-
     /// A block's instructions in groups that issue together: a lone instruction, or a whole bundle.
     pub fn bundles(&self, block: Block) -> impl DoubleEndedIterator<Item = &[Inst]> {
         self.blocks[block].insts.chunk_by(|_, next| self.insts[*next].bundled)
@@ -216,11 +215,6 @@ impl Function {
             }
             text => Some(text.split_once('@')?.1.trim_matches('"')),
         })
-    }
-
-    /// The value of an IR attribute such as `amdgpu-max-memory-clause`.
-    pub fn attribute(&self, key: &str) -> Option<&str> {
-        self.header.attributes.as_ref()?.value(&self.source, key)
     }
 }
 

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
-use lanescope_target::{CallingConvention, Launch, Target};
+use lanescope_target::{Launch, PhysReg, Target};
+use rustc_hash::FxHashMap;
 
-use crate::{Span, Stated};
+use crate::Stated;
 
 /// What the input says about a function beside its code.
 #[derive(Clone, Debug, Default)]
@@ -17,11 +18,10 @@ pub struct Header {
     pub compiled_launch: Launch,
     /// Whether `liveins:` lists are complete.
     pub tracks_liveness: bool,
-    /// The YAML keys that analyses read, such as `frameInfo` and `machineFunctionInfo`.
-    pub properties: Property,
+    pub frame: Frame,
+    pub info: FunctionInfo,
     pub stated: Stated,
-    /// What the embedded IR's `!N = !{…}` nodes hold between their braces, by rising number.
-    pub metadata_tuples: Arc<Vec<(u32, Span)>>,
+    pub alias_scopes: Arc<AliasScopes>,
 }
 
 /// Where the processor came from, most trusted first.
@@ -34,68 +34,84 @@ pub enum TargetSource {
     RunLine,
 }
 
-/// The attributes of an IR function, left in the source until asked for.
-#[derive(Clone, Debug, Default)]
+/// What an IR function's attributes say, beyond its target and launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Attributes {
-    pub convention: CallingConvention,
-    /// Those written on the function itself, then those of its `#N` groups.
-    pub lists: Vec<Span>,
+    pub never_recurses: bool,
+    /// `optnone`
+    pub is_unoptimised: bool,
+    pub realigns_stack: bool,
+    /// The most loads in a memory clause.
+    pub longest_clause: Option<u32>,
 }
 
-impl Attributes {
-    /// The value of `"key"="value"`.
-    pub fn value<'a>(&self, source: &'a str, key: &str) -> Option<&'a str> {
-        let pattern = format!("\"{key}\"=\"");
-        self.lists.iter().find_map(|list| source[list.range()].split_once(&pattern)?.1.split('"').next())
-    }
-
-    /// Whether a keyword such as `norecurse`, or a quoted key, is present.
-    pub fn has(&self, source: &str, key: &str) -> bool {
-        let mut words = self.lists.iter().flat_map(|list| source[list.range()].split([' ', '=', '\t']));
-        words.any(|word| word.trim_matches('"') == key)
-    }
-}
-
-/// A YAML value.
+/// The stack frame, as the header of a `.mir` function gives it. Other forms leave it empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Property {
+pub struct Frame {
+    pub bytes: u32,
+    pub alignment: u32,
+    /// Tail calls included.
+    pub has_calls: bool,
+    pub objects: Vec<StackObject>,
+}
+
+impl Frame {
+    pub fn has_variable_sized_objects(&self) -> bool {
+        self.objects.iter().any(|object| object.kind == StackObjectKind::VariableSized)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StackObject {
+    /// The number in `%stack.3`.
+    pub id: u32,
+    pub kind: StackObjectKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StackObjectKind {
+    Variable,
+    VariableSized,
+    SpillSlot,
+}
+
+/// What the back end has decided about a `.mir` function so far. Other forms leave it empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FunctionInfo {
+    /// The waves that the compiler aims for.
+    pub occupancy: Option<u32>,
+    /// Whether llc expects memory, rather than arithmetic, to set its speed.
+    pub is_memory_bound: bool,
+    /// Whether it aligns LDS that is added at launch, which shows that there is some.
+    pub aligns_dynamic_lds: bool,
+    /// How many registers the hardware fills at launch.
+    pub dispatch_sgprs: u32,
+    pub dispatch_vgprs: u32,
+    pub flat_scratch_init: Argument,
+    /// The SGPRs that hold the scratch descriptor, the stack and frame pointers, a copy of the exec
+    /// mask, and the target of a long branch.
+    pub reserved_sgprs: Vec<PhysReg>,
+    /// The VGPRs that are used in all lanes, such as those that hold spilled SGPRs.
+    pub whole_wave_vgprs: Vec<PhysReg>,
+    pub vgpr_for_agpr_copies: Option<PhysReg>,
+}
+
+/// An input that a function may ask the hardware for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Argument {
     #[default]
     Absent,
-    Text(String),
-    List(Vec<Property>),
-    Map(Vec<(String, Property)>),
+    /// It is passed, and not among the function's live-ins.
+    Unused,
+    LiveIn,
 }
 
-impl Property {
-    /// The value under `key`, or [`Property::Absent`], so that look-ups chain.
-    pub fn get(&self, key: &str) -> &Self {
-        match self {
-            Self::Map(entries) => {
-                entries.iter().find(|entry| entry.0 == key).map_or(&Self::Absent, |entry| &entry.1)
-            }
-            _ => &Self::Absent,
-        }
-    }
+/// The lists that `!alias.scope !3` and `!noalias !3` name, by number.
+pub type AliasScopes = FxHashMap<u32, Vec<AliasScope>>;
 
-    pub fn text(&self) -> Option<&str> {
-        match self {
-            Self::Text(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    pub fn number(&self) -> Option<u32> {
-        self.text()?.parse().ok()
-    }
-
-    pub fn is_true(&self) -> bool {
-        self.text() == Some("true")
-    }
-
-    pub fn items(&self) -> &[Self] {
-        match self {
-            Self::List(items) => items,
-            _ => &[],
-        }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AliasScope {
+    pub id: u32,
+    /// Scopes say something of each other only within one domain.
+    pub domain: u32,
 }

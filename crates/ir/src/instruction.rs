@@ -31,6 +31,7 @@ pub struct InstData {
     pub results: u16,
     /// Whether it belongs to the bundle of the instruction before it.
     pub bundled: bool,
+    pub marks: Marks,
     /// The line in the input, from 1.
     pub line: u32,
     /// The whole instruction, without indentation, comment or bundle brace.
@@ -39,6 +40,24 @@ pub struct InstData {
     pub modifiers: Span,
     /// What follows the operands: `debug-location !6 :: (load (s32))`.
     pub trailer: Span,
+}
+
+bitflags! {
+    /// What an instruction's comment, modifiers or memory operands say that its opcode does not.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Marks: u8 {
+        /// llc's comment calls it a spill to scratch, or a reload.
+        const SCRATCH_SPILL = 1 << 0;
+        /// llc's comment says that of its clause, whose members need not all be spills.
+        const IN_SPILL_CLAUSE = 1 << 1;
+        /// llc's comment says that an AGPR stands in for a stack slot.
+        const AGPR_SPILL = 1 << 2;
+        const KERNEL_ARGUMENT = 1 << 3;
+        /// A buffer load into LDS, which assembly tells only by a modifier.
+        const LOADS_TO_LDS = 1 << 4;
+        /// It has a DPP control. Assembly may leave `_dpp` off the mnemonic.
+        const DPP = 1 << 5;
+    }
 }
 
 bitflags! {

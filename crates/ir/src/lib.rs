@@ -15,8 +15,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use function::{Block, BlockData, Form, Function, RegisterName, VReg, VRegData};
-pub use header::{Attributes, Header, Property, TargetSource};
-pub use instruction::{Inst, InstData, Opcode, OpcodeData, Operand, OperandFlags, OperandKind};
+pub use header::{
+    AliasScope, AliasScopes, Argument, Attributes, Frame, FunctionInfo, Header, StackObject, StackObjectKind,
+    TargetSource,
+};
+pub use instruction::{Inst, InstData, Marks, Opcode, OpcodeData, Operand, OperandFlags, OperandKind};
 pub use order::Arrange;
 pub use span::Span;
 pub use stated::{Figure, Stated};
@@ -27,8 +30,10 @@ pub struct Module {
     /// The input without its paste decorations. Its lines are numbered as the input's are.
     pub source: Arc<String>,
     pub functions: Vec<Function>,
-    /// The embedded LLVM IR.
+    /// Where the embedded LLVM IR lies. Only `import` reads what is there.
     pub embedded_ir: Option<Span>,
     /// Functions that the embedded IR declares without a body.
     pub declarations: FxHashMap<String, Attributes>,
+    /// The version of HSA code object that the embedded IR asks for, such as 5.
+    pub code_object_version: Option<u32>,
 }

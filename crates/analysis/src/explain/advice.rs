@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use lanescope_ir::{Arrange, Form, Inst, OpcodeData};
-use lanescope_target::{Bank, LaneMask, OpcodeFlags as Is, RegFile, Special, has_dpp_control};
+use lanescope_ir::{Arrange, Inst, Marks, OpcodeData};
+use lanescope_target::{Bank, LaneMask, OpcodeFlags as Is, RegFile, Special};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Explainer, LiveValue, Role};
@@ -212,8 +212,7 @@ impl Planner<'_> {
             let is_ambient = operand.is_implicit() && (reg.overlaps(Special::EXEC) || reg == Special::MODE);
             reg.file() < RegFile::Sgpr && !is_ambient && reg != Special::CONSTANT
         });
-        let text = function.text(function.insts[inst].text);
-        let is_dpp = function.form == Form::Assembly && (has_dpp_control(text) || text.contains("dpp8:"));
+        let is_dpp = function.is_marked(inst, Marks::DPP);
         let sets_mode = |opcode: &OpcodeData| {
             let name = opcode.name.to_ascii_uppercase();
             ["S_SETREG", "S_ROUND_MODE", "S_DENORM_MODE"].iter().any(|start| name.starts_with(start))

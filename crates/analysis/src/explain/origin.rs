@@ -6,7 +6,7 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
-use lanescope_ir::{Block, Form, Operand, OperandKind};
+use lanescope_ir::{Block, Form, Marks, Operand, OperandKind};
 use lanescope_target::{Bank, CallingConvention, LaneMask, OpcodeFlags as Is, Special};
 
 use crate::access::is_bookkeeping;
@@ -280,7 +280,7 @@ impl<'a> Graph<'a> {
         let is_scalar = self.is_kernel && function.is(load.inst, Is::SCALAR_MEMORY);
         (is_scalar && load.sources().all(|source| self.is_as_launched(source, point)))
             || spills.of(load.inst).is_some()
-            || function.text(function.insts[load.inst].trailer).contains("kernarg")
+            || function.is_marked(load.inst, Marks::KERNEL_ARGUMENT)
     }
 
     /// Whether nothing has written the registers by `point`, but for one copy into a virtual register.

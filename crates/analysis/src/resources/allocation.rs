@@ -95,15 +95,12 @@ fn alignment(function: &Function, tuple: PhysReg) -> usize {
 }
 
 fn reserved(function: &Function) -> impl Iterator<Item = PhysReg> {
-    const KEYS: [&str; 7] = [
-        "scratchRSrcReg",
-        "frameOffsetReg",
-        "stackPtrOffsetReg",
-        "wwmReservedRegs",
-        "vgprForAGPRCopy",
-        "sgprForEXECCopy",
-        "longBranchReservedReg",
-    ];
+    let info = &function.header.info;
     let stack_pointer = (!is_entry(function)).then_some(PhysReg::STACK_POINTER);
-    KEYS.into_iter().flat_map(|key| function.registers_under(key)).chain(stack_pointer)
+    info.reserved_sgprs
+        .iter()
+        .chain(&info.whole_wave_vgprs)
+        .copied()
+        .chain(info.vgpr_for_agpr_copies)
+        .chain(stack_pointer)
 }

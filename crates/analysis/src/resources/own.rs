@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use lanescope_ir::{Figure, Form, Function, Inst, OpcodeData, Operand, OperandFlags};
+use lanescope_ir::{Argument, Figure, Form, Function, Inst, Marks, OpcodeData, Operand, OperandFlags};
 use lanescope_target::{AgprFile, OpcodeFlags, RegFile, RegisterCounts, Special};
 
 use super::lane_holders::LaneHolders;
@@ -98,16 +98,13 @@ pub fn is_only_called(function: &Function) -> bool {
 
 impl Own {
     pub fn new(function: &Function) -> Self {
-        let frame = function.header.properties.get("frameInfo");
+        let header = &function.header;
         let is_leaf = match function.form {
-            Form::Yaml => !frame.get("hasCalls").is_true() && !frame.get("hasTailCall").is_true(),
+            Form::Yaml => !header.frame.has_calls,
             _ => !function.has_any(OpcodeFlags::CALL),
         };
-        let dynamic_stack = has_variable_objects(function);
-        let flat_scratch_input = flat_scratch_input(function);
-        let mut live_ins = function.header.properties.get("liveins").items().iter();
-        let uses_flat_scratch = flat_scratch_input.is_some()
-            && live_ins.any(|entry| entry.get("reg").text() == flat_scratch_input);
+        let dynamic_stack = header.frame.has_variable_sized_objects();
+        let uses_flat_scratch = header.info.flat_scratch_init == Argument::LiveIn;
         let mut own = Self {
             counts: Counts::default(),
             written: Counts::default(),
@@ -122,7 +119,7 @@ impl Own {
         };
         let holders = LaneHolders::new(function);
         for inst in function.layout().filter(|inst| !function.is(*inst, OpcodeFlags::DEBUG)) {
-            own.scan(function, inst, flat_scratch_input.is_some(), &holders);
+            own.scan(function, inst, header.info.flat_scratch_init != Argument::Absent, &holders);
         }
         if let Some((count, inst)) = holders.count_once_renumbered(function) {
             own.counts[RegFile::Vgpr].raise(count, Origin::Instruction(inst));
@@ -213,18 +210,14 @@ fn uses_lds(function: &Function) -> bool {
             && flags.intersects(OpcodeFlags::LOADS | OpcodeFlags::STORES)
             && !opcode.name.to_ascii_uppercase().contains("GWS")
     };
-    // Assembly marks a buffer load into LDS only by a modifier.
-    let has_modifier = |inst: Inst| {
-        function.is(inst, OpcodeFlags::VECTOR_MEMORY)
-            && function.text(function.insts[inst].text).split(' ').any(|word| word == "lds")
-    };
     let is_aperture = |operand: &Operand| {
         operand.physical() == Some(Special::CONSTANT)
             && function.text(operand.text).contains("src_shared_base")
     };
     function.opcodes.values().any(accesses)
         || function.has_any(OpcodeFlags::WRITES_LDS | OpcodeFlags::READS_LDS)
-        || (function.form == Form::Assembly && function.layout().any(has_modifier))
+        || (function.form == Form::Assembly
+            && function.layout().any(|inst| function.is_marked(inst, Marks::LOADS_TO_LDS)))
         || (function.has_any(OpcodeFlags::FLAT) && function.operand_pool.iter().any(is_aperture))
 }
 
@@ -235,16 +228,6 @@ fn clobbers_vcc(operand: &str) -> bool {
     } else {
         operand.starts_with("csr_") || operand.starts_with("amdgpu_all")
     }
-}
-
-pub(super) fn has_variable_objects(function: &Function) -> bool {
-    let stack = function.header.properties.get("stack").items();
-    stack.iter().any(|object| object.get("type").text() == Some("variable-sized"))
-}
-
-fn flat_scratch_input(function: &Function) -> Option<&str> {
-    let arguments = function.header.properties.get("machineFunctionInfo").get("argumentInfo");
-    arguments.get("flatScratchInit").get("reg").text()
 }
 
 fn frame_bytes(function: &Function) -> Option<u32> {
@@ -261,10 +244,8 @@ fn frame_bytes(function: &Function) -> Option<u32> {
         let stated = function.header.stated.get(Figure::FrameBytes);
         return stated.or_else(|| (function.form != Form::Report && !touches_stack()).then_some(0));
     }
-    let frame = function.header.properties.get("frameInfo");
-    let alignment = frame.get("maxAlignment").number().unwrap_or(0);
-    let attributes = function.header.attributes.as_ref();
-    let forced = attributes.is_some_and(|attributes| attributes.has(&function.source, "stackrealign"));
+    let (bytes, alignment) = (function.header.frame.bytes, function.header.frame.alignment);
+    let forced = function.header.attributes.is_some_and(|attributes| attributes.realigns_stack);
     let realigned = !is_entry(function) && (alignment > STACK_ALIGNMENT || forced);
-    Some(frame.get("stackSize").number().unwrap_or(0).saturating_add(if realigned { alignment } else { 0 }))
+    Some(bytes.saturating_add(if realigned { alignment } else { 0 }))
 }

@@ -3,7 +3,7 @@
 use lanescope_ir::{Figure, Form, Function, Module};
 use lanescope_target::{AgprFile, Budget, RegFile, RegisterCounts, Residency, Target};
 
-use super::own::{Own, has_variable_objects};
+use super::own::Own;
 use super::{Call, CallGraph, Callee, Count, Counts, Descriptor, Flags, Origin, is_entry};
 use crate::spills::Spills;
 use crate::{Direction, Liveness, Peaks};
@@ -189,7 +189,7 @@ fn may_recurse(module: &Module, call: &Call) -> bool {
         Callee::External(name) => module.declarations.get(name),
         Callee::Indirect => None,
     };
-    attributes.is_none_or(|attributes| !attributes.has(&module.source, "norecurse"))
+    attributes.is_none_or(|attributes| !attributes.never_recurses)
 }
 
 fn add_call_flags(own: &mut Own, module: &Module, graph: &CallGraph, index: usize, closes_cycle: bool) {
@@ -270,9 +270,8 @@ fn spread_scratch(
     callees: &[Vec<usize>],
     order: &[usize],
 ) -> Vec<(Option<u32>, Option<usize>)> {
-    let ir = &module.source[module.embedded_ir.unwrap_or_default().range()];
     let has_stack = owns.iter().any(|own| own.flags.dynamic_stack || own.flags.recursion);
-    let is_version_4 = has_stack && ir.contains("code_object_version\", i32 400}") && !ir.contains("-amdpal");
+    let is_version_4 = has_stack && module.code_object_version == Some(4);
     let mut scratch: Vec<(Option<u32>, Option<usize>)> = vec![(None, None); owns.len()];
     for &index in order {
         let mut frame = owns[index].frame_bytes;
@@ -285,7 +284,7 @@ fn spread_scratch(
             if graph.calls_unknown(index) || graph.calls(index).iter().any(unbounded) {
                 below = below.map(|bytes| bytes.max(ASSUMED_FOR_UNKNOWN_CALLEE));
             }
-            if has_variable_objects(&module.functions[index]) {
+            if module.functions[index].header.frame.has_variable_sized_objects() {
                 frame = frame.map(|bytes| bytes.saturating_add(ASSUMED_FOR_VARIABLE_OBJECTS));
             }
         }
@@ -305,9 +304,7 @@ impl Usage {
         if !is_entry(function) {
             return;
         }
-        let info = function.header.properties.get("machineFunctionInfo");
-        let dispatched = |key| info.get(key).number().unwrap_or(0);
-        let (sgprs, vgprs) = (dispatched("numWaveDispatchSGPRs"), dispatched("numWaveDispatchVGPRs"));
+        let (sgprs, vgprs) = (function.header.info.dispatch_sgprs, function.header.info.dispatch_vgprs);
         let own_vgprs = self.counts[RegFile::Vgpr].registers;
         if vgprs > 0 {
             let total = combined(target, own_vgprs, self.counts[RegFile::Agpr].registers);

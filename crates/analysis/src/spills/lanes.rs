@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use lanescope_ir::{Function, Inst};
-use lanescope_target::{Bank, OpcodeFlags, PhysReg};
+use lanescope_target::{Bank, OpcodeFlags};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Slot, Spill, SpillKind};
@@ -40,7 +40,7 @@ pub(super) fn find(function: &Function) -> FxHashMap<Inst, Spill> {
         .filter(|inst| moves[function.insts[*inst].opcode.index()])
         .filter_map(|inst| lane_access(function, inst))
         .collect();
-    let set_aside: Vec<PhysReg> = function.registers_under("wwmReservedRegs").collect();
+    let set_aside = &function.header.info.whole_wave_vgprs;
     let read: FxHashSet<Slot> =
         accesses.iter().filter(|spill| spill.is_reload).map(|spill| spill.slot).collect();
     let is_proof = |spill: &&Spill| {

@@ -8,7 +8,7 @@ mod saves;
 mod scratch;
 
 use cranelift_entity::SecondaryMap;
-use lanescope_ir::{Form, Function, Inst, Operand, VReg};
+use lanescope_ir::{Form, Function, Inst, Marks, Operand, VReg};
 use lanescope_target::{Bank, OpcodeFlags, PhysReg};
 use rustc_hash::FxHashMap;
 
@@ -81,7 +81,7 @@ impl Spill {
     pub fn is_vector_spill(&self, function: &Function) -> bool {
         let Slot::Agpr(agpr) = self.slot else { return self.kind == SpillKind::Scratch };
         if function.form == Form::Assembly {
-            return function.text(function.insts[self.inst].trailer).contains("Reload Reuse");
+            return function.is_marked(self.inst, Marks::AGPR_SPILL);
         }
         let mut live_ins = function.blocks.values().take(1).flat_map(|entry| &entry.live_ins);
         live_ins.any(|reg| reg.overlaps(agpr))

@@ -1,6 +1,6 @@
 //! Tells a spill from any other access to scratch memory.
 
-use lanescope_ir::{Figure, Form, Function, Inst, Operand};
+use lanescope_ir::{Figure, Form, Function, Inst, Marks, Operand, StackObjectKind};
 use lanescope_target::{Bank, OpcodeFlags};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,9 +19,9 @@ pub(super) enum ScratchSlots {
 impl ScratchSlots {
     pub fn new(function: &Function) -> Self {
         if function.form != Form::Assembly {
-            let objects = function.header.properties.get("stack").items().iter();
-            let variables = objects.filter(|object| object.get("type").text() != Some("spill-slot"));
-            return Self::Except(variables.filter_map(|object| object.get("id").number()).collect());
+            let objects = function.header.frame.objects.iter();
+            let variables = objects.filter(|object| object.kind != StackObjectKind::SpillSlot);
+            return Self::Except(variables.map(|object| object.id).collect());
         }
         let accesses = || {
             function.layout().filter(|inst| function.is(*inst, OpcodeFlags::SCRATCH | OpcodeFlags::BUFFER))
@@ -84,11 +84,8 @@ fn has_no_vector_address(function: &Function, inst: Inst) -> bool {
 }
 
 fn is_commented(function: &Function, inst: Inst) -> bool {
-    let data = &function.insts[inst];
-    // A clause's comment may cover members that are no spills.
-    let is_own_comment = data.trailer.start > data.text.start;
-    function.text(data.trailer).contains("Folded")
-        && (is_own_comment || has_no_vector_address(function, inst))
+    function.is_marked(inst, Marks::SCRATCH_SPILL)
+        || (function.is_marked(inst, Marks::IN_SPILL_CLAUSE) && has_no_vector_address(function, inst))
 }
 
 fn looks_like_spill(function: &Function, inst: Inst) -> bool {

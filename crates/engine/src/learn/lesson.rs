@@ -1,13 +1,13 @@
 //! Reads a lesson file. A step's `state` is a link's view state, written in YAML.
 
-use lanescope_ir::Property;
+use lanescope_import::Property;
 use lanescope_protocol::LessonError;
 use lanescope_protocol::learn::{Lesson, LessonStep};
 use lanescope_protocol::link::{Input, ViewState};
 
 pub(super) fn read(text: &str) -> Result<Lesson, LessonError> {
-    let file =
-        lanescope_import::yaml_value(text).map_err(|(line, cause)| LessonError::Yaml { line, cause })?;
+    let file = lanescope_import::yaml_value(text)
+        .map_err(|error| LessonError::Yaml { line: error.line, cause: error.kind.to_string() })?;
     let mut lesson = Lesson {
         title: required(&file, "title")?,
         summary: required(&file, "summary")?,

@@ -186,8 +186,7 @@ fn lacks_lds_size(function: &Function, usage: &Usage) -> bool {
             .iter()
             .all(|figure| header.stated.get(*figure).is_none());
     }
-    let alignment = header.properties.get("machineFunctionInfo").get("dynLDSAlign").number();
-    (header.launch.lds_bytes == 0 && usage.flags.uses_lds) || alignment > Some(1)
+    (header.launch.lds_bytes == 0 && usage.flags.uses_lds) || header.info.aligns_dynamic_lds
 }
 
 /// A descriptor gives the LDS of one work-group, and nothing of how many waves share it.

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use lanescope_ir::{
-    Arrange, Block, BlockData, Function, Inst, InstData, Opcode, OperandFlags, OperandKind, Span,
+    Arrange, Block, BlockData, Function, Inst, InstData, Marks, Opcode, OperandFlags, OperandKind, Span,
 };
 use lanescope_target::{OpcodeFlags, PhysReg};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use super::columns;
 use super::decode::Decoder;
 use super::integer;
 use super::listing::{Item, split_comment, split_word, symbols};
+use super::marks;
 use super::split::{Piece, Symbols};
 use crate::MAX_INSTRUCTIONS;
 use crate::diagnostic::{Diagnostics, Severity, quoted};
@@ -207,6 +208,7 @@ impl<'a> Builder<'a, '_> {
             operands: first as u32..operands.len() as u32,
             results: operands[first..].iter().take(8).take_while(|operand| operand.is_def()).count() as u16,
             bundled: false,
+            marks: Marks::empty(),
             line: line.number,
             text: Span::locate(self.source, code),
             modifiers: Span::default(),
@@ -246,12 +248,17 @@ impl<'a> Builder<'a, '_> {
         if facts.results > 0 {
             self.addresses.step(code, &self.decoder.tokens, next, relocation);
         }
-        let inherited = if comment.is_empty() && self.clause.1 > 0 { self.clause.0 } else { comment };
+        let (inherited, commented) = if comment.is_empty() && self.clause.1 > 0 {
+            (self.clause.0, marks::of_clause_comment(self.clause.0))
+        } else {
+            (comment, marks::of_comment(comment))
+        };
         self.clause = match name {
             "s_clause" => (comment, integer(operands).map_or(0, |length| (length & 63) + 1)),
             _ => (self.clause.0, self.clause.1 - 1),
         };
         let inst = self.add(line, opcode, first, code, inherited);
+        self.built.function.insts[inst].marks = commented | marks::of_modifiers(facts.flags, operands);
         self.note_indexing(line, inst, name, operands, facts.flags);
     }
 

@@ -12,6 +12,7 @@ mod expansions;
 mod flow;
 mod launch;
 mod listing;
+mod marks;
 mod masks;
 mod mesa;
 mod operands;

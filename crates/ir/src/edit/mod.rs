@@ -16,8 +16,8 @@ use cranelift_entity::{EntityRef, EntitySet};
 use lanescope_target::{OpcodeFacts, PhysReg, RegClass, SubReg};
 
 use crate::{
-    Block, Function, Inst, InstData, OpcodeData, Operand, OperandFlags, OperandKind, RegisterName, Span,
-    VReg, VRegData,
+    Block, Function, Inst, InstData, Marks, OpcodeData, Operand, OperandFlags, OperandKind, RegisterName,
+    Span, VReg, VRegData,
 };
 
 pub use print::Printer;
@@ -154,6 +154,7 @@ impl<'a> Edit<'a> {
             operands: first..function.operand_pool.len() as u32,
             results: operands.iter().take_while(is_result).count() as u16,
             bundled: false,
+            marks: Marks::empty(),
             line: function.insts[cause].line,
             text: Span::default(),
             modifiers: Span::default(),

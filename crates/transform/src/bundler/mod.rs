@@ -49,7 +49,7 @@ fn refusal(function: &Function) -> Option<Remark> {
              `llc -stop-before=si-post-ra-bundler`.",
             function.vregs[reg].name
         )
-    } else if function.header.attributes.as_ref()?.has(&function.source, "optnone") {
+    } else if function.header.attributes?.is_unoptimised {
         "llc bundles nothing in an optnone function.".into()
     } else {
         return None;

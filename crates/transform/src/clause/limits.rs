@@ -1,7 +1,7 @@
 //! What a clause may not exceed: a length, an occupancy, and a share of each register file.
 
 use lanescope_analysis::Pressure;
-use lanescope_ir::{Function, Property};
+use lanescope_ir::{Argument, Function};
 use lanescope_target::{AgprFile, Budget, OpcodeFlags, PhysReg, RegFile, Target};
 
 use super::{ClauseOptions, Hint, PressureCheck};
@@ -11,9 +11,6 @@ use crate::{Outcome, Remark};
 const DEFAULT_LENGTH: u32 = 15;
 /// The occupancy that a memory-bound function may fall to for the sake of a clause.
 const MEMORY_BOUND_WAVES: u32 = 4;
-/// Keys of `machineFunctionInfo` that name registers which the allocator may not use.
-const RESERVING_KEYS: [&str; 5] =
-    ["scratchRSrcReg", "frameOffsetReg", "stackPtrOffsetReg", "longBranchReservedReg", "sgprForEXECCopy"];
 
 pub(super) struct Limits {
     budget: Budget,
@@ -38,15 +35,14 @@ impl Limits {
         }
         let target = Target { xnack: true, ..target };
         let budget = Budget::new(target, function.header.launch);
-        let info = function.header.properties.get("machineFunctionInfo");
-        let stated = info.get("occupancy").number().filter(|waves| *waves > 0);
-        let occupancy = stated.unwrap_or_else(|| budget.waves_by_work_group());
-        let attribute = || function.attribute("amdgpu-max-memory-clause")?.parse().ok();
+        let info = &function.header.info;
+        let occupancy = info.occupancy.unwrap_or_else(|| budget.waves_by_work_group());
+        let attribute = || function.header.attributes?.longest_clause;
 
         let (vgprs, agprs) = budget.bank_limits();
         // gfx908 keeps one VGPR for copies between AGPRs.
         let for_copies = u32::from(target.processor.agprs() == AgprFile::Separate);
-        let has_flat_scratch = *info.get("argumentInfo").get("flatScratchInit") != Property::Absent;
+        let has_flat_scratch = info.flat_scratch_init != Argument::Absent;
         let sgprs = budget.sgpr_limit(target.extra_sgprs(true, has_flat_scratch));
         Ok(Self {
             budget,
@@ -56,9 +52,9 @@ impl Limits {
             agprs,
             sgprs: unreserved(function, RegFile::Sgpr, sgprs),
             occupancy: (occupancy, occupancy),
-            memory_bound: info.get("memoryBound").is_true() || info.get("waveLimiter").is_true(),
+            memory_bound: info.is_memory_bound,
             has_attributes: function.header.attributes.is_some() || budget.launch.work_group_size.is_some(),
-            has_occupancy: stated.is_some(),
+            has_occupancy: info.occupancy.is_some(),
         })
     }
 
@@ -141,7 +137,7 @@ fn refusal(function: &Function, target: Target, options: ClauseOptions) -> Optio
         )
     } else if !options.xnack.unwrap_or(target.xnack) {
         "XNACK is off, so loads are never replayed and need no soft clauses.".into()
-    } else if function.header.attributes.as_ref().is_some_and(|all| all.has(&function.source, "optnone")) {
+    } else if function.header.attributes.is_some_and(|attributes| attributes.is_unoptimised) {
         "llc forms no clauses in an optnone function.".into()
     } else if function.vregs.is_empty() {
         "Clause hints are for the register allocator, and this function has no virtual registers. Take the MIR \
@@ -158,8 +154,8 @@ fn refusal(function: &Function, target: Target, options: ClauseOptions) -> Optio
 
 /// How many of a file's first `count` registers the function has not set aside.
 fn unreserved(function: &Function, file: RegFile, count: u32) -> u32 {
-    let keys = RESERVING_KEYS.into_iter().chain(["wwmReservedRegs"]);
-    let reserved: Vec<PhysReg> = keys.flat_map(|key| function.registers_under(key)).collect();
+    let info = &function.header.info;
+    let reserved = || info.reserved_sgprs.iter().chain(&info.whole_wave_vgprs);
     let all = (0..count).filter_map(|index| PhysReg::new(file, index, 1));
-    all.filter(|reg| !reserved.iter().any(|taken| taken.overlaps(*reg))).count() as u32
+    all.filter(|reg| !reserved().any(|taken| taken.overlaps(*reg))).count() as u32
 }

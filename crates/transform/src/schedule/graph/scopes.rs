@@ -30,18 +30,11 @@ impl<'a> Scopes<'a> {
 
 /// Whether, in some domain, every scope that one access is within is a scope that the other avoids.
 fn excludes(function: &Function, (within, avoided): (u32, u32)) -> Option<bool> {
-    let avoided: Vec<u32> = tuple(function, avoided)?.collect::<Option<_>>()?;
+    let lists = &function.header.alias_scopes;
+    let avoided = lists.get(&avoided)?;
     let mut covered_domains = FxHashMap::default();
-    for scope in tuple(function, within)? {
-        let domain = tuple(function, scope?)?.nth(1)??;
-        *covered_domains.entry(domain).or_insert(true) &= avoided.contains(&scope?);
+    for scope in lists.get(&within)? {
+        *covered_domains.entry(scope.domain).or_insert(true) &= avoided.contains(scope);
     }
     Some(covered_domains.into_values().any(|covered| covered))
-}
-
-/// The items of `!number = !{…}`: `None` for one that is not a numbered node.
-fn tuple(function: &Function, number: u32) -> Option<impl Iterator<Item = Option<u32>>> {
-    let tuples = &function.header.metadata_tuples;
-    let (_, items) = tuples[tuples.binary_search_by_key(&number, |tuple| tuple.0).ok()?];
-    Some(function.text(items).split(", ").map(|item| item.strip_prefix('!')?.parse().ok()))
 }
