@@ -84,6 +84,7 @@ impl<'a> Scanner<'a, '_> {
 
     fn embedded_ir(&mut self, marker: Line<'a>) {
         let mut span = Span::locate(self.source, &marker.text[marker.text.len()..]);
+        self.ir.forget_metadata();
         // `body:` alone is an IR label; the key has a value after it.
         let ends = |line: &Line<'_>| {
             line.is_marker()

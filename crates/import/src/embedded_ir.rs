@@ -23,8 +23,8 @@ struct Signature<'a> {
 pub(crate) struct EmbeddedIr<'a> {
     pub triple: Option<(Line<'a>, &'a str)>,
     code_object_version: Option<u32>,
-    /// What each `!N = !{…}` holds between its braces, by rising number.
-    tuples: Vec<(u32, &'a str)>,
+    /// What each `!N = !{…}` holds between its braces.
+    tuples: FxHashMap<u32, &'a str>,
     /// Worked out from `tuples` when a function first needs them.
     alias_scopes: Option<Arc<AliasScopes>>,
     defined: FxHashMap<String, Signature<'a>>,
@@ -62,16 +62,22 @@ impl<'a> EmbeddedIr<'a> {
         let Some((number, rest)) = leading_number(node) else { return };
         let items = rest.strip_prefix(" = !{").or_else(|| rest.strip_prefix(" = distinct !{"));
         let Some(items) = items.and_then(|items| items.strip_suffix('}')) else { return };
-        // Numbers start again in the next module of a concatenation.
-        if self.tuples.last().is_some_and(|(last, _)| *last >= number) {
+        // A log gives no sign of a new module but that numbers start again.
+        if self.tuples.contains_key(&number) {
             self.tuples.clear();
         }
-        self.tuples.push((number, items));
+        self.tuples.insert(number, items);
         self.alias_scopes = None;
         // The flag's name began with `amdgpu` before LLVM 19, and with `amdhsa` since.
         if let Some((_, hundreds)) = items.split_once("_code_object_version\", i32 ") {
             self.code_object_version = leading_number(hundreds).map(|(hundreds, _)| hundreds / 100);
         }
+    }
+
+    /// The next module of a concatenation has its own metadata.
+    pub fn forget_metadata(&mut self) {
+        self.tuples.clear();
+        (self.alias_scopes, self.code_object_version) = (None, None);
     }
 
     /// PAL has no HSA code objects, whatever the module's flags say.
@@ -104,11 +110,11 @@ impl<'a> EmbeddedIr<'a> {
 }
 
 /// The tuples whose items are all scopes. A scope is a tuple whose second item is its domain.
-fn scope_lists(tuples: &[(u32, &str)]) -> AliasScopes {
+fn scope_lists(tuples: &FxHashMap<u32, &str>) -> AliasScopes {
     let node = |item: &str| item.trim_ascii().strip_prefix('!')?.parse::<u32>().ok();
     let scope = |item: &str| {
         let id = node(item)?;
-        let (_, items) = tuples[tuples.binary_search_by_key(&id, |(number, _)| *number).ok()?];
+        let items = tuples.get(&id)?;
         Some(AliasScope { id, domain: node(items.split(',').nth(1)?)? })
     };
     let list = |items: &str| items.split(',').map(scope).collect::<Option<Vec<_>>>();

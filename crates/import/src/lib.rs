@@ -21,6 +21,7 @@ mod property;
 mod registers;
 mod shape;
 mod target;
+mod trim;
 mod yaml;
 
 use std::sync::Arc;
@@ -32,6 +33,7 @@ pub use foreign::refusal;
 pub use locations::{SourceLocation, SourceLocations};
 pub use property::{Property, YamlError, YamlErrorKind, yaml_value};
 pub use target::TargetChoice;
+pub use trim::trim;
 
 use diagnostic::Diagnostics;
 use lines::Line;

@@ -47,7 +47,9 @@ pub(crate) enum Uncounted {
 #[derive(Default)]
 pub(crate) struct Registers<'a> {
     data: PrimaryMap<VReg, VRegData>,
+    /// The classes that `registers:` gives to the usual dense numbers, and to the rest.
     declared: Vec<Option<RegClass>>,
+    declared_sparsely: FxHashMap<u32, RegClass>,
     pub unused_number: u32,
     /// Holds the usual dense numbers; the maps take the rest.
     by_number: Vec<PackedOption<VReg>>,
@@ -72,7 +74,7 @@ impl<'a> Registers<'a> {
         self.unused_number = self.unused_number.max(number.saturating_add(1));
         let name = RegisterName::Number(number);
         let reg = self.by_sparse_number.get(&number).copied().unwrap_or_else(|| {
-            let declared = self.declared.get(index).copied().flatten();
+            let declared = self.declared_class(number);
             self.data.push(
                 declared
                     .map_or_else(|| classless(name.clone()), |class| VRegData::of_class(name.clone(), class)),
@@ -90,21 +92,30 @@ impl<'a> Registers<'a> {
     }
 
     /// Records an entry of `registers:`. Half of llc's entries are for registers long deleted, so
-    /// one in its place in the sequence becomes a register only when the body mentions it.
+    /// one becomes a register only when the body mentions it.
     #[inline]
     pub fn declare(&mut self, number: u32, class: &'a str) -> Result<(), ClassError<'a>> {
+        let is_new = self.by_number.get(number as usize).is_none_or(|slot| slot.is_none())
+            && !self.by_sparse_number.contains_key(&number)
+            && self.declared_class(number).is_none();
+        let known = self.class_named(class).filter(|_| is_new);
         if number as usize == self.declared.len() {
-            let known = self
-                .class_named(class)
-                .filter(|_| self.by_number.get(number as usize).is_none_or(|slot| slot.is_none()));
             self.declared.push(known);
-            if known.is_some() {
-                self.unused_number = self.unused_number.max(number + 1);
-                return Ok(());
-            }
+        } else if let Some(known) = known {
+            self.declared_sparsely.insert(number, known);
+        }
+        if known.is_some() {
+            self.unused_number = self.unused_number.max(number.saturating_add(1));
+            return Ok(());
         }
         let reg = self.numbered(number);
         self.set_class(reg, class)
+    }
+
+    #[inline]
+    fn declared_class(&self, number: u32) -> Option<RegClass> {
+        let dense = self.declared.get(number as usize).copied().flatten();
+        dense.or_else(|| self.declared_sparsely.get(&number).copied())
     }
 
     pub fn named(&mut self, word: &'a str) -> VReg {

@@ -1,7 +1,5 @@
 //! Links: `lanescope/1/` and then a JSON document, compressed with zlib, in URL-safe base64.
 
-mod trim;
-
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use lanescope_protocol::explore::{MakeLink, ReadLink};
@@ -10,7 +8,7 @@ use lanescope_protocol::{Answers, Error, LinkError};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
-pub use trim::trim;
+pub use lanescope_import::trim;
 
 use crate::Session;
 
