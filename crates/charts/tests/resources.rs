@@ -2,7 +2,13 @@ use lanescope_charts::resources::calls::{CallGraph, Callee};
 use lanescope_protocol::resources::{CallReport, ResourceReport};
 
 fn calling(callees: &[usize]) -> ResourceReport {
-    let call = |callee: &usize| CallReport { callee: None, function: Some(*callee), line: 1, tail: false };
+    let call = |callee: &usize| CallReport {
+        callee: None,
+        demangled: None,
+        function: Some(*callee),
+        line: 1,
+        tail: false,
+    };
     ResourceReport { calls: callees.iter().map(call).collect(), ..ResourceReport::default() }
 }
 

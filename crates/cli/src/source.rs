@@ -16,7 +16,7 @@ use crate::terminal;
 pub struct Source {
     /// MIR, assembly, a pass dump or pasted code; `-` is standard input.
     pub file: PathBuf,
-    /// Only the function of this name.
+    /// Only the functions of this name: as spelt, demangled, or a part of it.
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     #[command(flatten)]

@@ -6,9 +6,10 @@ use lanescope_analysis::values::{Lives, Value, Values};
 use lanescope_analysis::{Demand, Limit, Liveness, Loops, Point, TouchIndex};
 use lanescope_import::SourceLocations;
 use lanescope_ir::{Function, Module};
-use lanescope_protocol::explore::{LoopCopies, Selection};
+use lanescope_protocol::explore::{FunctionId, LoopCopies, Selection};
 use lanescope_protocol::{Diagnostic, Error, Place, Settings, Severity, Summary};
 
+use crate::names::{Pattern, short_titles};
 use crate::settings::target_choice;
 
 /// An imported text. Each function is analysed when it is first asked about.
@@ -97,19 +98,23 @@ impl Input {
         self.module.functions.iter().map(|function| function.name.as_str())
     }
 
-    /// The indexes of the functions called `name`, or of all of them.
+    /// The indexes of the functions that fit `name` best, as a [`Pattern`], or of all of them.
     pub fn select(&self, name: Option<&str>) -> Result<Vec<usize>, Error> {
-        let matches = |(_, own): &(usize, &str)| name.is_none_or(|name| name == *own);
-        let found: Vec<usize> =
-            self.function_names().enumerate().filter(matches).map(|(index, _)| index).collect();
-        match name.filter(|_| found.is_empty()) {
-            None => Ok(found),
-            Some(name) => {
-                let some: Vec<String> = self.function_names().take(8).map(Into::into).collect();
-                let has_more = some.len() < self.function_names().len();
-                Err(Error::NoSuchFunction { name: name.into(), some, has_more })
-            }
+        let Some(name) = name else { return Ok((0..self.function_names().len()).collect()) };
+        let found = Pattern::new(name).select(self.function_names());
+        if found.is_empty() {
+            let some = short_titles(&self.function_names().take(8).collect::<Vec<_>>());
+            let has_more = some.len() < self.function_names().len();
+            return Err(Error::NoSuchFunction { name: name.into(), some, has_more });
         }
+        Ok(found)
+    }
+
+    /// What the page and links call the function at `index`.
+    pub fn function_id(&self, index: usize) -> FunctionId {
+        let name = self.module.functions[index].name.clone();
+        let occurrence = self.function_names().take(index).filter(|earlier| *earlier == name).count() as u32;
+        FunctionId { name, occurrence }
     }
 
     /// A function's lines in the input.

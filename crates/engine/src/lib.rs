@@ -8,6 +8,7 @@ pub mod files;
 mod input;
 mod learn;
 pub mod link;
+pub mod names;
 mod open;
 pub mod passes;
 mod pressure;

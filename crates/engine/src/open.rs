@@ -16,7 +16,8 @@ impl Input {
     /// The function that `id` names or, failing that, the one with the highest demand, among those that spill if any do.
     pub fn choose(&self, id: Option<&FunctionId>) -> usize {
         let named = id.and_then(|id| {
-            self.select(Some(&id.name)).ok().map(|found| found[(id.occurrence as usize).min(found.len() - 1)])
+            let namesakes = self.function_names().enumerate().filter(|(_, name)| *name == id.name);
+            namesakes.map(|(index, _)| index).take((id.occurrence as usize).saturating_add(1)).last()
         });
         let highest = || {
             self.summaries()

@@ -55,6 +55,8 @@ pub struct Place {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
     pub name: String,
+    /// `None` unless the name is a mangled one.
+    pub demangled: Option<String>,
     /// The pass that a dump's banner names.
     pub pass: Option<String>,
     pub first_line: u32,
@@ -136,9 +138,9 @@ impl Resource {
 }
 
 impl Summary {
-    /// The name, with the pass where an input has several dumps of it.
+    /// The demangled name, with the pass where an input has several dumps of it.
     pub fn title(&self) -> String {
-        crate::wording::title(&self.name, self.pass.as_deref())
+        crate::wording::title(self.demangled.as_ref().unwrap_or(&self.name), self.pass.as_deref())
     }
 
     pub fn has_separate_agprs(&self) -> bool {

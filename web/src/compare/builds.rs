@@ -80,7 +80,7 @@ fn functions(app: App, overview: &BuildOverview) -> AnyView {
         let is_chosen = move || own.is_some() && app.analysed.get().map(|analysed| analysed.chosen) == own;
         view! {
             <tr class:selected=is_chosen>
-                <td><button class="link code" disabled=own.is_none() on:click=move |_| own.into_iter().for_each(|own| app.choose_function(own))>{change.name.clone()}</button></td>
+                <td><button class="link code" disabled=own.is_none() on:click=move |_| own.into_iter().for_each(|own| app.choose_function(own))>{change.title().to_owned()}</button></td>
                 {Metric::ALL.map(cell)}
                 <td>{change.status().word()}</td>
             </tr>

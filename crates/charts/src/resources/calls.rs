@@ -38,9 +38,9 @@ pub struct CallGraph {
 }
 
 fn callees(function: &ResourceReport) -> impl Iterator<Item = Callee> {
-    function.calls.iter().map(|call| match (call.function, &call.callee) {
+    function.calls.iter().map(|call| match (call.function, call.title()) {
         (Some(index), _) => Callee::Function(index),
-        (None, Some(name)) => Callee::External(name.clone()),
+        (None, Some(name)) => Callee::External(name.into()),
         (None, None) => Callee::Indirect,
     })
 }

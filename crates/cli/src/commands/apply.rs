@@ -147,7 +147,7 @@ impl Apply {
         let mut errors = crate::terminal::errors();
         for (position, function) in chosen.iter().enumerate() {
             for (step, outcome, message) in chain.notices(position) {
-                let (function, step) = (names[*function], step.name());
+                let (function, step) = (lanescope_engine::names::readable(names[*function]), step.name());
                 // A closed standard error must not cost the results.
                 let _ = writeln!(errors, "{file}: {}: {step} on {function}: {message}", outcome.label());
             }

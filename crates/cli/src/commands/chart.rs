@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use lanescope_charts::export::{self, Export, Kind};
 use lanescope_charts::{Palette, Viewport};
 use lanescope_protocol::Bounds;
-use lanescope_protocol::explore::{FunctionId, Selection, Stacking, State};
+use lanescope_protocol::explore::{Selection, Stacking, State};
 
 use super::pressure::TrackerArg;
 use crate::output::Output;
@@ -64,9 +64,8 @@ enum StackArg {
 
 impl Chart {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let (input, _) = self.source.open()?;
-        let index =
-            input.choose(self.source.function.map(|name| FunctionId { name, occurrence: 0 }).as_ref());
+        let (input, chosen) = self.source.open()?;
+        let index = if self.source.function.is_some() { chosen[0] } else { input.choose(None) };
         let (summary, analysis) = (&input.summaries()[index], input.analysis(index));
         let needs_values =
             !matches!((self.kind, self.stack), (KindArg::Pressure, StackArg::Bank)) || !self.open.is_empty();
@@ -74,7 +73,7 @@ impl Chart {
         for name in &self.open {
             let is_there =
                 (0..profile.values.len()).any(|value| profile.is_named(value, Selection::parse(name)));
-            ensure!(is_there, "{} has no live register `{name}`", summary.name);
+            ensure!(is_there, "{} has no live register `{name}`", summary.title());
         }
         let zoom = self.lines.map(|Bounds(first, last)| {
             (

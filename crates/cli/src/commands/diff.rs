@@ -30,7 +30,7 @@ pub struct Diff {
     /// With one log, compare with the code after this pass instead of the one just before.
     #[arg(long, value_name = "PASS", requires = "pass", conflicts_with = "new")]
     since: Option<String>,
-    /// Only the function of this name.
+    /// Only the functions of this name: as spelt, demangled, or a part of it.
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Args;
 use lanescope_engine::link;
-use lanescope_protocol::explore::FunctionId;
 use lanescope_protocol::link::{Document, Input, ViewState, is_link, length_warning};
 
 use crate::output::Output;
@@ -40,9 +39,9 @@ impl Link {
         }
         let settings = self.source.target.settings();
         let input = source::open_text(&self.source.file, text.clone(), &settings)?;
-        input.select(self.source.function.as_deref())?;
+        let chosen = input.select(self.source.function.as_deref())?;
+        let function = self.source.function.map(|_| input.function_id(chosen[0]));
         drop(input);
-        let function = self.source.function.map(|name| FunctionId { name, occurrence: 0 });
         let state = ViewState { settings, function, cursor: self.line, ..ViewState::default() };
         let made = link::encode(Document { input: Input::Text(text), state }, self.whole)?;
         let url = format!("{}#{}", self.site, made.fragment);

@@ -18,7 +18,7 @@ pub struct Resources {
     /// Final MIR, assembly, remarks or metadata; `-` is standard input.
     #[arg(conflicts_with = "Counts")]
     file: Option<PathBuf>,
-    /// Only the function of this name.
+    /// Only the functions of this name: as spelt, demangled, or a part of it.
     #[arg(long, value_name = "NAME", requires = "file")]
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]

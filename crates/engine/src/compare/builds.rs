@@ -124,7 +124,7 @@ impl Answers<SurveyBuild> for Session {
             .module
             .functions
             .iter()
-            .map(|function| title(&function.name, function.form.pass()));
+            .map(|function| title(&crate::names::readable(&function.name), function.form.pass()));
         Ok(BuildOverview { changes: changes.collect(), functions: titles.collect(), partner })
     }
 }

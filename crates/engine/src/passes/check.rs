@@ -31,6 +31,7 @@ pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<Che
         let figures = figures(function, &summary, &report);
         CheckedFunction {
             name: report.name,
+            demangled: report.demangled,
             file: file.into(),
             relative_file: relative_file.into(),
             line: summary.peak_of(summary.focus()).1.line,

@@ -179,6 +179,7 @@ impl Compilation {
             }
         });
         let mut history = History {
+            demangled: crate::names::demangle(&self.name),
             name: self.name.clone(),
             compilation: self.number,
             target: self.target.clone(),

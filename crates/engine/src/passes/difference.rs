@@ -58,8 +58,10 @@ pub fn changes(inputs: [&Input; 2], pairs: &[[Option<usize>; 2]], in_depth: bool
             _ => (alone(0), alone(1), None),
         };
         let side = usize::from(pair[1].is_some());
+        let name = &inputs[side].module.functions[pair[side]?].name;
         Some(FunctionChange {
-            name: inputs[side].module.functions[pair[side]?].name.clone(),
+            name: name.clone(),
+            demangled: crate::names::demangle(name),
             old,
             new,
             difference,

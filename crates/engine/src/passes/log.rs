@@ -10,6 +10,7 @@ use lanescope_protocol::{Diagnostic, Error, LogError, Settings, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compilation::{Compilation, Entry};
+use crate::names::{Fit, Pattern, demangle, readable, short_titles};
 use crate::settings::target_choice;
 
 const MOST_DIAGNOSTICS: usize = 100;
@@ -24,12 +25,12 @@ pub struct Log {
 }
 
 impl Log {
-    /// With `only`, other functions are passed over unparsed. `size` is zero where it is not known.
+    /// With `only`, a [`Pattern`], other functions are passed over unparsed. `size` is zero where it is not known.
     pub fn new(settings: &Settings, only: Option<&str>, size: u64) -> Result<Self, Error> {
         target_choice(settings)?;
         check_size(size)?;
         let catalogue =
-            Catalogue { settings: settings.clone(), only: only.map(Into::into), ..Catalogue::default() };
+            Catalogue { settings: settings.clone(), only: only.map(Only::new), ..Catalogue::default() };
         Ok(Self { indexer: Indexer::default(), catalogue, head: Vec::new() })
     }
 
@@ -51,8 +52,9 @@ impl Log {
         let Catalogue { only, passed_over, compilations, .. } = &self.catalogue;
         Err(Error::Log(match only {
             _ if !compilations.is_empty() => LogError::NoDeviceCode,
-            Some(name) if !passed_over.is_empty() => {
-                LogError::NoFunctionCalled { name: name.clone(), some: passed_over.clone() }
+            Some(only) if !passed_over.is_empty() => {
+                let some = short_titles(&passed_over.iter().map(String::as_str).collect::<Vec<_>>());
+                LogError::NoFunctionCalled { name: only.pattern.text().into(), some }
             }
             _ if self.head.contains(&b'\r') && !self.head.contains(&b'\n') && self.head.is_ascii() => {
                 LogError::CarriageReturns
@@ -69,10 +71,14 @@ impl Log {
 
     /// In the order of their first dumps.
     pub fn functions(&self) -> impl Iterator<Item = LogFunction> {
-        let read = self.catalogue.compilations.iter().zip(0..).filter(|(found, _)| !found.entries.is_empty());
+        let Catalogue { compilations, only, .. } = &self.catalogue;
+        let read = compilations.iter().zip(0..).filter(|(found, _)| {
+            !found.entries.is_empty() && only.as_ref().is_none_or(|only| only.fits_best(&found.name))
+        });
         read.map(|(found, id)| LogFunction {
             id,
             name: found.name.clone(),
+            demangled: demangle(&found.name),
             compilation: found.number,
             peak_vector: found.versions.iter().map(|version| version.figures.peak_vector).max().unwrap_or(0),
         })
@@ -115,10 +121,33 @@ fn check_size(bytes: u64) -> Result<(), LogError> {
     if bytes > MAX_LOG_BYTES { Err(LogError::TooLarge { gigabytes: MAX_LOG_BYTES >> 30 }) } else { Ok(()) }
 }
 
+/// The functions that are wanted. The log is read once, so a name is kept until one fits better.
+struct Only {
+    pattern: Pattern,
+    fits: FxHashMap<String, Option<Fit>>,
+    best: Fit,
+}
+
+impl Only {
+    fn new(pattern: &str) -> Self {
+        Self { pattern: Pattern::new(pattern), fits: FxHashMap::default(), best: Fit::Part }
+    }
+
+    fn admits(&mut self, name: &str) -> bool {
+        let fit = *self.fits.entry(name.into()).or_insert_with(|| self.pattern.fit(name));
+        self.best = self.best.max(fit.unwrap_or(Fit::Part));
+        self.fits_best(name)
+    }
+
+    fn fits_best(&self, name: &str) -> bool {
+        self.fits.get(name) == Some(&Some(self.best))
+    }
+}
+
 #[derive(Default)]
 struct Catalogue {
     settings: Settings,
-    only: Option<String>,
+    only: Option<Only>,
     /// The first few other names, for the message if `only` is not found.
     passed_over: Vec<String>,
     compilations: Vec<Compilation>,
@@ -133,12 +162,13 @@ struct Catalogue {
 impl Catalogue {
     fn take(&mut self, found: Found<'_>) {
         match found {
-            Found::Dump(dump, _) if self.only.as_ref().is_some_and(|only| *only != dump.function) => {
-                if self.passed_over.len() < 8 && !self.passed_over.contains(&dump.function) {
+            Found::Dump(dump, signatures) => {
+                if self.only.as_mut().is_none_or(|only| only.admits(&dump.function)) {
+                    self.add(dump, signatures);
+                } else if self.passed_over.len() < 8 && !self.passed_over.contains(&dump.function) {
                     self.passed_over.push(dump.function.clone());
                 }
             }
-            Found::Dump(dump, signatures) => self.add(dump, signatures),
             Found::Unchanged { function, banner, line } => {
                 if let Some(&index) = self.latest.get(function) {
                     let banner = self.shared(&banner);
@@ -147,7 +177,7 @@ impl Catalogue {
             }
             Found::Oversized { line } => self.oversized = Some(line),
             Found::Crash { pass, function, line } => {
-                self.warn(line, format!("the compiler crashed in {pass}, on {function}"));
+                self.warn(line, format!("the compiler crashed in {pass}, on {}", readable(&function)));
             }
         }
     }
@@ -165,7 +195,10 @@ impl Catalogue {
             self.report(diagnostic);
         }
         if !dump.complete {
-            self.warn(dump.line, format!("this dump of {} breaks off, so it is not compared", dump.function));
+            self.warn(
+                dump.line,
+                format!("this dump of {} breaks off, so it is not compared", readable(&dump.function)),
+            );
         }
     }
 

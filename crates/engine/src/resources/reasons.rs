@@ -9,6 +9,7 @@ use lanescope_protocol::wording::count;
 use lanescope_target::{AgprFile, RegFile};
 
 use super::Resources;
+use crate::names::readable;
 
 /// Register masks and wide tuples make some lines thousands of characters long.
 const LONGEST_QUOTE: usize = 160;
@@ -94,11 +95,15 @@ impl Resources<'_> {
                 // A callee in a cycle may name its caller as its own source, so stop at its own count.
                 let own = Some(callee_usage.counts[file])
                     .filter(|count| !matches!(count.origin, Origin::Callee(_)));
-                in_another(callee, own.unwrap_or(callee_usage.own[file]), format!("reaches {}", named.name))
+                in_another(
+                    callee,
+                    own.unwrap_or(callee_usage.own[file]),
+                    format!("reaches {}", readable(&named.name)),
+                )
             }
             Origin::LargestInModule(largest) => {
                 let (named, largest_usage) = self.parts(largest);
-                let text = format!("an unknown callee is taken to be as large as {}", named.name);
+                let text = format!("an unknown callee is taken to be as large as {}", readable(&named.name));
                 in_another(largest, largest_usage.own[file], text)
             }
             Origin::Stated(line) => stated_at(line),
@@ -122,7 +127,10 @@ impl Resources<'_> {
             (_, Some(frame), Some(callee), _) => Mention {
                 line: Some(self.parts(callee).0.lines.start),
                 function: Some(callee),
-                ..words(format!("a frame of {frame}, and the stack of {}", self.parts(callee).0.name))
+                ..words(format!(
+                    "a frame of {frame}, and the stack of {}",
+                    readable(&self.parts(callee).0.name)
+                ))
             },
             (.., Some((_, line))) => stated_at(line),
             _ => words("its frame, and what code object version 4 assumes for an unbounded stack"),

@@ -12,6 +12,7 @@ use lanescope_target::RegFile;
 use super::reasons::at_instruction;
 use super::{Resources, agprs, spills};
 use crate::Analysis;
+use crate::names::demangle;
 use crate::verdict::notes::GUESSED_SPILLS;
 use crate::verdict::standing::Standing;
 use crate::verdict::{descriptor, target_report};
@@ -42,6 +43,7 @@ impl Resources<'_> {
             usage.flags;
         ResourceReport {
             name: function.name.clone(),
+            demangled: demangle(&function.name),
             pass: function.form.pass().map(Into::into),
             line: function.lines.start,
             basis: match usage.basis {
@@ -79,7 +81,14 @@ impl Resources<'_> {
                 Callee::External(name) => (Some(name.clone()), None),
                 Callee::Indirect => (None, None),
             };
-            CallReport { callee, function, line: functions[index].insts[call.inst].line, tail: call.tail }
+            let demangled = callee.as_deref().and_then(demangle);
+            CallReport {
+                callee,
+                demangled,
+                function,
+                line: functions[index].insts[call.inst].line,
+                tail: call.tail,
+            }
         });
         calls.collect()
     }

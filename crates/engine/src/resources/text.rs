@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use lanescope_protocol::resources::{
     DefsOnly, Mention, OccupancyPanel, RegisterMap, ResourceDetail, ResourceReport, SpillKind, SpillSlot,
 };
-use lanescope_protocol::wording::count;
+use lanescope_protocol::wording::{count, title};
 
 use super::Resources;
 use crate::render::{csv, inert_cell, target_phrase, verdict_lines};
@@ -42,7 +42,7 @@ pub fn resources_csv(out: &mut impl Write, reports: &[ResourceReport]) -> io::Re
                 ..
             } = *report;
             let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
-            let name = report.title();
+            let name = title(&report.name, report.pass.as_deref());
             let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
             let added = (report.llvm_occupancy, !report.unknown.is_empty(), report.allocated_vgprs);
             table.serialize((
@@ -112,8 +112,7 @@ fn figures(out: &mut impl Write, report: &ResourceReport, detail: &ResourceDetai
         writeln!(out, "  {name:<8}{figure:>6}  {}", located(reason))?;
     }
     let flags: Vec<&str> = report.flags.names().collect();
-    let callees: Vec<&str> =
-        report.calls.iter().map(|call| call.callee.as_deref().unwrap_or("(indirect)")).collect();
+    let callees: Vec<&str> = report.calls.iter().map(|call| call.title().unwrap_or("(indirect)")).collect();
     for (name, list) in
         [("Flags", flags), ("Calls", callees)].into_iter().filter(|(_, list)| !list.is_empty())
     {

@@ -9,6 +9,7 @@ use lanescope_target::{LaunchSize, RegFile};
 
 use super::budget::set_by;
 use super::{Facts, descriptor};
+use crate::names::readable;
 
 pub(super) fn clauses(facts: &Facts<'_>, summary: &Summary) -> Vec<Clause> {
     let all = [
@@ -55,7 +56,7 @@ fn spills(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -
     let callee = standing
         .usage
         .spilling_callee
-        .map(|callee| format!("calls {}, which spills", module.functions[callee].name));
+        .map(|callee| format!("calls {}, which spills", readable(&module.functions[callee].name)));
     let all = own.map(|own| format!("{verb} {own}")).into_iter().chain(parked).chain(callee);
     if let Some(all) = all.reduce(|one, other| format!("{one}, and {other}")) {
         return Some(all);
@@ -109,7 +110,9 @@ fn counts(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -
             let is_said_by_limit = plan.as_ref().is_some_and(|plan| plan.is_at_limit);
             let file = if summary.focus() == Resource::Vector { RegFile::Vgpr } else { RegFile::Sgpr };
             let reason = match usage.counts[file].origin {
-                Origin::Callee(callee) => format!(", for its callee {}", module.functions[callee].name),
+                Origin::Callee(callee) => {
+                    format!(", for its callee {}", readable(&module.functions[callee].name))
+                }
                 _ => String::new(),
             };
             held.filter(|_| !is_said_by_limit && summary.instruction_count > 0)

@@ -17,6 +17,7 @@ use lanescope_protocol::{Banks, Summary, TargetReport, TargetSource, Tracker, Un
 use lanescope_target::{AgprFile, OpcodeFlags};
 
 use crate::Analysis;
+use crate::names::demangle;
 use crate::pressure::direction;
 use budget::Plan;
 use standing::Standing;
@@ -97,6 +98,7 @@ impl<'a> Analysis<'a> {
         };
         Summary {
             name: function.name.clone(),
+            demangled: demangle(&function.name),
             pass: function.form.pass().map(Into::into),
             first_line: function.lines.start,
             last_line: function.lines.end - 1,

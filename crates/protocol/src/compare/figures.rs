@@ -120,6 +120,7 @@ impl Figures {
 #[derive(Debug, Serialize)]
 pub struct ChangeReport<'a> {
     pub name: &'a str,
+    pub demangled: Option<&'a str>,
     /// That of the result.
     pub peak: Banks,
     pub before: &'a Figures,
@@ -158,6 +159,7 @@ impl<'a> ChangeReport<'a> {
         });
         Self {
             name: &after.figures.summary.name,
+            demangled: after.figures.summary.demangled.as_deref(),
             peak: after.figures.summary.peak,
             before: &before.figures,
             after: &after.figures,

@@ -30,6 +30,9 @@ pub struct CheckReport {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckedFunction {
     pub name: String,
+    /// `None` unless the name is a mangled one.
+    #[serde(default)]
+    pub demangled: Option<String>,
     pub file: String,
     /// The path below the folder that was named, or the name of a file that was named itself.
     pub relative_file: String,
@@ -65,6 +68,10 @@ pub struct CheckedFunction {
 }
 
 impl CheckedFunction {
+    pub fn title(&self) -> &str {
+        self.demangled.as_ref().unwrap_or(&self.name)
+    }
+
     /// A figure as it is held, after the baseline's where that differs.
     pub fn show(&self, metric: Metric) -> String {
         if metric == Metric::Occupancy && self.only_called {

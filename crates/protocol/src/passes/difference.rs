@@ -9,6 +9,8 @@ use crate::wording::{self, count};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionChange {
     pub name: String,
+    /// `None` unless the name is a mangled one.
+    pub demangled: Option<String>,
     /// `None` for a function that only the other build has.
     pub old: Option<Figures>,
     pub new: Option<Figures>,
@@ -18,6 +20,10 @@ pub struct FunctionChange {
 }
 
 impl FunctionChange {
+    pub fn title(&self) -> &str {
+        self.demangled.as_ref().unwrap_or(&self.name)
+    }
+
     pub fn is_unchanged(&self) -> bool {
         self.old == self.new && self.difference.as_ref().is_none_or(Difference::is_empty)
     }

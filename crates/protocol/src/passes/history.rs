@@ -144,6 +144,8 @@ impl Finding {
 #[serde(default)]
 pub struct History {
     pub name: String,
+    /// `None` unless the name is a mangled one.
+    pub demangled: Option<String>,
     /// From 1. A log may compile one name several times, as for several processors.
     pub compilation: u32,
     pub target: Option<TargetReport>,
@@ -156,6 +158,11 @@ pub struct History {
 
 impl History {
     pub fn title(&self) -> String {
+        title(self.demangled.as_ref().unwrap_or(&self.name), self.compilation)
+    }
+
+    /// As [`Self::title`], with the name as the log spells it.
+    pub fn spelt_title(&self) -> String {
         title(&self.name, self.compilation)
     }
 

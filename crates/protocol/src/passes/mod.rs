@@ -91,6 +91,8 @@ pub struct LogFunction {
     /// What the queries call it.
     pub id: u32,
     pub name: String,
+    /// `None` unless the name is a mangled one.
+    pub demangled: Option<String>,
     pub compilation: u32,
     /// The highest after any pass.
     pub peak_vector: u32,
@@ -98,7 +100,7 @@ pub struct LogFunction {
 
 impl LogFunction {
     pub fn title(&self) -> String {
-        history::title(&self.name, self.compilation)
+        history::title(self.demangled.as_ref().unwrap_or(&self.name), self.compilation)
     }
 }
 

@@ -7,6 +7,8 @@ use crate::{Limiter, TargetReport, Unknown};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ResourceReport {
     pub name: String,
+    /// `None` unless the name is a mangled one.
+    pub demangled: Option<String>,
     /// The pass that a dump's banner names.
     pub pass: Option<String>,
     pub line: u32,
@@ -43,9 +45,9 @@ pub struct ResourceReport {
 }
 
 impl ResourceReport {
-    /// The name, with the pass where an input has several dumps of it.
+    /// The demangled name, with the pass where an input has several dumps of it.
     pub fn title(&self) -> String {
-        crate::wording::title(&self.name, self.pass.as_deref())
+        crate::wording::title(self.demangled.as_ref().unwrap_or(&self.name), self.pass.as_deref())
     }
 
     /// A register count, marked if it is pressure or a guess.
@@ -221,8 +223,16 @@ impl SpillTotals {
 pub struct CallReport {
     /// `None` for an indirect call.
     pub callee: Option<String>,
+    pub demangled: Option<String>,
     /// The callee's position in the input, if it is there.
     pub function: Option<usize>,
     pub line: u32,
     pub tail: bool,
+}
+
+impl CallReport {
+    /// The callee's demangled name.
+    pub fn title(&self) -> Option<&str> {
+        self.demangled.as_deref().or(self.callee.as_deref())
+    }
 }

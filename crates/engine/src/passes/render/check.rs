@@ -19,7 +19,8 @@ fn verdict(report: &CheckReport) -> String {
 
 /// A line for each cause, in the form that editors and CI systems link to the source.
 pub fn check_text(out: &mut impl Write, report: &CheckReport) -> io::Result<()> {
-    for CheckedFunction { name, file, line, failures, .. } in &report.functions {
+    for function @ CheckedFunction { file, line, failures, .. } in &report.functions {
+        let name = function.title();
         failures.iter().try_for_each(|failure| writeln!(out, "{file}:{line}: error: {name}: {failure}"))?;
     }
     report
@@ -64,7 +65,9 @@ pub fn check_markdown(out: &mut impl Write, report: &CheckReport) -> io::Result<
         } else {
             format!("❌ {}", function.failures.join("; "))
         };
-        table.row([function.name.clone(), function.file.clone()].into_iter().chain(cells).chain([result]));
+        table.row(
+            [function.title().to_owned(), function.file.clone()].into_iter().chain(cells).chain([result]),
+        );
     }
     let style = Style::Markdown;
     if !listed.is_empty() || !report.unreadable.is_empty() {

@@ -34,7 +34,8 @@ pub fn changes_text(
     );
     for change in &changed {
         let cells = Metric::ALL.map(|metric| metric.show(change.old.as_ref(), change.new.as_ref()));
-        table.row([change.name.clone()].into_iter().chain(cells).chain([change.status().word().into()]));
+        table
+            .row([change.title().to_owned()].into_iter().chain(cells).chain([change.status().word().into()]));
     }
     style.table(out, &table)?;
     if changed
@@ -47,8 +48,10 @@ pub fn changes_text(
     for (change, difference) in
         changed.iter().filter_map(|change| Some((change, change.difference.as_ref()?)))
     {
-        style
-            .paragraph(out, &format!("{}: {} (matches are inferred)", change.name, difference.sentence()))?;
+        style.paragraph(
+            out,
+            &format!("{}: {} (matches are inferred)", change.title(), difference.sentence()),
+        )?;
         for blame in &difference.blame {
             values(out, &blame.newly_live_sentence(), &blame.newly_live, style, most)?;
             values(out, &blame.longer_sentence(), &blame.longer, style, most)?;

@@ -34,7 +34,7 @@ pub fn history_csv(
     render::csv(out, |table| {
         table.write_record(heading.map(str::to_ascii_lowercase))?;
         for history in histories {
-            let name = history.title();
+            let name = history.spelt_title();
             for (pass, number) in
                 history.passes.iter().zip(1..).filter(|(pass, _)| pass.changed || !changed_only)
             {
@@ -78,8 +78,8 @@ impl Serialize for Deferred<'_> {
                 finding: finding.map(|finding| finding.kind),
             }
         });
-        let History { name, compilation, target, .. } = &history;
-        FunctionReport { name, compilation: *compilation, target, passes: passes.collect() }
+        let History { name, demangled, compilation, target, .. } = &history;
+        FunctionReport { name, demangled, compilation: *compilation, target, passes: passes.collect() }
             .serialize(serializer)
     }
 }
@@ -87,6 +87,7 @@ impl Serialize for Deferred<'_> {
 #[derive(Serialize)]
 struct FunctionReport<'a> {
     name: &'a str,
+    demangled: &'a Option<String>,
     compilation: u32,
     target: &'a Option<TargetReport>,
     passes: Vec<PassReport<'a>>,
