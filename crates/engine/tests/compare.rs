@@ -5,7 +5,7 @@ use lanescope_engine::Input;
 use lanescope_engine::compare::{Chain, compare_builds, comparison_text};
 use lanescope_protocol::Settings;
 use lanescope_protocol::compare::{
-    Change, ClauseSettings, Comparison, FoldSettings, Hint, Step, Stretch, ValueChange,
+    Change, ClauseOptions, Comparison, FoldOptions, Hint, Step, Stretch, ValueChange,
 };
 use lanescope_protocol::schedule::Reordering;
 
@@ -35,7 +35,7 @@ fn marked(comparison: &Comparison, side: usize) -> Vec<&str> {
 
 #[test]
 fn a_fold_as_text() {
-    let comparison = apply(ACCUMULATOR, &[Step::FoldAgpr(FoldSettings::default())]);
+    let comparison = apply(ACCUMULATOR, &[Step::FoldAgpr(FoldOptions::default())]);
     assert_eq!(marked(&comparison, 0), ["%x:vgpr_32", "%zero", "%nx", "%y:vgpr_32", "%zero", "%ny"]);
     assert_eq!(marked(&comparison, 1), ["%1:agpr_32", "%0", "%acc.sub0", "%3:agpr_32", "%2", "%acc.sub1"]);
     let moved = comparison.values.iter().filter(|value| value.change == ValueChange::Bank);
@@ -89,7 +89,7 @@ fn a_fold_as_text() {
 
 #[test]
 fn a_kill_holds_the_pointer_past_the_last_result() {
-    let comparison = apply(WIDE_LOADS, &[Step::FormClauses(ClauseSettings::default())]);
+    let comparison = apply(WIDE_LOADS, &[Step::FormClauses(ClauseOptions::default())]);
     // The label and the pointer come first, then ten loads and the KILL.
     assert_eq!(comparison.clauses[0].rows, 2..12);
     assert_eq!(comparison.rows[11].cells.map(|cell| cell.pressure.vgpr), [9 + 2, 10 + 2]);
@@ -102,7 +102,7 @@ fn a_kill_holds_the_pointer_past_the_last_result() {
 fn identity_and_remarks_last_through_a_chain() {
     let swap =
         Step::Reorder(vec![Reordering { start: 0, order: [0, 2, 1].into_iter().chain(3..21).collect() }]);
-    let bundle = Step::FormClauses(ClauseSettings { hint: Hint::Bundle, ..ClauseSettings::default() });
+    let bundle = Step::FormClauses(ClauseOptions { hint: Hint::Bundle, ..ClauseOptions::default() });
     let comparison = apply(WIDE_LOADS, &[swap, bundle]);
     assert_eq!(comparison.tally(), "1 added, 1 moved");
     let header = comparison.rows.iter().position(|row| row.change() == Change::Added).unwrap();

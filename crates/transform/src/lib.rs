@@ -11,6 +11,8 @@ pub mod schedule;
 mod wording;
 
 pub use bundler::bundle_clauses;
-pub use clause::{Clause, ClauseOptions, Clauses, Hint, PressureCheck, form_clauses};
-pub use fold::{FoldOptions, fold_agprs};
-pub use remark::{Outcome, Remark};
+pub use clause::{Clause, ClauseEnd, Clauses, Excess, Load, LoadKind, form_clauses};
+pub use fold::{NoFold, fold_agprs};
+pub use lanescope_options::{ClauseOptions, FoldOptions, Hint, PressureCheck};
+pub use refusal::Refusal;
+pub use remark::{Outcome, Reason, Remark};

@@ -1,40 +1,86 @@
 //! Why a transform may not touch a function at all.
 
-use lanescope_ir::{Form, Function};
-use lanescope_target::Target;
+use lanescope_ir::{Form, Function, RegisterName};
+use lanescope_target::{Processor, Target};
+use thiserror::Error;
 
+use crate::Remark;
 use crate::schedule::FixedOrder;
-use crate::{Outcome, Remark};
 
-/// The remark that declines assembly or a report. Assembly's waits and hazards are already fixed.
-pub(crate) fn not_mir(function: &Function) -> Option<Remark> {
-    let why = "Transforms rewrite MIR, and this is not MIR. Get it with `llc -stop-before=PASS`.";
-    matches!(function.form, Form::Assembly | Form::Report)
-        .then(|| Remark::about_function(Outcome::Declined, why))
+const FOR_FOLDS: &str = "Take the MIR earlier, with `llc -stop-before=si-fold-operands`.";
+
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+pub enum Refusal {
+    #[error("Transforms rewrite MIR, and this is not MIR. Get it with `llc -stop-before=PASS`.")]
+    NotMir,
+    #[error(
+        "Some of this function's text was not understood, so a rewrite could break it. Fix the lines that \
+         the diagnostics name."
+    )]
+    NotUnderstood,
+    #[error("The rules depend on the processor, and the input names none. Choose one.")]
+    NoProcessor,
+
+    #[error("{} has no AGPRs, so there is nothing to fold.", .0.name())]
+    NoAgprs(Processor),
+    #[error("The folds need SSA form, and {0} is written more than once. {FOR_FOLDS}")]
+    NotSsa(RegisterName),
+    #[error("The folds need SSA form, and this function has no virtual registers. {FOR_FOLDS}")]
+    FoldsAfterAllocation,
+
+    #[error("{} has no XNACK, so it never replays loads and needs no soft clauses.", .0.name())]
+    NoXnack(Processor),
+    #[error("XNACK is off, so loads are never replayed and need no soft clauses.")]
+    XnackOff,
+    #[error("llc forms no clauses in an optnone function.")]
+    ClausesUnoptimised,
+    #[error(
+        "Clause hints are for the register allocator, and this function has no virtual registers. Take the MIR \
+         earlier, with `llc -stop-before=si-form-memory-clauses`."
+    )]
+    ClausesAfterAllocation,
+    #[error(
+        "A bundle defines its results a second time, so it cannot stand beside PHIs. Take the MIR later, with \
+         `llc -stop-before=si-form-memory-clauses`."
+    )]
+    BundleBesidePhis,
+
+    #[error(
+        "The bundler runs after register allocation, and {0} is still virtual. Take the MIR later, with \
+         `llc -stop-before=si-post-ra-bundler`."
+    )]
+    StillVirtual(RegisterName),
+    #[error("llc bundles nothing in an optnone function.")]
+    BundlesUnoptimised,
+
+    #[error(
+        "Nothing is reordered: some of this function was not understood, so its dependences are not known."
+    )]
+    UnknownDependences,
+    #[error("{}", .0.explain())]
+    FixedOrder(FixedOrder),
 }
 
-/// The target of a function that may be rewritten, or the remark that says why it may not.
-pub(crate) fn rewritable(function: &Function) -> Result<Target, Remark> {
-    let decline = |why| Remark::about_function(Outcome::Declined, why);
-    not_mir(function).map_or(Ok(()), Err)?;
-    if function.approximate && function.form != Form::Fragment {
-        return Err(decline(
-            "Some of this function's text was not understood, so a rewrite could break it. Fix the lines that \
-             the diagnostics name.",
-        ));
+/// Declines assembly or a report. Assembly's waits and hazards are already fixed.
+pub(crate) fn not_mir(function: &Function) -> Option<Refusal> {
+    matches!(function.form, Form::Assembly | Form::Report).then_some(Refusal::NotMir)
+}
+
+/// The target of a function that may be rewritten.
+pub(crate) fn rewritable(function: &Function) -> Result<Target, Refusal> {
+    if let Some(refusal) = not_mir(function) {
+        return Err(refusal);
     }
-    let unknown = || decline("The rules depend on the processor, and the input names none. Choose one.");
-    function.target().ok_or_else(unknown)
+    if function.approximate && function.form != Form::Fragment {
+        return Err(Refusal::NotUnderstood);
+    }
+    function.target().ok_or(Refusal::NoProcessor)
 }
 
 /// The remark that declines to reorder a function.
 pub(crate) fn not_reorderable(function: &Function) -> Option<Remark> {
-    let why =
-        "Nothing is reordered: some of this function was not understood, so its dependences are not known.";
     not_mir(function)
-        .or_else(|| function.approximate.then(|| Remark::about_function(Outcome::Declined, why)))
-        .or_else(|| {
-            let fixed = FixedOrder::of_function(function)?;
-            Some(Remark::about_function(Outcome::Declined, fixed.explain()))
-        })
+        .or_else(|| function.approximate.then_some(Refusal::UnknownDependences))
+        .or_else(|| FixedOrder::of_function(function).map(Refusal::FixedOrder))
+        .map(Remark::from)
 }

@@ -2,11 +2,14 @@
 
 mod common;
 
-use common::{class, clauses, index, messages, read, rewrite};
+use common::{class, clauses, index, read, rewrite};
 use expect_test::expect;
 use lanescope_analysis::{Liveness, Point, Tracker};
 use lanescope_ir::Function;
-use lanescope_transform::{ClauseOptions, Clauses, Hint, Outcome, PressureCheck, bundle_clauses};
+use lanescope_ir::RegisterName;
+use lanescope_transform::{
+    ClauseEnd, ClauseOptions, Clauses, Excess, Hint, Outcome, PressureCheck, Reason, Refusal, bundle_clauses,
+};
 
 fn form(text: &str, cpu: &str, options: ClauseOptions) -> (String, Clauses) {
     let (output, mut found) = rewrite(text, cpu, |edit| clauses(edit, options));
@@ -55,15 +58,16 @@ fn each_limit_can_be_changed() {
 #[test]
 fn remarks_name_what_ended_each_clause() {
     let text = loads(24, "nounwind", |reg| format!("%{reg}:vgpr_32"));
-    let remarks = messages(&form(&text, "gfx900", ClauseOptions::default()).1.remarks);
-    for expected in [
-        "Note: 15 vector loads form a clause and need no KILL",
-        "ends because the length limit is 15",
-        "the next load would bring the pressure to 25 vector registers and 0 SGPRs, which cuts occupancy from 10 to 9",
-        "Declined: This load is in no clause: the pressure at it is 25 vector registers",
-        "Note: The text does not change",
+    let remarks = form(&text, "gfx900", ClauseOptions::default()).1.remarks;
+    let ends: Vec<_> =
+        remarks.into_iter().filter_map(|remark| Some((remark.outcome, remark.reason?))).collect();
+    let excess = Excess::Occupancy { vector: 25, scalar: 0, least: 10, waves: 9 };
+    for (outcome, end) in [
+        (Outcome::Note, ClauseEnd::LengthLimit(15)),
+        (Outcome::Note, ClauseEnd::PressureOfNext(excess)),
+        (Outcome::Declined, ClauseEnd::PressureOfFirst(excess)),
     ] {
-        assert!(remarks.contains(expected), "{expected}\n{remarks}");
+        assert!(ends.contains(&(outcome, Reason::ClauseEnd(end))), "{ends:#?}");
     }
 }
 
@@ -104,7 +108,8 @@ fn the_bundler_waits_for_allocation() {
     let text = loads(2, "nounwind", |reg| format!("%{reg}:vgpr_32"));
     let (output, found) = rewrite(&text, "gfx900", bundle_clauses);
     assert_eq!(output, text);
-    assert!(messages(&found[0].remarks).contains("%p is still virtual"));
+    let why = Refusal::StillVirtual(RegisterName::Word("p".into()));
+    assert_eq!(found[0].remarks[0].reason, Some(Reason::Refusal(why)));
 }
 
 #[test]

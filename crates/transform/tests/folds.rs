@@ -4,9 +4,9 @@ mod common;
 
 use common::{class, index, messages, read, rewrite};
 use expect_test::expect;
-use lanescope_ir::{Function, Inst};
-use lanescope_target::{Bank, OpcodeFlags};
-use lanescope_transform::{FoldOptions, fold_agprs};
+use lanescope_ir::{Function, Inst, RegisterName};
+use lanescope_target::{Bank, OpcodeFlags, PhysReg, Processor};
+use lanescope_transform::{FoldOptions, NoFold, Outcome, Reason, Refusal, fold_agprs};
 
 fn fold(text: &str, cpu: &str, options: FoldOptions) -> (String, String) {
     let (output, remarks) = rewrite(text, cpu, |edit| fold_agprs(edit, options));
@@ -14,13 +14,21 @@ fn fold(text: &str, cpu: &str, options: FoldOptions) -> (String, String) {
 }
 
 #[track_caller]
-fn declines(text: &str, cpu: &str, why: &str) {
-    let (output, remarks) = fold(text, cpu, FoldOptions::default());
+fn declines_with(text: &str, cpu: &str, options: FoldOptions, why: Reason) {
+    let (output, remarks) = rewrite(text, cpu, |edit| fold_agprs(edit, options));
     assert_eq!(output, text);
-    assert!(
-        remarks.lines().any(|remark| remark.starts_with("Declined") && remark.contains(why)),
-        "{remarks}"
-    );
+    let mut declined = remarks[0].iter().filter(|remark| remark.outcome == Outcome::Declined);
+    assert!(declined.any(|remark| remark.reason.as_ref() == Some(&why)), "{remarks:#?}");
+}
+
+#[track_caller]
+fn declines(text: &str, cpu: &str, why: NoFold) {
+    declines_with(text, cpu, FoldOptions::default(), Reason::NoFold(why));
+}
+
+#[track_caller]
+fn refuses(text: &str, cpu: &str, why: Refusal) {
+    declines_with(text, cpu, FoldOptions::default(), Reason::Refusal(why));
 }
 
 const TWO_COPIES: &str = "\
@@ -64,12 +72,12 @@ fn a_phi_folds_through_two_copies() {
 
 #[test]
 fn the_two_copy_shape_can_be_turned_off() {
-    let (output, remarks) =
-        fold(TWO_COPIES, "gfx90a", FoldOptions { two_copies: false, ..FoldOptions::default() });
-    assert_eq!(output, TWO_COPIES);
-    assert!(
-        remarks.contains("%nx reaches its AGPR through two copies, and that shape is turned off"),
-        "{remarks}"
+    let why = NoFold::TwoCopiesOff(RegisterName::Word("nx".into()));
+    declines_with(
+        TWO_COPIES,
+        "gfx90a",
+        FoldOptions { two_copies: false, ..FoldOptions::default() },
+        Reason::NoFold(why),
     );
 }
 
@@ -103,19 +111,23 @@ fn a_phi_sees_the_chain_that_llc_has_forwarded() {
 fn inputs_that_llc_breaks_are_declined() {
     let backed = "%v:vgpr_32 = COPY %acc.sub0\n  %w:vreg_64 = IMPLICIT_DEF";
     let cases = [
-        (backed, "%p:vgpr_32 = PHI %v, %bb.0, undef %none:vgpr_32, %bb.1", "%none has no definition"),
+        (
+            backed,
+            "%p:vgpr_32 = PHI %v, %bb.0, undef %none:vgpr_32, %bb.1",
+            NoFold::UndefinedInput("%none".into()),
+        ),
         (
             "%v:vgpr_32 = COPY undef %none:agpr_32",
             "%p:vgpr_32 = PHI %v, %bb.0",
-            "%none, which has no definition",
+            NoFold::UndefinedAgpr { input: "%v".into(), agpr: "%none".into() },
         ),
-        (backed, "%p:vgpr_32 = PHI %v, %bb.0, %w.sub1, %bb.1", "it reads the sub-register %w.sub1"),
-        ("%v:vreg_128 = COPY %acc", "%p:vgpr_32 = PHI %v.sub1, %bb.0", "silently reads other lanes"),
-        ("", "%p:areg_64 = PHI %acc.sub0_sub1, %bb.0, %acc.sub0_sub1, %bb.1", "not 32 bits wide"),
+        (backed, "%p:vgpr_32 = PHI %v, %bb.0, %w.sub1, %bb.1", NoFold::SubRegisterInput("%w.sub1".into())),
+        ("%v:vreg_128 = COPY %acc", "%p:vgpr_32 = PHI %v.sub1, %bb.0", NoFold::PartOfCopy("%v.sub1".into())),
+        ("", "%p:areg_64 = PHI %acc.sub0_sub1, %bb.0, %acc.sub0_sub1, %bb.1", NoFold::LaneWidth),
         (
             "",
             "%t:areg_128 = PHI %acc, %bb.0\n  %p:agpr_32 = PHI %t.sub1, %bb.0, %t.sub1, %bb.1",
-            "its PHI is not the block's last",
+            NoFold::LaneAmongPhis,
         ),
     ];
     for (definitions, phis, why) in cases {
@@ -134,31 +146,28 @@ fn a_physical_agpr_is_read_late_only_while_it_holds_the_value() {
     };
     let (output, _) = fold(&text("S_NOP 0"), "gfx90a", FoldOptions::default());
     assert!(output.contains("%0:areg_64_align2 = REG_SEQUENCE $agpr0, %subreg.sub0, $agpr1"), "{output}");
-    declines(&text("$agpr1 = IMPLICIT_DEF"), "gfx90a", "$agpr1 may no longer hold %b");
+    declines(
+        &text("$agpr1 = IMPLICIT_DEF"),
+        "gfx90a",
+        NoFold::AgprOverwritten { agpr: PhysReg::named("agpr1").unwrap(), part: "%b".into() },
+    );
 }
 
 #[test]
 fn a_cycle_of_copies_ends() {
     let text = "bb.0:\n  %a:agpr_32 = IMPLICIT_DEF\n  %x:vgpr_32 = COPY %y\n  %y:vgpr_32 = COPY %x\n  \
                 %s:vreg_64 = REG_SEQUENCE %x, %subreg.sub0, %y, %subreg.sub1\n";
-    declines(text, "gfx90a", "does not come from an AGPR");
+    declines(text, "gfx90a", NoFold::PartNotFromAgpr("%x".into()));
 }
 
 #[test]
 fn an_unchanged_function_says_why() {
-    declines(TWO_COPIES, "gfx1030", "gfx1030 has no AGPRs");
-    declines(TWO_COPIES, "", "the input names none");
-    declines(
-        "bb.0:\n  %0:vgpr_32 = IMPLICIT_DEF\n  %0 = IMPLICIT_DEF\n",
-        "gfx90a",
-        "%0 is written more than once",
-    );
-    let (_, remarks) = fold(
-        &exit_phi("%v:av_32 = COPY %acc.sub0", "%p:av_32 = PHI %v, %bb.0"),
-        "gfx942",
-        FoldOptions::default(),
-    );
-    assert!(remarks.contains("LLVM 22's own output seldom folds"), "{remarks}");
+    refuses(TWO_COPIES, "gfx1030", Refusal::NoAgprs(Processor::named("gfx1030").unwrap()));
+    refuses(TWO_COPIES, "", Refusal::NoProcessor);
+    let written_twice = "bb.0:\n  %0:vgpr_32 = IMPLICIT_DEF\n  %0 = IMPLICIT_DEF\n";
+    refuses(written_twice, "gfx90a", Refusal::NotSsa(RegisterName::Number(0)));
+    let either_bank = exit_phi("%v:av_32 = COPY %acc.sub0", "%p:av_32 = PHI %v, %bb.0");
+    declines(&either_bank, "gfx942", NoFold::EitherBank { class: "av_32" });
 }
 
 /// Writes a loop of copies, tuples, loads and PHIs in both banks.

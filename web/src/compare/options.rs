@@ -1,109 +1,101 @@
-//! The controls of one step of the chain.
+//! The controls of one step of the chain, made from the declarations of its options.
 
-use lanescope_protocol::compare::{ClauseSettings, FoldSettings, Hint, PressureCheck, Step};
+use lanescope_protocol::compare::Step;
+use lanescope_protocol::compare::options::{Choice, Value};
 use leptos::prelude::*;
 
 use crate::app::App;
 use crate::widgets::{Segmented, Select};
 
-/// One step of the link's state. It may vanish while its controls still exist.
+/// More choices than this go in a list.
+const MOST_BUTTONS: usize = 2;
+
+/// One option of one step of the link's state. The step may vanish while its controls still exist.
 #[derive(Clone, Copy)]
 struct Slot {
     app: App,
-    index: usize,
+    step: usize,
+    option: usize,
 }
 
 impl Slot {
-    fn step(self) -> Option<Step> {
-        self.app.compare.with(|state| state.steps.get(self.index).cloned())
+    fn read<T>(self, read: impl FnOnce(Value<'_>) -> Option<T>) -> Option<T> {
+        let mut step = step_at(self.app, self.step)?;
+        read(step.options().into_iter().nth(self.option)?.value)
     }
 
-    fn set(self, step: Step) {
-        self.app
-            .compare
-            .update(|state| state.steps.get_mut(self.index).into_iter().for_each(|own| *own = step.clone()));
+    fn write(self, write: impl FnOnce(Value<'_>)) {
+        self.app.compare.update(|state| {
+            let options = state.steps.get_mut(self.step).map(Step::options).unwrap_or_default();
+            if let Some(field) = options.into_iter().nth(self.option) {
+                write(field.value);
+            }
+        });
     }
+}
 
-    fn fold(self) -> FoldSettings {
-        if let Some(Step::FoldAgpr(settings)) = self.step() { settings } else { FoldSettings::default() }
-    }
-
-    fn clauses(self) -> ClauseSettings {
-        if let Some(Step::FormClauses(settings)) = self.step() { settings } else { ClauseSettings::default() }
-    }
-
-    fn change_clauses(self, change: &dyn Fn(&mut ClauseSettings)) {
-        let mut settings = untrack(|| self.clauses());
-        change(&mut settings);
-        self.set(Step::FormClauses(settings));
-    }
+fn step_at(app: App, index: usize) -> Option<Step> {
+    app.compare.with(|state| state.steps.get(index).cloned())
 }
 
 pub(super) fn controls(app: App, index: usize) -> Option<AnyView> {
-    let slot = Slot { app, index };
-    match untrack(|| slot.step())? {
-        Step::FoldAgpr(_) => Some(fold_controls(slot)),
-        Step::FormClauses(_) => Some(clause_controls(slot)),
-        _ => None,
-    }
+    let mut step = untrack(|| step_at(app, index))?;
+    let controls = step.options().into_iter().enumerate().map(|(option, field)| {
+        let slot = Slot { app, step: index, option };
+        match field.value {
+            Value::Switch(_) => switch(slot, field.label),
+            Value::Count { .. } => count(slot, field.label),
+            Value::OneOf { choices, .. } => one_of(slot, field.label, &choices),
+        }
+    });
+    let controls: Vec<AnyView> = controls.collect();
+    (!controls.is_empty()).then(|| controls.into_any())
 }
 
-fn fold_controls(slot: Slot) -> AnyView {
-    type Field = fn(&mut FoldSettings) -> &mut bool;
-    let switch = move |(label, field): (&'static str, Field)| {
-        let toggle = move |event| {
-            let mut settings = untrack(|| slot.fold());
-            *field(&mut settings) = event_target_checked(&event);
-            slot.set(Step::FoldAgpr(settings));
-        };
-        view! { <label><input type="checkbox" prop:checked=move || *field(&mut slot.fold()) on:change=toggle />{label}</label> }
+fn switch(slot: Slot, label: &'static str) -> AnyView {
+    let is_on = move || slot.read(|value| Some(matches!(value, Value::Switch(true))));
+    let change = move |event| {
+        slot.write(|value| {
+            if let Value::Switch(is_on) = value {
+                *is_on = event_target_checked(&event);
+            }
+        });
     };
-    let switches: [(&str, Field); 2] = [
-        ("Through two copies", |settings| &mut settings.two_copies),
-        ("Remove dead copies", |settings| &mut settings.remove_dead_copies),
-    ];
-    switches.map(switch).into_any()
+    view! { <label><input type="checkbox" prop:checked=move || is_on() == Some(true) on:change=change />{label}</label> }.into_any()
 }
 
-/// The choices go by position, so that one instance of each generic control serves all.
-fn clause_controls(slot: Slot) -> AnyView {
-    const HINTS: [Hint; 2] = [Hint::Kill, Hint::Bundle];
-    const XNACK: [Option<bool>; 3] = [None, Some(true), Some(false)];
-    const CHECKS: [PressureCheck; 3] = [PressureCheck::Half, PressureCheck::Whole, PressureCheck::Off];
-    let numbered =
-        |labels: &[&str]| (0u32..).zip(labels.iter().map(|label| label.to_string())).collect::<Vec<_>>();
-    let chosen = move |find: fn(ClauseSettings) -> Option<usize>| {
-        Signal::derive(move || find(slot.clauses()).unwrap_or(0) as u32)
+fn count(slot: Slot, label: &'static str) -> AnyView {
+    let text = move || {
+        let count = slot.read(|value| if let Value::Count { count, .. } = value { *count } else { None });
+        count.map(|count| count.to_string()).unwrap_or_default()
     };
-    view! {
-        <Segmented
-            label="Hint"
-            options=numbered(&["KILL", "BUNDLE"])
-            value=chosen(|settings| HINTS.iter().position(|hint| *hint == settings.hint))
-            on_change=move |index| slot.change_clauses(&|settings| settings.hint = HINTS[index as usize])
-        />
-        <Select
-            label="XNACK"
-            options=numbered(&["XNACK as in the input", "XNACK on", "XNACK off"])
-            value=chosen(|settings| XNACK.iter().position(|xnack| *xnack == settings.xnack))
-            on_change=move |index| slot.change_clauses(&|settings| settings.xnack = XNACK[index as usize])
-        />
-        <Select
-            label="Pressure check"
-            options=numbered(&["Up to half the budget", "Up to the whole budget", "No pressure check"])
-            value=chosen(|settings| CHECKS.iter().position(|check| *check == settings.pressure_check))
-            on_change=move |index| slot.change_clauses(&|settings| settings.pressure_check = CHECKS[index as usize])
-        />
-        <label>
-            "Length limit "
-            <input
-                type="number"
-                min="1"
-                placeholder="auto"
-                prop:value=move || slot.clauses().max_length.map(|length| length.to_string()).unwrap_or_default()
-                on:input=move |event| slot.change_clauses(&|settings| settings.max_length = event_target_value(&event).parse().ok())
-            />
-        </label>
+    let change = move |event| {
+        slot.write(|value| {
+            if let Value::Count { count, .. } = value {
+                *count = event_target_value(&event).parse().ok();
+            }
+        });
+    };
+    view! { <label>{label}" "<input type="number" min="1" placeholder="auto" prop:value=text on:input=change /></label> }.into_any()
+}
+
+fn one_of(slot: Slot, label: &'static str, choices: &[Choice]) -> AnyView {
+    let options: Vec<(usize, String)> =
+        choices.iter().map(|choice| choice.label.to_owned()).enumerate().collect();
+    let value = Signal::derive(move || {
+        slot.read(|value| if let Value::OneOf { chosen, .. } = value { Some(chosen) } else { None })
+            .unwrap_or(0)
+    });
+    let on_change = move |position| {
+        slot.write(|value| {
+            if let Value::OneOf { mut choose, .. } = value {
+                choose(position);
+            }
+        });
+    };
+    if choices.len() <= MOST_BUTTONS {
+        view! { <Segmented label options value on_change /> }.into_any()
+    } else {
+        view! { <Select label options value on_change /> }.into_any()
     }
-    .into_any()
 }

@@ -8,6 +8,7 @@ mod link;
 mod passes;
 mod pressure;
 mod resources;
+mod transforms;
 
 use std::process::ExitCode;
 

@@ -7,10 +7,8 @@ use cranelift_entity::EntityRef;
 use lanescope_ir::edit::{Edit, Printer};
 use lanescope_ir::{Arrange, Function, Inst};
 use lanescope_protocol::Error;
-use lanescope_protocol::compare::{
-    ClauseSpan, Comparison, Figures, Hint, Outcome, PressureCheck, Remark, Step,
-};
-use lanescope_transform::{self as transform, Clause, ClauseOptions, Clauses, FoldOptions};
+use lanescope_protocol::compare::{ClauseSpan, Comparison, Figures, Outcome, Remark, Step};
+use lanescope_transform::{self as transform, Clause, Clauses};
 use rustc_hash::FxHashMap;
 
 use super::Alignment;
@@ -236,28 +234,9 @@ impl History {
 fn run_step(step: &Step, edit: &mut Edit<'_>, (input, function): (&Input, usize)) -> Clauses {
     let only = |remarks| Clauses { clauses: Vec::new(), remarks };
     match step {
-        Step::FoldAgpr(settings) => {
-            let options = FoldOptions {
-                two_copies: settings.two_copies,
-                remove_dead_copies: settings.remove_dead_copies,
-            };
-            only(transform::fold_agprs(edit, options))
-        }
-        Step::FormClauses(settings) => {
-            let options = ClauseOptions {
-                hint: match settings.hint {
-                    Hint::Kill => transform::Hint::Kill,
-                    Hint::Bundle => transform::Hint::Bundle,
-                },
-                xnack: settings.xnack,
-                max_length: settings.max_length,
-                pressure_check: match settings.pressure_check {
-                    PressureCheck::Half => transform::PressureCheck::Half,
-                    PressureCheck::Whole => transform::PressureCheck::Whole,
-                    PressureCheck::Off => transform::PressureCheck::Off,
-                },
-            };
-            input.visit(function, |analysis| transform::form_clauses(edit, analysis.liveness, options))
+        Step::FoldAgpr(options) => only(transform::fold_agprs(edit, *options)),
+        Step::FormClauses(options) => {
+            input.visit(function, |analysis| transform::form_clauses(edit, analysis.liveness, *options))
         }
         Step::BundleClauses => transform::bundle_clauses(edit),
         Step::MinPressure => only(transform::schedule::min_pressure(edit)),

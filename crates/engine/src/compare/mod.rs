@@ -11,7 +11,7 @@ mod text;
 mod values;
 
 use lanescope_protocol::compare::{
-    Apply, ClauseSettings, CompareHints, Comparison, Figures, Hint, Rewrite, Step,
+    Apply, ClauseOptions, CompareHints, Comparison, Figures, Hint, Rewrite, Step,
 };
 use lanescope_protocol::{Answers, Error};
 
@@ -69,7 +69,7 @@ impl Answers<CompareHints> for Session {
         let earlier = Chain::run(input, &chosen, &steps)?;
         let (unhinted, base) = (earlier.figures(input, 0)?, earlier.output(input));
         let with = |hint| {
-            Chain::run(base, &chosen, &[Step::FormClauses(ClauseSettings { hint, ..settings })])?
+            Chain::run(base, &chosen, &[Step::FormClauses(ClauseOptions { hint, ..settings })])?
                 .figures(base, 0)
         };
         Ok([unhinted, with(Hint::Kill)?, with(Hint::Bundle)?])

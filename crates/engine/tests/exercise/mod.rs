@@ -5,7 +5,7 @@ use std::io::sink;
 
 use lanescope_engine::passes::{Log, changes, pair_functions};
 use lanescope_engine::{Input, Session, link, render};
-use lanescope_protocol::compare::{Apply, ClauseSettings, FoldSettings, Hint, Step};
+use lanescope_protocol::compare::{Apply, ClauseOptions, FoldOptions, Hint, Step};
 use lanescope_protocol::explore::{Explain, Export, LlvmOverlay, Open};
 use lanescope_protocol::learn::Trace;
 use lanescope_protocol::link::{self as document, ViewState};
@@ -22,10 +22,10 @@ pub fn text(bytes: &[u8]) {
         processor: PROCESSORS[bytes.len() % PROCESSORS.len()].map(String::from),
         ..Settings::default()
     };
-    let bundles = ClauseSettings { hint: Hint::Bundle, xnack: Some(true), ..ClauseSettings::default() };
+    let bundles = ClauseOptions { hint: Hint::Bundle, xnack: Some(true), ..ClauseOptions::default() };
     let chains = [
-        vec![Step::FoldAgpr(FoldSettings { two_copies: true, remove_dead_copies: true })],
-        vec![Step::FormClauses(ClauseSettings::default()), Step::BundleClauses],
+        vec![Step::FoldAgpr(FoldOptions { two_copies: true, remove_dead_copies: true })],
+        vec![Step::FormClauses(ClauseOptions::default()), Step::BundleClauses],
         vec![Step::FormClauses(bundles)],
         vec![Step::MinPressure],
     ];

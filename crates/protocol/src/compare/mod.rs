@@ -13,7 +13,8 @@ pub use comparison::{
     ValueChange,
 };
 pub use figures::{ChangeReport, Copies, Crossing, FigureRow, Figures, RemarkReport};
-pub use step::{ClauseSettings, FoldSettings, Hint, PressureCheck, Step};
+pub use lanescope_options::{self as options, ClauseOptions, FoldOptions, Hint, PressureCheck};
+pub use step::Step;
 
 use crate::passes::FunctionChange;
 
@@ -27,7 +28,7 @@ pub struct Rewrite(pub Vec<Step>);
 
 /// The result of the steps, then of forming clauses with no hint, with KILLs and with bundles.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct CompareHints(pub Vec<Step>, pub ClauseSettings);
+pub struct CompareHints(pub Vec<Step>, pub ClauseOptions);
 
 /// The chosen function against its partner in another build.
 #[derive(Debug, Serialize, Deserialize)]

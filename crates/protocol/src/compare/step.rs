@@ -1,3 +1,4 @@
+use lanescope_options::{ClauseOptions, Field, FoldOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::schedule::Reordering;
@@ -6,8 +7,8 @@ use crate::schedule::Reordering;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Step {
-    FoldAgpr(FoldSettings),
-    FormClauses(ClauseSettings),
+    FoldAgpr(FoldOptions),
+    FormClauses(ClauseOptions),
     BundleClauses,
     MinPressure,
     Reorder(Vec<Reordering>),
@@ -17,11 +18,19 @@ impl Step {
     /// Those that a user can add, with their default options.
     pub fn offered() -> Vec<Self> {
         vec![
-            Self::FoldAgpr(FoldSettings::default()),
-            Self::FormClauses(ClauseSettings::default()),
+            Self::FoldAgpr(FoldOptions::default()),
+            Self::FormClauses(ClauseOptions::default()),
             Self::BundleClauses,
             Self::MinPressure,
         ]
+    }
+
+    pub fn options(&mut self) -> Vec<Field<'_>> {
+        match self {
+            Self::FoldAgpr(options) => options.fields(),
+            Self::FormClauses(options) => options.fields(),
+            _ => Vec::new(),
+        }
     }
 
     /// As the command line spells it.
@@ -64,46 +73,4 @@ impl Step {
             Self::Reorder(_) => "The order that you made in the Schedule view.",
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FoldSettings {
-    /// Whether a PHI input may reach its AGPR through two copies.
-    pub two_copies: bool,
-    pub remove_dead_copies: bool,
-}
-
-impl Default for FoldSettings {
-    fn default() -> Self {
-        Self { two_copies: true, remove_dead_copies: false }
-    }
-}
-
-/// `None` follows the input.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ClauseSettings {
-    pub hint: Hint,
-    pub xnack: Option<bool>,
-    pub max_length: Option<u32>,
-    pub pressure_check: PressureCheck,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Hint {
-    #[default]
-    Kill,
-    Bundle,
-}
-
-/// How much of the register budget a clause may fill.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum PressureCheck {
-    #[default]
-    Half,
-    Whole,
-    Off,
 }

@@ -8,7 +8,7 @@ use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst, OperandFlags};
 use lanescope_target::OpcodeFlags;
 
-use crate::refusal::{not_mir, rewritable};
+use crate::refusal::{Refusal, not_mir, rewritable};
 use crate::schedule::fixed_order::asks_for_pipeline;
 use crate::wording::operand_name;
 use crate::{Clause, Clauses, Outcome, Remark};
@@ -36,25 +36,17 @@ pub fn bundle_clauses(edit: &mut Edit<'_>) -> Clauses {
     found
 }
 
-fn refusal(function: &Function) -> Option<Remark> {
+fn refusal(function: &Function) -> Option<Refusal> {
     // The bundler's rules are the same on every processor.
     if let Some(why) =
         rewritable(function).err().filter(|_| function.approximate).or_else(|| not_mir(function))
     {
         return Some(why);
     }
-    let why = if let Some(reg) = function.operand_pool.iter().find_map(|operand| operand.vreg()) {
-        format!(
-            "The bundler runs after register allocation, and {} is still virtual. Take the MIR later, with \
-             `llc -stop-before=si-post-ra-bundler`.",
-            function.vregs[reg].name
-        )
-    } else if function.header.attributes?.is_unoptimised {
-        "llc bundles nothing in an optnone function.".into()
-    } else {
-        return None;
-    };
-    Some(Remark::about_function(Outcome::Declined, why))
+    if let Some(reg) = function.operand_pool.iter().find_map(|operand| operand.vreg()) {
+        return Some(Refusal::StillVirtual(function.vregs[reg].name.clone()));
+    }
+    function.header.attributes?.is_unoptimised.then_some(Refusal::BundlesUnoptimised)
 }
 
 struct Bundler<'e, 'f> {

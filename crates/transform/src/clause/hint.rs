@@ -14,7 +14,7 @@ use super::limits::Limits;
 use super::members::{Attempt, Key};
 use super::{Clause, Clauses, Hint};
 use crate::wording::{list, operand_name};
-use crate::{Outcome, Remark};
+use crate::{Outcome, Reason, Remark};
 
 /// All that a clause's loads read, or write, of one register.
 #[derive(Clone, Copy)]
@@ -87,7 +87,8 @@ impl<'e, 'f> Hinter<'e, 'f> {
             attempt.kind.name(),
             attempt.end
         );
-        found.remarks.push(Remark::new(outcome, loads.iter().chain(&new).copied(), message));
+        let remark = Remark::new(outcome, loads.iter().chain(&new).copied(), message);
+        found.remarks.push(remark.because(Reason::ClauseEnd(attempt.end.clone())));
         if self.hint == Hint::Bundle
             && let Some((needed, available, noun)) = self.overfull(new[0], limits)
         {

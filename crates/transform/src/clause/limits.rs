@@ -4,9 +4,8 @@ use lanescope_analysis::Pressure;
 use lanescope_ir::{Argument, Function};
 use lanescope_target::{AgprFile, Budget, OpcodeFlags, PhysReg, RegFile, Target};
 
-use super::{ClauseOptions, Hint, PressureCheck};
-use crate::refusal::rewritable;
-use crate::{Outcome, Remark};
+use super::{ClauseOptions, Excess, Hint, PressureCheck};
+use crate::refusal::{Refusal, rewritable};
 
 const DEFAULT_LENGTH: u32 = 15;
 /// The occupancy that a memory-bound function may fall to for the sake of a clause.
@@ -28,10 +27,10 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    pub fn new(function: &Function, options: ClauseOptions) -> Result<Self, Remark> {
+    pub fn new(function: &Function, options: ClauseOptions) -> Result<Self, Refusal> {
         let target = rewritable(function)?;
         if let Some(why) = refusal(function, target, options) {
-            return Err(Remark::about_function(Outcome::Declined, why));
+            return Err(why);
         }
         let target = Target { xnack: true, ..target };
         let budget = Budget::new(target, function.header.launch);
@@ -59,32 +58,26 @@ impl Limits {
     }
 
     /// The waves that a pressure allows, or the limit that it breaks.
-    pub fn check(&self, pressure: Pressure) -> Result<u32, String> {
+    pub fn check(&self, pressure: Pressure) -> Result<u32, Excess> {
         let (vector, scalar) =
             (self.budget.target.vector_cost(pressure.vgpr(), pressure.agpr()), pressure.sgpr());
         let waves = self.budget.waves_by_vector(vector).min(self.budget.waves_by_sgprs(scalar));
-        let Some((divisor, share)) = self.share() else { return Ok(waves) };
-        let over = |needed, noun, all: u32| {
-            format!("{needed} {noun}, over the limit of {} ({share} the {all} allocatable)", all / divisor)
-        };
+        let Some(divisor) = self.divisor() else { return Ok(waves) };
         if vector > self.vgprs / divisor {
-            Err(over(vector, "vector registers", self.vgprs))
+            Err(Excess::Vector { needed: vector, limit: self.vgprs / divisor, allocatable: self.vgprs })
         } else if scalar > self.sgprs / divisor {
-            Err(over(scalar, "SGPRs", self.sgprs))
+            Err(Excess::Scalar { needed: scalar, limit: self.sgprs / divisor, allocatable: self.sgprs })
         } else if waves < self.least_waves() {
-            let least = self.least_waves();
-            Err(format!(
-                "{vector} vector registers and {scalar} SGPRs, which cuts occupancy from {least} to {waves}"
-            ))
+            Err(Excess::Occupancy { vector, scalar, least: self.least_waves(), waves })
         } else {
             Ok(waves)
         }
     }
 
-    fn share(&self) -> Option<(u32, &'static str)> {
+    fn divisor(&self) -> Option<u32> {
         match self.check {
-            PressureCheck::Half => Some((2, "half")),
-            PressureCheck::Whole => Some((1, "all of")),
+            PressureCheck::Half => Some(2),
+            PressureCheck::Whole => Some(1),
             PressureCheck::Off => None,
         }
     }
@@ -104,9 +97,9 @@ impl Limits {
     /// The limits in force, and what was assumed to find them.
     pub fn notes(&self) -> Vec<String> {
         let length = self.length;
-        let mut limits = match self.share() {
+        let mut limits = match self.divisor() {
             None => format!("A clause may have {length} loads, whatever the pressure."),
-            Some((divisor, _)) => format!(
+            Some(divisor) => format!(
                 "A clause may have {length} loads, {} vector registers and {} SGPRs, and must keep an occupancy of {}.",
                 self.vgprs / divisor,
                 self.sgprs / divisor,
@@ -128,25 +121,18 @@ impl Limits {
     }
 }
 
-fn refusal(function: &Function, target: Target, options: ClauseOptions) -> Option<String> {
+fn refusal(function: &Function, target: Target, options: ClauseOptions) -> Option<Refusal> {
     let has_phis = function.opcodes.values().any(|opcode| opcode.facts.flags.contains(OpcodeFlags::PHI));
     Some(if !target.processor.supports_xnack() {
-        format!(
-            "{} has no XNACK, so it never replays loads and needs no soft clauses.",
-            target.processor.name()
-        )
+        Refusal::NoXnack(target.processor)
     } else if !options.xnack.unwrap_or(target.xnack) {
-        "XNACK is off, so loads are never replayed and need no soft clauses.".into()
+        Refusal::XnackOff
     } else if function.header.attributes.is_some_and(|attributes| attributes.is_unoptimised) {
-        "llc forms no clauses in an optnone function.".into()
+        Refusal::ClausesUnoptimised
     } else if function.vregs.is_empty() {
-        "Clause hints are for the register allocator, and this function has no virtual registers. Take the MIR \
-         earlier, with `llc -stop-before=si-form-memory-clauses`."
-            .into()
+        Refusal::ClausesAfterAllocation
     } else if has_phis && options.hint == Hint::Bundle {
-        "A bundle defines its results a second time, so it cannot stand beside PHIs. Take the MIR later, with \
-         `llc -stop-before=si-form-memory-clauses`."
-            .into()
+        Refusal::BundleBesidePhis
     } else {
         return None;
     })

@@ -7,32 +7,19 @@ use lanescope_ir::{Function, Inst, Operand, OperandFlags, OperandKind, VReg};
 use lanescope_target::{LaneMask, OpcodeFlags, PhysReg};
 use rustc_hash::FxHashMap;
 
-use super::Hint;
 use super::limits::Limits;
+use super::{ClauseEnd, Hint, Load, LoadKind};
 use crate::wording::operand_name;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Scalar,
-    Vector,
-}
-
-impl Kind {
-    pub fn name(self) -> &'static str {
-        if self == Self::Scalar { "scalar" } else { "vector" }
-    }
-}
 
 /// The longest run from one load.
 pub(super) struct Attempt {
     pub first: Point,
-    pub kind: Kind,
+    pub kind: LoadKind,
     /// Empty if the first load itself fails.
     pub members: Vec<Point>,
     /// The occupancy at the last passing check.
     pub waves: u32,
-    /// What ended it, as a clause of a sentence.
-    pub end: String,
+    pub end: ClauseEnd,
 }
 
 /// Physical registers conflict only where they are identical.
@@ -68,7 +55,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The kind of clause that a point may join. The error describes a load that may join none.
-    pub fn kind(&self, point: Point) -> Result<Kind, Option<&'static str>> {
+    pub fn kind(&self, point: Point, load: Load) -> Result<LoadKind, Option<ClauseEnd>> {
         let (function, insts) = (self.function, self.liveness.points.insts(point));
         let is = |flags| function.is(insts[0], flags);
         if insts.len() > 1 || !is(OpcodeFlags::LOADS) {
@@ -78,19 +65,19 @@ impl<'a> Scanner<'a> {
             return Err(None);
         }
         if is(OpcodeFlags::STORES | OpcodeFlags::ATOMIC | OpcodeFlags::ATOMIC_RETURN) {
-            return Err(Some("it also stores"));
+            return Err(Some(ClauseEnd::AlsoStores(load)));
         }
         let operands = function.operands(insts[0]);
         let key = |operand: &Operand| Key::of(function, operand).map(|(key, _)| key);
         let result = operands.first().filter(|first| first.is_def()).and_then(key);
         if result.is_some() && operands.iter().any(|operand| !operand.is_def() && key(operand) == result) {
-            return Err(Some("it reads the register of its own result"));
+            return Err(Some(ClauseEnd::ReadsOwnResult(load)));
         }
-        Ok(if is(OpcodeFlags::SCALAR_MEMORY) { Kind::Scalar } else { Kind::Vector })
+        Ok(if is(OpcodeFlags::SCALAR_MEMORY) { LoadKind::Scalar } else { LoadKind::Vector })
     }
 
-    pub fn exclusion(&self, point: Point) -> Option<&'static str> {
-        self.kind(point).err().flatten()
+    pub fn exclusion(&self, point: Point) -> Option<ClauseEnd> {
+        self.kind(point, Load::First).err().flatten()
     }
 
     /// `points` runs from a load to the end of its block. `before` is the pressure there, and
@@ -105,9 +92,8 @@ impl<'a> Scanner<'a> {
         self.touched.clear();
         self.counted.clear();
         let (first, mut pressure) = (points.start, before);
-        let kind = self.kind(first).unwrap_or(Kind::Vector);
-        let mut attempt =
-            Attempt { first, kind, members: Vec::new(), waves: 0, end: "the block ends".into() };
+        let kind = self.kind(first, Load::First).unwrap_or(LoadKind::Vector);
+        let mut attempt = Attempt { first, kind, members: Vec::new(), waves: 0, end: ClauseEnd::BlockEnds };
         for point in (first.as_u32()..points.end.as_u32()).map(Point::from_u32) {
             let (insts, length) = (self.liveness.points.insts(point), attempt.members.len() as u32);
             // A meta instruction may define or read registers, which it cannot do from inside a bundle.
@@ -129,18 +115,20 @@ impl<'a> Scanner<'a> {
     }
 
     /// Every rule but the pressure check, for the load after `length` members.
-    fn admit(&mut self, point: Point, kind: Kind, length: u32, most: u32) -> Result<(), String> {
+    fn admit(&mut self, point: Point, kind: LoadKind, length: u32, most: u32) -> Result<(), ClauseEnd> {
         let (function, inst) = (self.function, self.liveness.points.head(point));
-        let subject = if length == 0 { "it" } else { "the next load" };
-        match self.kind(point) {
-            Err(None) => return Err(format!("{} comes next", function.opcode(inst).name)),
-            Err(Some(why)) => return Err(why.replacen("it", subject, 1)),
-            Ok(other) if other != kind => return Err(format!("a {} load comes next", other.name())),
-            Ok(_) if length >= most.max(1) => return Err(format!("the length limit is {most}")),
+        let load = if length == 0 { Load::First } else { Load::Next };
+        match self.kind(point, load) {
+            Err(None) => {
+                return Err(ClauseEnd::OtherInstruction { opcode: function.opcode(inst).name.clone() });
+            }
+            Err(Some(end)) => return Err(end),
+            Ok(other) if other != kind => return Err(ClauseEnd::OtherKind(other)),
+            Ok(_) if length >= most.max(1) => return Err(ClauseEnd::LengthLimit(most)),
             Ok(_) => {}
         }
-        if let Some(what) = awkward_operand(function, inst) {
-            return Err(format!("{subject} has {what}"));
+        if let Some(end) = awkward_operand(function, inst, load) {
+            return Err(end);
         }
         let in_bundle = self.hint == Hint::Bundle;
         let registers = function.operands(inst).iter().filter_map(|operand| {
@@ -151,11 +139,12 @@ impl<'a> Scanner<'a> {
         });
         for (operand, (key, lanes)) in registers.clone() {
             if self.touched.get(&(key, !operand.is_def())).is_some_and(|earlier| earlier.overlaps(lanes)) {
-                let (does, did) = if operand.is_def() { ("writes", "reads") } else { ("reads", "writes") };
-                return Err(format!(
-                    "{subject} {does} {}, which an earlier one {did}",
-                    operand_name(function, operand)
-                ));
+                let register = operand_name(function, operand);
+                return Err(if operand.is_def() {
+                    ClauseEnd::WritesEarlierInput { register }
+                } else {
+                    ClauseEnd::ReadsEarlierResult { register }
+                });
             }
         }
         registers.for_each(|(operand, (key, lanes))| {
@@ -176,20 +165,15 @@ impl<'a> Scanner<'a> {
 }
 
 /// `earlier` is given for a run's first load.
-fn check_pressure(limits: &Limits, pressure: Pressure, earlier: Option<Pressure>) -> Result<u32, String> {
+fn check_pressure(limits: &Limits, pressure: Pressure, earlier: Option<Pressure>) -> Result<u32, ClauseEnd> {
     let Some(earlier) = earlier else {
-        return limits
-            .check(pressure)
-            .map_err(|figures| format!("the next load would bring the pressure to {figures}"));
+        return limits.check(pressure).map_err(ClauseEnd::PressureOfNext);
     };
-    limits.check(pressure).map_err(|figures| format!("the pressure at it is {figures}"))?;
-    let charged = limits.check(pressure.max_by_bank(earlier));
-    charged.map_err(|figures| {
-        format!("llc charges it with the peak since the previous load that it tried: {figures}")
-    })
+    limits.check(pressure).map_err(ClauseEnd::PressureOfFirst)?;
+    limits.check(pressure.max_by_bank(earlier)).map_err(ClauseEnd::EarlierPeak)
 }
 
-fn awkward_operand(function: &Function, inst: Inst) -> Option<&'static str> {
+fn awkward_operand(function: &Function, inst: Inst, load: Load) -> Option<ClauseEnd> {
     let operands = function.operands(inst);
     let is_slot = |operand: &Operand| {
         operand.kind == OperandKind::Other
@@ -198,8 +182,8 @@ fn awkward_operand(function: &Function, inst: Inst) -> Option<&'static str> {
     let is_tied = operands.iter().any(|operand| operand.flags.contains(OperandFlags::TIED))
         || function.opcode(inst).facts.operands().any(|operand| operand.tied_to.is_some());
     if is_tied {
-        Some("a tied operand")
+        Some(ClauseEnd::TiedOperand(load))
     } else {
-        operands.iter().any(is_slot).then_some("a stack slot as an operand")
+        operands.iter().any(is_slot).then_some(ClauseEnd::StackOperand(load))
     }
 }

@@ -3,6 +3,7 @@
 //! With XNACK a run of loads may be replayed from its start, so no load may overwrite the address
 //! of another. The pass tells the allocator so with a hint round each run.
 
+mod end;
 mod hint;
 mod limits;
 mod members;
@@ -10,41 +11,13 @@ mod members;
 use lanescope_analysis::{Direction, Liveness, LlvmView, Point, Pressure};
 use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst};
+use lanescope_options::{ClauseOptions, Hint, PressureCheck};
 
-use crate::{Outcome, Remark};
+use crate::{Outcome, Reason, Refusal, Remark};
+pub use end::{ClauseEnd, Excess, Load, LoadKind};
 use hint::Hinter;
 use limits::Limits;
 use members::{Attempt, Scanner};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ClauseOptions {
-    pub hint: Hint,
-    /// Wins over the function's target features.
-    pub xnack: Option<bool>,
-    /// Wins over `amdgpu-max-memory-clause`.
-    pub max_length: Option<u32>,
-    pub pressure_check: PressureCheck,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Hint {
-    /// KILLs after the last load, which read the addresses once more.
-    #[default]
-    Kill,
-    /// A BUNDLE with early-clobber results, as up to LLVM 12.
-    Bundle,
-}
-
-/// How much of the register budget a clause may fill.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum PressureCheck {
-    #[default]
-    Half,
-    /// As in LLVM 11.
-    Whole,
-    /// Neither pressure nor occupancy ends a clause.
-    Off,
-}
 
 /// A run of memory instructions that a transform took as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,8 +38,8 @@ pub struct Clauses {
 }
 
 impl Clauses {
-    pub(crate) fn refused(why: Remark) -> Self {
-        Self { clauses: Vec::new(), remarks: vec![why] }
+    pub(crate) fn refused(why: Refusal) -> Self {
+        Self { clauses: Vec::new(), remarks: vec![why.into()] }
     }
 }
 
@@ -113,7 +86,7 @@ impl Former<'_, '_> {
         // What the latest clause's hints add at each of its points that are still to come.
         let mut held = Vec::new().into_iter();
         for row in view.rows(block) {
-            if held.len() == 0 && self.scanner.kind(row.point).is_ok() {
+            if held.len() == 0 && self.scanner.kind(row.point, Load::First).is_ok() {
                 let earlier = history.replace(Pressure::default()).unwrap_or_default();
                 let attempt = self.scanner.attempt(row.point..end, before, earlier, &self.limits);
                 held = self.conclude(&attempt).into_iter();
@@ -129,16 +102,19 @@ impl Former<'_, '_> {
 
     fn conclude(&mut self, attempt: &Attempt) -> Vec<Pressure> {
         if attempt.members.len() < 2 {
-            self.decline(attempt.first, &attempt.end);
+            self.decline(attempt.first, attempt.end.clone());
             return Vec::new();
         }
         self.limits.lower_occupancy(attempt.waves);
         self.hinter.hint(attempt, &self.limits, &mut self.found)
     }
 
-    fn decline(&mut self, load: Point, why: &str) {
+    fn decline(&mut self, load: Point, why: ClauseEnd) {
         let message = format!("This load is in no clause: {why}.");
-        self.found.remarks.push(Remark::new(Outcome::Declined, [self.liveness.points.head(load)], message));
+        self.found.remarks.push(
+            Remark::new(Outcome::Declined, [self.liveness.points.head(load)], message)
+                .because(Reason::ClauseEnd(why)),
+        );
     }
 
     fn finish(mut self) -> Clauses {

@@ -4,9 +4,9 @@ use lanescope_ir::{Block, Inst};
 use lanescope_target::{Bank, OpcodeFlags, RegClass};
 use rustc_hash::FxHashMap;
 
-use super::Folder;
 use super::ssa::{Slot, Value};
-use crate::{Outcome, Remark};
+use super::{Folder, NoFold};
+use crate::{Outcome, Reason, Remark};
 
 impl Folder<'_, '_> {
     pub(super) fn cache_lanes(&mut self, block: Block) {
@@ -23,7 +23,8 @@ impl Folder<'_, '_> {
                     );
                     Remark::new(Outcome::Applied, touched, message)
                 }
-                Err(why) => Remark::new(Outcome::Declined, touched, format!("{name} is not cached: {why}.")),
+                Err(why) => Remark::new(Outcome::Declined, touched, format!("{name} is not cached: {why}."))
+                    .because(Reason::NoFold(why)),
             };
             self.remarks.push(remark);
         }
@@ -48,19 +49,17 @@ impl Folder<'_, '_> {
         lanes
     }
 
-    fn cacheable_def(&self, lane: Value) -> Result<Inst, &'static str> {
+    fn cacheable_def(&self, lane: Value) -> Result<Inst, NoFold> {
         let ssa = &self.ssa;
-        let def = ssa.def(lane.reg).ok_or("it has no definition")?;
+        let def = ssa.def(lane.reg).ok_or(NoFold::LaneUndefined)?;
         if ssa.lanes(lane.reg, lane.sub).0.count_ones() != 2 {
-            Err("it is not 32 bits wide; llc 22 caches it with code that its own verifier rejects")
+            Err(NoFold::LaneWidth)
         } else if ssa.is(def, OpcodeFlags::PHI) && ssa.last_phi_beside(def) != def {
-            Err(
-                "its PHI is not the block's last; llc 22 puts code between the PHIs, which its own verifier rejects",
-            )
+            Err(NoFold::LaneAmongPhis)
         } else if ssa.bank(lane.reg) != Some(Bank::Agpr) {
-            Err("it is no AGPR")
+            Err(NoFold::LaneNotAgpr)
         } else if ssa.is(def, OpcodeFlags::TERMINATOR) {
-            Err("a terminator defines it")
+            Err(NoFold::LaneFromTerminator)
         } else {
             Ok(def)
         }

@@ -4,24 +4,23 @@ use lanescope_ir::{Inst, VReg};
 use lanescope_target::{Bank, RegClass};
 use rustc_hash::FxHashSet;
 
-use super::{Folder, agpr_twin};
+use super::{Folder, NoFold, agpr_twin};
 use crate::wording::list;
 use crate::{Outcome, Remark};
 
 impl Folder<'_, '_> {
-    /// The error completes "does not fold: …".
-    pub(super) fn fold_load(&mut self, load: Inst, result: VReg) -> Result<(), String> {
+    pub(super) fn fold_load(&mut self, load: Inst, result: VReg) -> Result<(), NoFold> {
         if self.ssa.reader_count(result) == 0 {
-            return Err("nothing reads it".into());
+            return Err(NoFold::Unread);
         }
         let routed = self.routes(result)?;
         let opcode = self.ssa.opcode(load);
         if !opcode.facts.operands().next().is_some_and(|facts| facts.accepts(Bank::Agpr)) {
-            return Err(format!("{} cannot write an AGPR", opcode.name));
+            return Err(NoFold::CannotWriteAgpr { opcode: opcode.name.clone() });
         }
         let twins: Option<Vec<RegClass>> =
             routed.iter().map(|reg| agpr_twin(self.ssa.class(*reg)?)).collect();
-        let twins = twins.ok_or("no AGPR class has its size")?;
+        let twins = twins.ok_or(NoFold::NoClassOfSize)?;
         routed.iter().zip(twins).for_each(|(reg, twin)| self.ssa.set_class(*reg, twin));
 
         let names: Vec<String> = routed.iter().map(|reg| self.ssa.vregs[*reg].name.to_string()).collect();
@@ -36,7 +35,7 @@ impl Folder<'_, '_> {
     }
 
     /// The result, and every register that it passes through before it reaches an AGPR.
-    fn routes(&self, result: VReg) -> Result<Vec<VReg>, String> {
+    fn routes(&self, result: VReg) -> Result<Vec<VReg>, NoFold> {
         let ssa = &self.ssa;
         let (mut routed, mut seen) = (vec![result], FxHashSet::default());
         let mut done = 0;
@@ -45,9 +44,9 @@ impl Folder<'_, '_> {
             for (reader, _) in ssa.readers(reg) {
                 let (name, opcode) = (&ssa.vregs[reg].name, &ssa.opcode(reader).name);
                 if !ssa.is_copy(reader) && !ssa.is_sequence(reader) {
-                    return Err(format!("{opcode} reads {name}, and only a COPY or REG_SEQUENCE may"));
+                    return Err(NoFold::NotOnlyCopied { opcode: opcode.clone(), register: name.clone() });
                 }
-                let next = ssa.result(reader).ok_or_else(|| format!("{name} goes to a physical register"))?;
+                let next = ssa.result(reader).ok_or_else(|| NoFold::GoesToPhysical(name.clone()))?;
                 if ssa.bank(next) != Some(Bank::Agpr) && seen.insert(next) {
                     routed.push(next);
                 }

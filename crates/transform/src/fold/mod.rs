@@ -5,6 +5,7 @@
 mod cache;
 mod copies;
 mod load;
+mod no_fold;
 mod phi;
 mod sequence;
 mod ssa;
@@ -12,29 +13,17 @@ mod ssa;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, VReg};
+use lanescope_options::FoldOptions;
 use lanescope_target::{AgprFile, Bank, OpcodeFlags, RegClass};
 
 use crate::refusal::rewritable;
-use crate::{Outcome, Remark};
+use crate::{Outcome, Reason, Refusal, Remark};
 use copies::Forwarding;
+pub use no_fold::NoFold;
 use ssa::Ssa;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FoldOptions {
-    /// Whether a PHI input may reach its AGPR through two copies, and not only through one.
-    pub two_copies: bool,
-    /// Whether to remove the unread copies that llc leaves to a later pass.
-    pub remove_dead_copies: bool,
-}
-
-impl Default for FoldOptions {
-    fn default() -> Self {
-        Self { two_copies: true, remove_dead_copies: false }
-    }
-}
-
 pub fn fold_agprs(edit: &mut Edit<'_>, options: FoldOptions) -> Vec<Remark> {
-    Folder::new(edit, options).map_or_else(|refusal| vec![refusal], Folder::sweep)
+    Folder::new(edit, options).map_or_else(|refusal| vec![refusal.into()], Folder::sweep)
 }
 
 struct Folder<'e, 'f> {
@@ -52,11 +41,10 @@ struct Folder<'e, 'f> {
 }
 
 impl<'e, 'f> Folder<'e, 'f> {
-    fn new(edit: &'e mut Edit<'f>, options: FoldOptions) -> Result<Self, Remark> {
+    fn new(edit: &'e mut Edit<'f>, options: FoldOptions) -> Result<Self, Refusal> {
         let processor = rewritable(edit)?.processor;
         if processor.agprs() == AgprFile::None {
-            let why = format!("{} has no AGPRs, so there is nothing to fold.", processor.name());
-            return Err(Remark::about_function(Outcome::Declined, why));
+            return Err(Refusal::NoAgprs(processor));
         }
         let explains_refusals = edit.operand_pool.iter().any(|operand| match operand.kind {
             OperandKind::Virtual { reg, .. } => edit.vregs[reg].bank == Some(Bank::Agpr),
@@ -104,7 +92,7 @@ impl<'e, 'f> Folder<'e, 'f> {
             Some(Bank::Av) if is_phi || (is_load && unified) => {
                 self.already_av += 1;
                 let class = crate::wording::class_name(&self.ssa, result);
-                Err(format!("its class is {class}, which leaves the bank to the allocator"))
+                Err(NoFold::EitherBank { class })
             }
             Some(Bank::Vgpr) if is_phi => self.fold_phi(inst, result),
             Some(Bank::Vgpr) if unified && is_load => self.fold_load(inst, result),
@@ -114,7 +102,7 @@ impl<'e, 'f> Folder<'e, 'f> {
         if let Some(why) = decision.err().filter(|_| self.explains_refusals || is_phi) {
             let noun = if is_load { "load" } else { &self.ssa.opcode(inst).name };
             let message = format!("The {noun} of {} does not fold: {why}.", self.ssa.vregs[result].name);
-            self.remarks.push(Remark::new(Outcome::Declined, [inst], message));
+            self.remarks.push(Remark::new(Outcome::Declined, [inst], message).because(Reason::NoFold(why)));
         }
     }
 

@@ -3,8 +3,8 @@
 use lanescope_ir::{Block, Inst, OperandFlags, OperandKind, VReg};
 use lanescope_target::{AgprFile, Bank, OpcodeFlags, RegClass, RegFile};
 
-use super::Folder;
 use super::ssa::{Position, Value};
+use super::{Folder, NoFold};
 use crate::wording::{class_name, list};
 use crate::{Outcome, Remark};
 
@@ -26,14 +26,12 @@ struct Backing {
 }
 
 impl Folder<'_, '_> {
-    /// The error completes "does not fold: …".
-    pub(super) fn fold_phi(&mut self, phi: Inst, result: VReg) -> Result<(), String> {
-        let inputs =
-            self.inputs(phi).ok_or("its operands are not pairs of a virtual register and a block")?;
+    pub(super) fn fold_phi(&mut self, phi: Inst, result: VReg) -> Result<(), NoFold> {
+        let inputs = self.inputs(phi).ok_or(NoFold::MalformedPhi)?;
         let class = self.choose_class(&inputs)?;
         inputs.iter().try_for_each(|input| self.check_input(input, class))?;
         if self.ssa.class(result).is_none_or(|own| own.bits() != class.bits()) {
-            return Err(format!("it is not the size of {}, the class of its AGPR", class.name()));
+            return Err(NoFold::ResultSize { class: class.name() });
         }
 
         let mut touched = vec![phi];
@@ -89,25 +87,25 @@ impl Folder<'_, '_> {
     }
 
     /// Each offer must be the one before it or a subclass of that, and the last wins.
-    fn choose_class(&self, inputs: &[Input]) -> Result<RegClass, String> {
+    fn choose_class(&self, inputs: &[Input]) -> Result<RegClass, NoFold> {
         let mut chosen: Option<RegClass> = None;
         for backing in inputs.iter().filter_map(|input| input.backing) {
             let name = || self.ssa.name(backing.agpr);
-            let offer = self.offer(backing.agpr).ok_or_else(|| format!("no AGPR class holds {}", name()))?;
+            let offer = self.offer(backing.agpr).ok_or_else(|| NoFold::NoClassHolds(name()))?;
             let widens = |earlier: &RegClass| {
                 earlier.bits() != offer.bits() || (earlier.is_aligned() && !offer.is_aligned())
             };
             if let Some(earlier) = chosen.replace(offer).filter(widens) {
-                let (offer, earlier) = (offer.name(), earlier.name());
-                return Err(format!(
-                    "{} is {offer}, which is no subclass of an earlier input's {earlier}",
-                    name()
-                ));
+                return Err(NoFold::WiderClass {
+                    input: name(),
+                    class: offer.name(),
+                    earlier: earlier.name(),
+                });
             }
         }
         chosen.ok_or_else(|| {
             let near_miss = inputs.iter().find_map(|input| self.near_miss(input.value.reg));
-            near_miss.unwrap_or_else(|| "no input is a copy of an AGPR".into())
+            near_miss.unwrap_or(NoFold::NoAgprInput)
         })
     }
 
@@ -121,41 +119,37 @@ impl Folder<'_, '_> {
     }
 
     /// Why an input that comes from an AGPR, or nearly, does not count.
-    fn near_miss(&self, reg: VReg) -> Option<String> {
-        let (ssa, name) = (&self.ssa, &self.ssa.vregs[reg].name);
+    fn near_miss(&self, reg: VReg) -> Option<NoFold> {
+        let (ssa, input) = (&self.ssa, self.ssa.vregs[reg].name.clone());
         if ssa.bank(reg) == Some(Bank::Agpr) {
-            return Some(format!("{name} is an AGPR itself, and only a COPY of one counts"));
+            return Some(NoFold::InputIsAgpr(input));
         }
         if self.backing(reg, true).is_some() {
-            return Some(format!("{name} reaches its AGPR through two copies, and that shape is turned off"));
+            return Some(NoFold::TwoCopiesOff(input));
         }
         let mut current = reg;
         for copies in 1..=8 {
             let def = ssa.def(current).filter(|def| ssa.is_copy_or_move(*def))?;
             let source = &ssa.operands(def)[1];
             let bank = match source.kind {
-                OperandKind::Physical(physical) if physical.file() == RegFile::Agpr => {
-                    return Some(format!("{name} comes from {physical}, and a physical AGPR does not count"));
+                OperandKind::Physical(agpr) if agpr.file() == RegFile::Agpr => {
+                    return Some(NoFold::PhysicalAgpr { input, agpr });
                 }
                 _ => ssa.bank(source.vreg()?),
             };
             current = source.vreg()?;
-            let origin = &ssa.vregs[current].name;
+            let origin = ssa.vregs[current].name.clone();
             return Some(match bank {
-                Some(Bank::Av) => {
-                    format!("{name} comes from {origin}, whose {} is no AGPR class", class_name(ssa, current))
-                }
+                Some(Bank::Av) => NoFold::FromEitherBank { input, origin, class: class_name(ssa, current) },
                 Some(Bank::Agpr) if !ssa.is_copy(def) => {
-                    format!("{name} leaves its AGPR by {}, and only a COPY counts", ssa.opcode(def).name)
+                    NoFold::NotByCopy { input, opcode: ssa.opcode(def).name.clone() }
                 }
                 Some(Bank::Agpr) if ssa.def(reg).is_some_and(|last| self.forwarding.is_forwarded(last)) => {
-                    format!("llc first forwards the copies behind {name} past the AGPR {origin}")
+                    NoFold::Forwarded { input, origin }
                 }
-                Some(Bank::Agpr) if copies > 2 => {
-                    format!("{name} is {copies} copies from {origin}, and two is the most")
-                }
+                Some(Bank::Agpr) if copies > 2 => NoFold::TooManyCopies { input, origin, copies },
                 Some(Bank::Agpr) if Value::of(source)?.sub.is_some() => {
-                    format!("the first of two copies behind {name} takes only part of {origin}")
+                    NoFold::FirstCopyIsPartial { input, origin }
                 }
                 _ => continue,
             });
@@ -164,25 +158,22 @@ impl Folder<'_, '_> {
     }
 
     /// Declines the valid inputs that llc 22 turns into broken code.
-    fn check_input(&self, input: &Input, class: RegClass) -> Result<(), String> {
+    fn check_input(&self, input: &Input, class: RegClass) -> Result<(), NoFold> {
         let (ssa, name) = (&self.ssa, self.ssa.name(input.value));
         let is_undefined = |reg| ssa.def(reg).is_none() && ssa.form != lanescope_ir::Form::Fragment;
-        let rejected = "llc 22 folds it into code that its own verifier rejects";
         Err(match (input.backing, input.value.sub) {
-            (Some(_), Some(_)) => {
-                format!("it reads {name}, part of a copy; llc 22 folds it and silently reads other lanes")
-            }
-            (None, Some(_)) => format!("it reads the sub-register {name}; {rejected}"),
+            (Some(_), Some(_)) => NoFold::PartOfCopy(name),
+            (None, Some(_)) => NoFold::SubRegisterInput(name),
             (Some(Backing { agpr, .. }), _) if is_undefined(agpr.reg) => {
-                format!("{name} is a copy of {}, which has no definition; {rejected}", ssa.name(agpr))
+                NoFold::UndefinedAgpr { input: name, agpr: ssa.name(agpr) }
             }
             (Some(_), _) => return Ok(()),
-            (None, _) if is_undefined(input.value.reg) => format!("{name} has no definition; {rejected}"),
+            (None, _) if is_undefined(input.value.reg) => NoFold::UndefinedInput(name),
             (None, _) if ssa.def(input.value.reg).is_some_and(|def| ssa.is(def, OpcodeFlags::TERMINATOR)) => {
-                format!("a terminator defines {name}, so no copy can follow it")
+                NoFold::InputFromTerminator(name)
             }
             (None, _) if ssa.vregs[input.value.reg].lanes != class.lanes() => {
-                format!("{name} is not the size of {}", class.name())
+                NoFold::InputSize { input: name, class: class.name() }
             }
             (None, _) => return Ok(()),
         })

@@ -4,7 +4,7 @@ use lanescope_ir::{Inst, Operand, OperandFlags, OperandKind, VReg};
 use lanescope_target::{Bank, OpcodeFlags, PhysReg, RegFile};
 
 use super::ssa::{Slot, Value};
-use super::{Folder, agpr_twin};
+use super::{Folder, NoFold, agpr_twin};
 use crate::wording::class_name;
 use crate::{Outcome, Remark};
 
@@ -12,14 +12,13 @@ use crate::{Outcome, Remark};
 const FARTHEST_PHYSICAL: usize = 512;
 
 impl Folder<'_, '_> {
-    /// The error completes "does not fold: …".
-    pub(super) fn fold_sequence(&mut self, sequence: Inst, result: VReg) -> Result<(), String> {
+    pub(super) fn fold_sequence(&mut self, sequence: Inst, result: VReg) -> Result<(), NoFold> {
         let parts: Vec<Operand> = self.ssa.operands(sequence).iter().skip(1).step_by(2).copied().collect();
         let sources: Vec<Operand> =
             parts.iter().map(|part| self.trace(part, sequence)).collect::<Result<_, _>>()?;
         self.check_alike(&parts)?;
         let reader = self.last_reader(result)?;
-        let class = self.ssa.class(result).and_then(agpr_twin).ok_or("no AGPR class has its size")?;
+        let class = self.ssa.class(result).and_then(agpr_twin).ok_or(NoFold::NoClassOfSize)?;
 
         let last_copy =
             self.ssa.operands(reader.0)[reader.1].vreg().and_then(|read| self.ssa.defining_copy(read));
@@ -46,10 +45,10 @@ impl Folder<'_, '_> {
     }
 
     /// The AGPR operand that a part comes from.
-    fn trace(&mut self, part: &Operand, sequence: Inst) -> Result<Operand, String> {
-        let start = Value::of(part).ok_or("a part is not a virtual register")?;
+    fn trace(&mut self, part: &Operand, sequence: Inst) -> Result<Operand, NoFold> {
+        let start = Value::of(part).ok_or(NoFold::PartNotVirtual)?;
         let (end, ssa) = (self.start_of_chain(*part), &self.ssa);
-        let foreign = || format!("its part {} does not come from an AGPR", ssa.name(start));
+        let foreign = || NoFold::PartNotFromAgpr(ssa.name(start));
         let value = Value::of(&end).ok_or_else(foreign)?;
         if ssa.bank(value.reg) == Some(Bank::Agpr) {
             return Ok(end);
@@ -62,7 +61,7 @@ impl Folder<'_, '_> {
             let usable = value.sub.is_none() && self.still_holds(agpr, copy, sequence);
             return usable
                 .then_some(source)
-                .ok_or_else(|| format!("{agpr} may no longer hold {}", ssa.name(start)));
+                .ok_or_else(|| NoFold::AgprOverwritten { agpr, part: ssa.name(start) });
         }
         let whole =
             Value::of(&source).filter(|whole| whole.sub.is_none() && ssa.bank(whole.reg) == Some(Bank::Agpr));
@@ -104,43 +103,45 @@ impl Folder<'_, '_> {
     }
 
     /// Every part's class must share a subclass with the first part's.
-    fn check_alike(&self, parts: &[Operand]) -> Result<(), String> {
+    fn check_alike(&self, parts: &[Operand]) -> Result<(), NoFold> {
         let ssa = &self.ssa;
         let mut values = parts.iter().filter_map(Value::of);
-        let first = values.next().ok_or("it has no parts")?;
+        let first = values.next().ok_or(NoFold::NoParts)?;
         let width = |value: Value| ssa.lanes(value.reg, value.sub).0.count_ones();
         for other in values {
             let banks = [ssa.bank(first.reg), ssa.bank(other.reg)];
             let differ = match banks {
-                _ if width(first) != width(other) => "width",
+                _ if width(first) != width(other) => NoFold::WidthsDiffer,
                 [Some(Bank::Av), Some(Bank::Vgpr | Bank::Agpr)]
                 | [Some(Bank::Vgpr | Bank::Agpr), Some(Bank::Av)] => continue,
-                [one, another] if one != another => "bank",
+                [one, another] if one != another => NoFold::BanksDiffer,
                 _ => continue,
             };
-            return Err(format!("its parts {} and {} differ in {differ}", ssa.name(first), ssa.name(other)));
+            return Err(differ(ssa.name(first), ssa.name(other)));
         }
         Ok(())
     }
 
     /// The operand that takes the tuple, past any whole copies.
-    fn last_reader(&self, result: VReg) -> Result<Slot, String> {
+    fn last_reader(&self, result: VReg) -> Result<Slot, NoFold> {
         let ssa = &self.ssa;
         let mut reg = result;
         loop {
             let name = &ssa.vregs[reg].name;
             if ssa.bank(reg) != Some(Bank::Vgpr) {
-                return Err(format!("it is copied to {name}, which is {}", class_name(ssa, reg)));
+                return Err(NoFold::CopiedToOtherBank { copy: name.clone(), class: class_name(ssa, reg) });
             }
             let only = ssa.readers(reg).next().filter(|_| ssa.reader_count(reg) == 1);
-            let (reader, index) =
-                only.ok_or_else(|| format!("{name} has {} readers, not one", ssa.reader_count(reg)))?;
+            let (reader, index) = only.ok_or_else(|| NoFold::NotOneReader {
+                register: name.clone(),
+                readers: ssa.reader_count(reg),
+            })?;
             let (operand, opcode) = (&ssa.operands(reader)[index], ssa.opcode(reader));
             if Value::of(operand).is_some_and(|value| value.sub.is_some()) {
-                return Err(format!("{} reads only part of {name}", opcode.name));
+                return Err(NoFold::PartlyRead { opcode: opcode.name.clone(), register: name.clone() });
             }
             if ssa.is_copy(reader) && index == 1 {
-                reg = ssa.result(reader).ok_or("it is copied to a physical register")?;
+                reg = ssa.result(reader).ok_or(NoFold::CopiedToPhysical)?;
                 continue;
             }
             let takes_either = !operand.flags.contains(OperandFlags::IMPLICIT)
@@ -148,7 +149,7 @@ impl Folder<'_, '_> {
             return if takes_either {
                 Ok((reader, index))
             } else {
-                Err(format!("{} reads {name} in an operand that does not take both banks", opcode.name))
+                Err(NoFold::ReaderNeedsVgpr { opcode: opcode.name.clone(), register: name.clone() })
             };
         }
     }

@@ -7,8 +7,8 @@ use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Inst, Operand, OperandFlags, OperandKind, VReg};
 use lanescope_target::{Bank, OpcodeFlags, RegClass, Special, SubReg};
 
+use crate::Refusal;
 use crate::wording::split_trailer;
-use crate::{Outcome, Remark};
 
 /// A virtual register, whole or in part.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,7 +69,7 @@ impl<'f> Deref for Ssa<'_, 'f> {
 }
 
 impl<'e, 'f> Ssa<'e, 'f> {
-    pub fn new(edit: &'e mut Edit<'f>) -> Result<Self, Remark> {
+    pub fn new(edit: &'e mut Edit<'f>) -> Result<Self, Refusal> {
         let function = edit.original();
         let mut ssa = Self {
             edit,
@@ -84,7 +84,7 @@ impl<'e, 'f> Ssa<'e, 'f> {
             let mut previous = None;
             for inst in ssa.blocks[block].insts.clone() {
                 if let Some(reg) = ssa.record(inst) {
-                    return Err(not_ssa(&format!("{} is written more than once", ssa.vregs[reg].name)));
+                    return Err(Refusal::NotSsa(ssa.vregs[reg].name.clone()));
                 }
                 ssa.place(inst, block, previous);
                 previous = Some(inst);
@@ -94,7 +94,7 @@ impl<'e, 'f> Ssa<'e, 'f> {
             }
         }
         if ssa.vregs.is_empty() {
-            return Err(not_ssa("this function has no virtual registers"));
+            return Err(Refusal::FoldsAfterAllocation);
         }
         Ok(ssa)
     }
@@ -329,11 +329,4 @@ impl<'e, 'f> Ssa<'e, 'f> {
 pub(super) struct Position {
     block: Block,
     after: Option<Inst>,
-}
-
-fn not_ssa(why: &str) -> Remark {
-    let message = format!(
-        "The folds need SSA form, and {why}. Take the MIR earlier, with `llc -stop-before=si-fold-operands`."
-    );
-    Remark::about_function(Outcome::Declined, message)
 }

@@ -1,8 +1,8 @@
 //! Orders that matter for reasons which operands and memory operands do not show.
 
 use fastrand::Rng;
-use lanescope_transform::Outcome;
 use lanescope_transform::schedule::{FixedOrder, Gauge, min_pressure};
+use lanescope_transform::{Outcome, Reason, Refusal};
 
 use crate::dependences::{ADD, GLOBAL_LOAD, INPUTS, LDS_LOAD, swaps};
 use crate::min_pressure::constants;
@@ -141,8 +141,8 @@ fn allocated_code_is_declined_by_its_stage() {
         for (text, remarks) in [case.rewritten(min_pressure), case.reordered(0, &[0, 2, 1, 3, 4])] {
             assert_eq!(text, *case.module.source, "{first}");
             assert_eq!(
-                (remarks[0].outcome, &remarks[0].message),
-                (Outcome::Declined, &fixed.explain()),
+                (remarks[0].outcome, &remarks[0].reason),
+                (Outcome::Declined, &Some(Reason::Refusal(Refusal::FixedOrder(fixed)))),
                 "{first}"
             );
         }

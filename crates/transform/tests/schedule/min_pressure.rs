@@ -1,4 +1,5 @@
 use lanescope_transform::schedule::{Dependence, Gauge, min_pressure};
+use lanescope_transform::{Reason, Refusal};
 
 use crate::{Case, block};
 
@@ -68,9 +69,9 @@ fn sgprs_rise_only_while_they_cost_no_wave() {
 #[test]
 fn a_function_that_was_not_understood_is_left_alone() {
     let code = constants("c", "vgpr_32", 4) + "%x:vgpr_32 = COPY %c0 %c1\n";
-    let (result, remarks) = run("gfx90a", &code);
-    assert_eq!(*result.module.source, block(&code));
-    assert!(remarks[0].contains("not understood"));
+    let (text, remarks) = Case::on("gfx90a", &block(&code)).rewritten(min_pressure);
+    assert_eq!(text, block(&code));
+    assert_eq!(remarks[0].reason, Some(Reason::Refusal(Refusal::UnknownDependences)));
 }
 
 #[test]
