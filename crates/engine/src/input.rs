@@ -4,9 +4,10 @@ use lanescope_analysis::explain::{Explainer, Origins};
 use lanescope_analysis::resources::{ModuleUsage, shares_xnack};
 use lanescope_analysis::values::{Lives, Value, Values};
 use lanescope_analysis::{Demand, Limit, Liveness, Loops, Point, TouchIndex};
-use lanescope_import::SourceLocations;
+use lanescope_import::{SourceLocations, TargetChoice};
 use lanescope_ir::{Function, Module};
 use lanescope_protocol::explore::{FunctionId, LoopCopies, Selection};
+use lanescope_protocol::workspace::StatedLaunch;
 use lanescope_protocol::{Diagnostic, Error, Place, Settings, Severity, Summary};
 
 use crate::names::{Pattern, short_titles};
@@ -16,6 +17,7 @@ use crate::settings::target_choice;
 pub struct Input {
     pub(crate) module: Module,
     pub(crate) settings: Settings,
+    pub(crate) launch: StatedLaunch,
     diagnostics: Vec<Diagnostic>,
     tables: Vec<OnceLock<Box<Tables>>>,
     locations: OnceLock<SourceLocations>,
@@ -56,9 +58,19 @@ pub struct Analysis<'a> {
 impl Input {
     /// Never fails: an input with no functions has an error among its diagnostics.
     pub fn open(text: String, settings: &Settings) -> Self {
+        Self::of_build(text, &StatedLaunch::default(), settings)
+    }
+
+    /// Another text, such as a rewrite of this one, under the same launch and settings.
+    pub fn open_alike(&self, text: String) -> Self {
+        Self::of_build(text, &self.launch, &self.settings)
+    }
+
+    /// As [`Self::open`], with what the files beside the text say. That counts as stated by the input.
+    pub fn of_build(text: String, launch: &StatedLaunch, settings: &Settings) -> Self {
         let (module, diagnostics) = match target_choice(settings) {
             Ok(choice) => {
-                let import = lanescope_import::import(text, choice);
+                let import = lanescope_import::import(text, TargetChoice { beside: *launch, ..choice });
                 (import.module, import.diagnostics.into_iter().map(diagnostic).collect())
             }
             Err(error) => (
@@ -78,6 +90,7 @@ impl Input {
             usage: OnceLock::new(),
             module,
             settings: settings.clone(),
+            launch: *launch,
             diagnostics,
             tables,
             locations: OnceLock::new(),

@@ -1,15 +1,20 @@
 //! The one facade over Lanescope's core: open an input, then ask typed questions about its
 //! functions. The page's worker and the command line both go through it. It does no I/O.
 
+pub mod check;
 pub mod compare;
 mod copies;
+pub mod diff;
 mod explore;
+mod figures;
 pub mod files;
+pub mod folder;
 mod input;
 mod learn;
 pub mod link;
 pub mod names;
 mod open;
+pub mod pairing;
 pub mod passes;
 mod pressure;
 pub mod render;

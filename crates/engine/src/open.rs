@@ -60,8 +60,7 @@ impl Input {
 
 impl Answers<CheckFile> for Session {
     fn answer(&mut self, CheckFile { head, size }: CheckFile) -> Result<(), Error> {
-        let is_telling = size <= head.len() as f64 || !head.trim_ascii().is_empty();
-        let by_head = lanescope_import::refusal(&String::from_utf8_lossy(&head)).filter(|_| is_telling);
+        let by_head = lanescope_import::refusal(lanescope_import::recognise("", &head, size as u64), &head);
         let reason = crate::size_refusal(size as u64).or(by_head);
         reason.map_or(Ok(()), |reason| Err(Error::Refused { reason }))
     }

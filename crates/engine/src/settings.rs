@@ -36,5 +36,6 @@ pub(crate) fn target_choice(settings: &Settings) -> Result<TargetChoice, Setting
         waves_per_eu: settings.waves_per_eu.map(range),
         agpr_alloc: settings.agpr_alloc.map(range),
         lds_bytes: settings.lds_bytes,
+        ..TargetChoice::default()
     })
 }

@@ -1,9 +1,9 @@
 use fastrand::Rng;
 use lanescope_engine::Input;
 use lanescope_engine::compare::compare_builds;
-use lanescope_engine::passes::{changes, pair_functions};
+use lanescope_engine::diff::{changes, pair_functions};
 use lanescope_protocol::Settings;
-use lanescope_protocol::passes::{Difference, FunctionChange, ValueShift};
+use lanescope_protocol::difference::{Difference, FunctionChange, ValueShift};
 
 fn compare(old: &str, new: &str) -> Vec<FunctionChange> {
     let [old, new] = [old, new].map(|text| Input::open(text.into(), &Settings::default()));

@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use lanescope_engine::Input;
-use lanescope_engine::passes::check::{judge, measure};
+use lanescope_engine::check::{judge, measure};
 use lanescope_protocol::Settings;
-use lanescope_protocol::passes::{CheckedFunction, Limits, Metric};
+use lanescope_protocol::check::{CheckedFunction, Limits};
+use lanescope_protocol::figures::Metric;
 
 const PROCESSORS: [&str; 5] = ["gfx906", "gfx908", "gfx942", "gfx1030", "gfx1100"];
 

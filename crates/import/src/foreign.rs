@@ -1,23 +1,34 @@
 //! Names inputs that are not AMDGPU machine code, and says how to get some.
 
+use lanescope_protocol::workspace::Kind;
 use lanescope_target::Processor;
 
-/// Why an input that starts with this text is not read at all, if so.
-pub fn refusal(text: &str) -> Option<String> {
-    let advice = if text.starts_with("BC\u{fffd}") {
-        "this is LLVM bitcode, not MIR; make MIR with: llc -stop-after=machine-scheduler input.bc -o input.mir"
-    } else if text.starts_with("\x7fELF") {
-        "this is a compiled object, not text; disassemble it with llvm-objdump -d"
-    } else if text.starts_with("\x1f\u{fffd}") {
-        "this file is compressed with gzip; unpack it first, or pipe it in with zcat"
-    } else if memchr::memchr(0, &text.as_bytes()[..text.len().min(4096)]).is_some() {
-        "this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 text"
-    } else if text.trim_start_matches('\u{feff}').trim_start().is_empty() {
-        "the input is empty"
-    } else {
-        return None;
+/// Why a file of this kind, which starts with `head`, cannot be read as text, if so.
+pub fn refusal(kind: Kind, head: &[u8]) -> Option<String> {
+    let advice = match kind {
+        Kind::Binary if head.starts_with(b"BC") => {
+            "this is LLVM bitcode, not MIR; make MIR with: llc -stop-after=machine-scheduler input.bc -o input.mir"
+        }
+        Kind::Binary if head.starts_with(b"\x7fELF") => {
+            "this is a compiled object, not text; disassemble it with llvm-objdump -d"
+        }
+        Kind::Binary => "this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 text",
+        Kind::Gzip => "this file is compressed with gzip; unpack it first, or pipe it in with zcat",
+        Kind::Xz => "this file is compressed with xz; unpack it first, or pipe it in with xzcat",
+        Kind::Tar | Kind::Zip => "this is an archive; unpack it first",
+        Kind::Empty => "the input is empty",
+        _ => return None,
     };
     Some(advice.into())
+}
+
+/// The same of bytes that were decoded as UTF-8, which replaces some of those in a magic number.
+pub(crate) fn refusal_of_text(text: &str) -> Option<String> {
+    const DECODED: [(&str, &[u8]); 2] = [("BC\u{fffd}", b"BC\xc0\xde"), ("\x1f\u{fffd}", b"\x1f\x8b")];
+    let restored = DECODED.iter().find(|(decoded, _)| text.starts_with(decoded));
+    let head = restored.map_or(text.as_bytes(), |(_, magic)| magic);
+    let is_blank = text.trim_start_matches('\u{feff}').trim_start().is_empty();
+    refusal(if is_blank { Kind::Empty } else { crate::recognise::kind_of_bytes(head)? }, head)
 }
 
 pub(crate) fn llvm_ir_message(triple: Option<&str>, processor: Option<Processor>) -> String {

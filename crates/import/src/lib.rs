@@ -1,5 +1,5 @@
-//! Turns text into functions and diagnostics. It goes by content, never by file name, and a bad
-//! line costs one diagnostic, never the file.
+//! Turns text into functions and diagnostics. It goes by content, and a bad line
+//! costs one diagnostic, never the file.
 
 mod assembly;
 mod attributes;
@@ -18,6 +18,7 @@ mod operand_text;
 mod paste;
 mod peak_listing;
 mod property;
+mod recognise;
 mod registers;
 mod shape;
 mod target;
@@ -27,11 +28,13 @@ mod yaml;
 use std::sync::Arc;
 
 use lanescope_ir::{Function, Module};
+use lanescope_protocol::workspace::Kind;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use foreign::refusal;
 pub use locations::{SourceLocation, SourceLocations};
 pub use property::{Property, YamlError, YamlErrorKind, yaml_value};
+pub use recognise::{HEAD_BYTES, glimpse_functions, is_compiled, is_named_as_code, recognise};
 pub use target::TargetChoice;
 pub use trim::trim;
 
@@ -50,7 +53,7 @@ pub struct Import {
 
 pub fn import(text: String, choice: TargetChoice) -> Import {
     let mut diagnostics = Diagnostics::default();
-    if let Some(reason) = foreign::refusal(&text).or_else(|| size_refusal(text.len() as u64)) {
+    if let Some(reason) = foreign::refusal_of_text(&text).or_else(|| size_refusal(text.len() as u64)) {
         diagnostics.about_input(Severity::Error, reason);
         return Import {
             module: Module::default(),
@@ -71,7 +74,10 @@ pub fn import(text: String, choice: TargetChoice) -> Import {
             message,
         );
     }
-    let read = if assembly::is_assembly(&source) { assembly::read } else { document::read };
+    let read = match recognise::first_code(&source) {
+        Some(Kind::Assembly | Kind::Report) => assembly::read,
+        _ => document::read,
+    };
     let module = read(&Arc::new(source), choice, &mut diagnostics);
     let mut targets = module.functions.iter().filter_map(Function::target);
     if let Some(size) = choice.wave_size

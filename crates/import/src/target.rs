@@ -1,6 +1,7 @@
 //! Decides which processor a function is for, and what its attributes ask of it.
 
 use lanescope_ir::{Function, Header, TargetSource};
+use lanescope_protocol::workspace::StatedLaunch;
 use lanescope_target::{Bank, CallingConvention, Launch, OpcodeFlags, Processor, Target};
 
 use crate::attributes::AttributeList;
@@ -17,6 +18,8 @@ pub struct TargetChoice {
     pub waves_per_eu: Option<(u32, Option<u32>)>,
     pub agpr_alloc: Option<(u32, Option<u32>)>,
     pub lds_bytes: Option<u32>,
+    /// Not the user's: what a file beside the input says of its kernel.
+    pub beside: StatedLaunch,
 }
 
 impl TargetChoice {
@@ -41,7 +44,25 @@ impl TargetChoice {
         }
     }
 
+    /// What the code states, under what the file beside it does. LDS above the code's is dynamic.
+    pub(crate) fn with_beside(&self, own: Launch) -> Launch {
+        if own.convention != CallingConvention::Kernel {
+            return own;
+        }
+        let StatedLaunch { lds_bytes, work_group_size, waves_per_eu } = self.beside;
+        Launch {
+            work_group_size: work_group_size.map(|size| (size, size)).or(own.work_group_size),
+            waves_per_eu: match waves_per_eu {
+                Some(0) => None,
+                Some(waves) => Some((waves, Some(waves))),
+                None => own.waves_per_eu,
+            },
+            ..own.with_lds(own.lds_bytes.max(lds_bytes.unwrap_or(0)))
+        }
+    }
+
     pub(crate) fn set_launch(&self, header: &mut Header, stated: Launch, states_lds: bool) {
+        header.lds_is_stated_beside = self.beside.lds_bytes.is_some();
         let chosen = self.launch(stated, states_lds);
         header.launch = chosen;
         // Attributes are complete, so nothing that they leave out was set.
@@ -107,7 +128,7 @@ pub(crate) fn resolve(
     });
     let lds_bytes = keys.lds_bytes.or_else(|| Some(attributes?.range("amdgpu-lds-size")?.0));
     let launch = Launch { lds_bytes: lds_bytes.unwrap_or(0), ..launch(function, attributes, keys) };
-    choice.set_launch(&mut function.header, launch, lds_bytes.is_some());
+    choice.set_launch(&mut function.header, choice.with_beside(launch), lds_bytes.is_some());
 }
 
 /// Before `amdgpu-agpr-alloc`, LLVM set no AGPRs aside in a function that names none. Its MIR has

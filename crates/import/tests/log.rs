@@ -1,4 +1,6 @@
-use lanescope_import::log::{Dump, Found, Indexer, Moment, is_log};
+use lanescope_import::log::{Dump, Found, Indexer, Moment};
+use lanescope_import::recognise;
+use lanescope_protocol::workspace::Kind;
 
 #[derive(Debug, Default, PartialEq)]
 struct Index {
@@ -182,6 +184,6 @@ fn only_repeated_dumps_or_an_unread_rest_make_a_log() {
     let one = format!("# *** IR Dump After Sink (sink) ***:\n{DUMP}");
     let two_functions = one.clone() + &one.replace(" k", " j");
     let verdicts = [(one.as_str(), 0), (&one.repeat(2), 0), (&one, 1), (&two_functions, 1), ("name: k", 1)]
-        .map(|(head, rest)| is_log(head.as_bytes(), head.len() as u64 + rest));
+        .map(|(head, rest)| recognise("", head.as_bytes(), head.len() as u64 + rest) == Kind::PassLog);
     assert_eq!(verdicts, [false, true, true, false, false]);
 }

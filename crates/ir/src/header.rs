@@ -16,6 +16,8 @@ pub struct Header {
     pub launch: Launch,
     /// With the input's over the user's: what allocated code was compiled for.
     pub compiled_launch: Launch,
+    /// Set where a file beside the code gives the whole size of its LDS.
+    pub lds_is_stated_beside: bool,
     /// Whether `liveins:` lists are complete.
     pub tracks_liveness: bool,
     pub frame: Frame,

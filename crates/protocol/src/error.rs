@@ -32,6 +32,12 @@ pub enum Error {
     Refused { reason: String },
     #[error("{path} could not be read: {cause}.")]
     Unreadable { path: String, cause: String },
+    #[error("{path} could not be unpacked: {cause}.")]
+    Archive { path: String, cause: ArchiveError },
+    #[error("There are more files than the limit of {}.", crate::workspace::MOST_FILES)]
+    TooManyFiles,
+    #[error("There is no AMDGPU assembly, MIR or resource report here, only {found}.")]
+    NoBuild { found: String },
     #[error(transparent)]
     Settings(#[from] SettingsError),
     #[error(transparent)]
@@ -42,6 +48,22 @@ pub enum Error {
     Lesson(#[from] LessonError),
     #[error(transparent)]
     Worker(#[from] WorkerError),
+}
+
+#[derive(Clone, Debug, Error, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ArchiveError {
+    #[error("it is cut short")]
+    Cut,
+    #[error("it is encrypted")]
+    Encrypted,
+    #[error("it is damaged, or packed in a way that is not supported ({detail})")]
+    Damaged { detail: String },
+    #[error("it holds more than the limit of {} files", crate::workspace::MOST_FILES)]
+    TooManyFiles,
+    #[error("it holds more than the limit of {} GB", crate::workspace::MOST_INFLATED_BYTES >> 30)]
+    TooLarge,
+    #[error("it is no archive")]
+    NotAnArchive,
 }
 
 #[derive(Clone, Debug, Error, PartialEq, Eq, Serialize, Deserialize)]

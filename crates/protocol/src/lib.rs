@@ -1,11 +1,14 @@
 //! Everything that is serialised: the command line's JSON, worker messages and links.
 
 mod budget;
+pub mod check;
 mod column;
 pub mod compare;
 mod diagnostic;
+pub mod difference;
 mod error;
 pub mod explore;
+pub mod figures;
 pub mod lanes;
 pub mod learn;
 pub mod link;
@@ -25,7 +28,7 @@ pub mod workspace;
 pub use budget::{BudgetReport, Goal, Limiter, NextStep, Outcome};
 pub use column::Column;
 pub use diagnostic::{Diagnostic, Severity};
-pub use error::{Error, LessonError, LinkError, LogError, SettingsError, WorkerError};
+pub use error::{ArchiveError, Error, LessonError, LinkError, LogError, SettingsError, WorkerError};
 pub use pressure::{BlockPressure, InstructionPressure, LiveRegister, PressureReport, Tracker};
 pub use queries::dispatch;
 pub use query::{Answers, Query, Request, decode, encode};

@@ -2,7 +2,7 @@
 //! [`Query`], and the engine does not compile until it answers each that is.
 
 use crate::query::{Answers, Query, Request, encode};
-use crate::{Column, compare, explore, learn, link, passes, resources, schedule};
+use crate::{Column, compare, explore, learn, link, passes, resources, schedule, workspace};
 
 /// Keeps [`Query`] from being implemented anywhere else.
 pub trait Listed {}
@@ -36,6 +36,10 @@ macro_rules! queries {
 }
 
 queries! {
+    workspace::Inspect => Vec<workspace::Inspected>,
+    workspace::Unpack => Vec<String>,
+    workspace::Assemble => workspace::Catalogue,
+
     explore::CheckFile[head] => (),
     explore::Open[text] => explore::Opened,
     explore::Explain => explore::Explanation,
@@ -60,7 +64,7 @@ queries! {
     passes::LocateDump => (u32, u32),
     passes::ExtractDump[bytes] => String,
     passes::FindPlace => passes::Place,
-    passes::ChangeSince => passes::FunctionChange,
+    passes::ChangeSince => crate::difference::FunctionChange,
 
     resources::Survey => resources::Overview,
     resources::MapRegisters => Option<resources::RegisterMap>,

@@ -2,6 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+
+/// In a folder or an archive.
+pub const MOST_FILES: usize = 100_000;
+pub const MOST_INFLATED_BYTES: u64 = 2 << 30;
+
 /// What a file holds, going by its content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,6 +39,59 @@ pub enum Kind {
     Empty,
     /// Text of no kind that is known.
     Other,
+}
+
+impl Kind {
+    /// Whether [`Unpack`] takes it.
+    pub fn is_packed(self) -> bool {
+        matches!(self, Self::Gzip | Self::Xz | Self::Tar | Self::Zip)
+    }
+}
+
+/// Looks at the start of each file of the request. File `i` has path `i`, with `/` between its parts.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Inspect {
+    pub paths: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inspected {
+    pub path: String,
+    pub kind: Kind,
+    pub size: u64,
+    /// Why it cannot be opened as text: it is unreadable, binary, empty or too large.
+    pub refusal: Option<Error>,
+    /// Set for ELF, bitcode and offload bundles.
+    pub is_compiled: bool,
+    /// What launch settings say.
+    pub launch: StatedLaunch,
+    /// What launch settings or Triton IR say.
+    pub traits: Vec<Trait>,
+    /// Hashes of the names of the functions that its start shows.
+    pub functions: Vec<u64>,
+}
+
+/// Takes one layer off file 0, attaches each member, and answers with their paths.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Unpack {
+    pub path: String,
+    pub kind: Kind,
+}
+
+/// Finds the builds among files.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Assemble {
+    pub files: Vec<Inspected>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Catalogue {
+    /// In path order, with ids from 0.
+    pub builds: Vec<Build>,
+    /// The paths of pass logs.
+    pub logs: Vec<String>,
+    /// One sentence on the files that were of no use.
+    pub passed_over: Option<String>,
 }
 
 /// Stays the same for as long as its workspace lives, and in links made from it.

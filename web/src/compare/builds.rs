@@ -1,7 +1,8 @@
 //! Comparing the input with another build of it.
 
 use lanescope_protocol::compare::{Build, BuildOverview, SurveyBuild};
-use lanescope_protocol::passes::{FunctionChange, Metric, ValueShift};
+use lanescope_protocol::difference::{FunctionChange, ValueShift};
+use lanescope_protocol::figures::Metric;
 use leptos::prelude::*;
 
 use super::another_build::AnotherBuild;

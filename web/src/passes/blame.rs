@@ -1,4 +1,4 @@
-use lanescope_protocol::passes::{Difference, ValueShift};
+use lanescope_protocol::difference::{Difference, ValueShift};
 use leptos::prelude::*;
 
 const MOST_VALUES: usize = 40;

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use lanescope_protocol::difference::{Difference, ValueShift};
 use lanescope_protocol::link::View;
-use lanescope_protocol::passes::{ChangeSince, Difference, History, Moment, ValueShift};
+use lanescope_protocol::passes::{ChangeSince, History, Moment};
 use leptos::prelude::*;
 
 use super::bar::Steps;

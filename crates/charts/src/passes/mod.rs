@@ -3,7 +3,8 @@
 mod columns;
 
 use lanescope_protocol::explore::Bank;
-use lanescope_protocol::passes::{Figures, Finding, FindingKind, History, Pass};
+use lanescope_protocol::figures::Figures;
+use lanescope_protocol::passes::{Finding, FindingKind, History, Pass};
 use lanescope_protocol::wording::count;
 
 pub use columns::Columns;

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Error, Result, bail};
 use clap::Args;
 use lanescope_engine::Input;
-use lanescope_engine::passes::{check, render};
-use lanescope_protocol::passes::{CheckReport, CheckedFunction, Limits, Metric, Unreadable};
+use lanescope_engine::check;
+use lanescope_protocol::check::{CheckReport, CheckedFunction, Limits, Unreadable};
+use lanescope_protocol::figures::Metric;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -110,8 +111,8 @@ impl Check {
     fn printed(&self, report: &CheckReport) -> Result<Vec<u8>> {
         let mut text = Vec::new();
         match self.format {
-            ProseFormat::Text => render::check_text(&mut text, report)?,
-            ProseFormat::Markdown => render::check_markdown(&mut text, report)?,
+            ProseFormat::Text => check::check_text(&mut text, report)?,
+            ProseFormat::Markdown => check::check_markdown(&mut text, report)?,
             // A baseline is committed, so it should make readable diffs.
             ProseFormat::Json => writeln!(text, "{}", serde_json::to_string_pretty(report)?)?,
         }

@@ -4,10 +4,11 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Args;
 use lanescope_engine::compare::{compare_builds, comparison_text};
-use lanescope_engine::passes::render::{Style, changes_text};
-use lanescope_engine::passes::{changes, pair_functions};
+use lanescope_engine::diff::{changes, changes_text, pair_functions};
+use lanescope_engine::render::Style;
 use lanescope_engine::{Input, render};
-use lanescope_protocol::passes::{FunctionChange, History};
+use lanescope_protocol::difference::FunctionChange;
+use lanescope_protocol::passes::History;
 
 use crate::log::{dumps, read_log};
 use crate::output::{Output, ProseFormat};

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use lanescope_engine::passes::render;
+use lanescope_engine::passes::{history_csv, history_json, history_text};
 use lanescope_engine::render::separated;
 
 use crate::log::{dumps, read_log};
@@ -38,11 +38,11 @@ impl Passes {
             (Some(pass), _) => {
                 out.write_all(dumps(file, &log, pass, |history| history.find(pass))?.as_bytes())?
             }
-            (None, TableFormat::Json) => render::history_json(out, &log, self.changed)?,
-            (None, TableFormat::Csv) => render::history_csv(out, histories, self.changed)?,
-            (None, TableFormat::Text) => separated(out, "\n", histories, |out, history| {
-                render::history_text(out, &history, self.changed)
-            })?,
+            (None, TableFormat::Json) => history_json(out, &log, self.changed)?,
+            (None, TableFormat::Csv) => history_csv(out, histories, self.changed)?,
+            (None, TableFormat::Text) => {
+                separated(out, "\n", histories, |out, history| history_text(out, &history, self.changed))?
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -11,7 +11,7 @@ use lanescope_protocol::{Answers, Error, Severity};
 
 use super::Alignment;
 use super::rows::Rows;
-use crate::passes::{changes, difference, pair_functions};
+use crate::diff::{changes, difference, pair_functions};
 use crate::{Input, Session};
 
 /// Lays a function of each input side by side. The blocks of the side that is not `input_side`

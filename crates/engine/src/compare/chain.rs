@@ -62,7 +62,7 @@ impl Chain {
             histories: chosen.iter().map(history).collect(),
         };
         for (position, step) in steps.iter().enumerate() {
-            let earlier = (position > 0).then(|| Input::open(chain.printer.text(), &input.settings));
+            let earlier = (position > 0).then(|| input.open_alike(chain.printer.text()));
             let current = earlier.as_ref().unwrap_or(input);
             chain.printer = Printer::new(&current.module);
             for history in &mut chain.histories {
@@ -107,7 +107,7 @@ impl Chain {
     pub fn output<'a>(&'a self, input: &'a Input) -> &'a Input {
         match self.steps[..] {
             [] => input,
-            _ => self.result.get_or_init(|| Input::open(self.printer.text(), &input.settings)),
+            _ => self.result.get_or_init(|| input.open_alike(self.printer.text())),
         }
     }
 

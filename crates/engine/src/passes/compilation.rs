@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lanescope_import::log::{self, Banner, Dump};
-use lanescope_protocol::passes::{Figures, History, Moment, Pass, Phase, Printed};
+use lanescope_protocol::figures::Figures;
+use lanescope_protocol::passes::{History, Moment, Pass, Phase, Printed};
 use lanescope_protocol::{Banks, Diagnostic, Settings, TargetReport, Tracker};
 use rustc_hash::FxHashMap;
 
-use super::figures::figures;
 use super::findings::findings;
 use crate::Input;
+use crate::figures::figures;
 
 /// Kept small, for a log may have a million.
 pub(super) struct Entry {

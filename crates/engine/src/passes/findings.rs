@@ -1,6 +1,7 @@
 //! Names the passes that matter.
 
-use lanescope_protocol::passes::{Figures, Finding, FindingKind, History};
+use lanescope_protocol::figures::Figures;
+use lanescope_protocol::passes::{Finding, FindingKind, History};
 use lanescope_protocol::wording::count;
 
 pub(super) fn findings(history: &History) -> Vec<Finding> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use lanescope_import::log::{Banner, Dump, Found, Indexer, MAX_LOG_BYTES, Signatures};
-use lanescope_import::{MAX_INPUT_BYTES, refusal};
+use lanescope_import::{MAX_INPUT_BYTES, recognise, refusal};
 use lanescope_protocol::passes::{History, LogFunction};
 use lanescope_protocol::{Diagnostic, Error, LogError, Settings, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,7 +59,7 @@ impl Log {
             _ if self.head.contains(&b'\r') && !self.head.contains(&b'\n') && self.head.is_ascii() => {
                 LogError::CarriageReturns
             }
-            _ => refusal(&String::from_utf8_lossy(&self.head))
+            _ => refusal(recognise("", &self.head, self.head.len() as u64), &self.head)
                 .map_or(LogError::NoDump, |reason| LogError::NotText { reason }),
         }))
     }

@@ -1,26 +1,22 @@
 //! Answers for the Passes view and its commands.
 
-mod baseline;
-pub mod check;
 mod compilation;
-mod difference;
-mod figures;
 mod findings;
 mod log;
 mod place;
-mod released;
-pub mod render;
+mod text;
 
+use lanescope_protocol::difference::FunctionChange;
 use lanescope_protocol::passes::{
-    BeginLog, ChangeSince, Contents, EndLog, ExtractDump, FeedLog, FindPlace, FunctionChange, GetHistory,
-    History, IsLog, ListFunctions, LocateDump, Place,
+    BeginLog, ChangeSince, Contents, EndLog, ExtractDump, FeedLog, FindPlace, GetHistory, History, IsLog,
+    ListFunctions, LocateDump, Place,
 };
 use lanescope_protocol::{Answers, Error, LogError};
 
-pub(crate) use difference::difference;
-pub use difference::{changes, pair_functions};
 pub use log::Log;
+pub use text::{history_csv, history_json, history_text};
 
+use crate::diff::changes;
 use crate::{Input, Session};
 
 /// What the worker keeps between this view's questions.
@@ -37,7 +33,8 @@ impl Memory {
 
 impl Answers<IsLog> for Session {
     fn answer(&mut self, query: IsLog) -> Result<bool, Error> {
-        Ok(lanescope_import::log::is_log(&query.head, query.size as u64))
+        Ok(lanescope_import::recognise("", &query.head, query.size as u64)
+            == lanescope_protocol::workspace::Kind::PassLog)
     }
 }
 

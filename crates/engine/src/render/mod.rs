@@ -3,6 +3,7 @@
 mod explanation;
 mod listing;
 mod pressure;
+mod table;
 
 use std::io::{self, Write};
 
@@ -13,6 +14,10 @@ pub use explanation::{explanation_markdown, explanation_text};
 pub use listing::llvm_listing;
 pub(crate) use pressure::{headline, target_phrase, verdict_lines};
 pub use pressure::{pressure_csv, pressure_csv_header, pressure_text};
+pub use table::Style;
+pub(crate) use table::Table;
+
+pub(crate) const BEFORE_ALLOCATION: &str = "Before allocation, the register counts are peak pressure, which holds for that order of instructions only.";
 
 /// The envelope of every JSON output. `functions` writes the entries, with commas between them.
 pub fn json_envelope<W: Write, E: From<io::Error>>(

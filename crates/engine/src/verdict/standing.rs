@@ -178,6 +178,9 @@ fn add(count: &mut SpillCount, spill: &spills::Spill, loop_depth: u32) {
 /// Triton and HIP's `extern __shared__` declare LDS as an array of no size, and give the size at launch.
 fn lacks_lds_size(function: &Function, usage: &Usage) -> bool {
     let header = &function.header;
+    if header.lds_is_stated_beside {
+        return false;
+    }
     if header.stated.get(Figure::DynamicLds).is_some() {
         return true;
     }

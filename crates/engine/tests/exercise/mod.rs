@@ -3,13 +3,14 @@
 
 use std::io::sink;
 
-use lanescope_engine::passes::{Log, changes, pair_functions};
+use lanescope_engine::diff::{changes, pair_functions};
+use lanescope_engine::passes::Log;
 use lanescope_engine::{Input, Session, link, render};
 use lanescope_protocol::compare::{Apply, ClauseOptions, FoldOptions, Hint, Step};
+use lanescope_protocol::difference::FunctionChange;
 use lanescope_protocol::explore::{Explain, Export, LlvmOverlay, Open};
 use lanescope_protocol::learn::Trace;
 use lanescope_protocol::link::{self as document, ViewState};
-use lanescope_protocol::passes::FunctionChange;
 use lanescope_protocol::resources::{MapRegisters, Survey};
 use lanescope_protocol::schedule::{FindFloor, Finish, List, Show};
 use lanescope_protocol::{Answers, Resource, Settings, Tracker};

@@ -49,7 +49,9 @@ pub(super) fn resolve(
         lds_bytes: stated.in_force(Figure::LdsBytes).unwrap_or(0),
         ..Launch::default()
     };
+    launch = choice.with_beside(launch);
     if let Some(own) = named.map(configured).or(target.map(|(target, _)| target)) {
+        launch = without_unheeded_cap(own, launch, &stated);
         (launch, stated.assumption) = reconcile(own, launch, &stated);
     }
     let is_same_processor =
@@ -100,6 +102,17 @@ fn stated_counts(target: Target, stated: &Stated) -> Option<RegisterCounts> {
 fn binding_report(target: Target, launch: Launch, stated: &Stated) -> Option<u32> {
     let allowed = Residency::new(Budget::new(target, launch)).occupancy(stated_counts(target, stated)?).waves;
     stated.get(Figure::Occupancy).filter(|reported| *reported < allowed)
+}
+
+/// Older versions of Triton pass `waves_per_eu` on as a minimum only, and the reported waves show it.
+fn without_unheeded_cap(target: Target, launch: Launch, stated: &Stated) -> Launch {
+    let is_exceeded = stated_counts(target, stated).is_some_and(|counts| {
+        stated.get(Figure::Occupancy) > Some(Budget::new(target, launch).llvm_occupancy(counts))
+    });
+    match launch.waves_per_eu {
+        Some((least, _)) if is_exceeded => Launch { waves_per_eu: Some((least, None)), ..launch },
+        _ => launch,
+    }
 }
 
 /// Reports leave out attributes that bear on occupancy. Where the reported figures show that one

@@ -28,33 +28,25 @@ use lanescope_ir::{Arrange, Form, Function, Module};
 use lanescope_target::{Mnemonic, Processor};
 use rustc_hash::FxHashMap;
 
+use crate::availability;
 use crate::diagnostic::{Diagnostics, Severity};
 use crate::document::unnamed;
-use crate::lines::Lines;
 use crate::target::TargetChoice;
-use crate::{availability, shape, yaml};
 use listing::Listing;
 
-/// Whether the input is assembly or a report rather than MIR. Where it has both, the first code decides.
-pub(crate) fn is_assembly(source: &str) -> bool {
-    let mut lines = Lines::new(source);
-    let mut has_report = false;
-    // NIR and the rest of a Mesa log can look like the start of MIR.
-    let mut is_mesa_log = false;
-    while let Some(line) = lines.next_if(|_| true) {
-        let text = line.text;
-        let opens_mir = (yaml::opens_function(text) && !text.ends_with(':')) || text.starts_with("--- |");
-        if text.starts_with(shape::DUMP_START) || (!is_mesa_log && (opens_mir || shape::is_code(text))) {
-            return false;
-        }
-        let code = listing::split_comment(columns::without_columns(text)).0;
-        if text.starts_with(".amdgcn_target") || is_instruction(code) {
-            return true;
-        }
-        is_mesa_log = is_mesa_log || mesa::is_telling(text);
-        has_report |= reports::is_telling(text) || descriptor::is_telling(text) || remarks::is_telling(text);
-    }
-    has_report || is_mesa_log
+/// Whether a line is an AMDGPU instruction, or names an AMDGPU target.
+pub(crate) fn is_code(line: &str) -> bool {
+    line.starts_with(".amdgcn_target")
+        || is_instruction(listing::split_comment(columns::without_columns(line)).0)
+}
+
+pub(crate) fn is_from_mesa(line: &str) -> bool {
+    mesa::is_telling(line)
+}
+
+/// Whether a line is enough to take the input for a report.
+pub(crate) fn gives_counts(line: &str) -> bool {
+    reports::is_telling(line) || descriptor::is_telling(line) || remarks::is_telling(line)
 }
 
 fn is_instruction(code: &str) -> bool {

@@ -21,7 +21,7 @@ pub const MAX_LOG_BYTES: u64 = 2 << 30;
 
 /// Whether a file of `size` bytes that starts with `head` follows functions through several
 /// passes. One dump of each function is an ordinary input.
-pub fn is_log(head: &[u8], size: u64) -> bool {
+pub(crate) fn follows_passes(head: &[u8], size: u64) -> bool {
     let has = |mark: &str| memmem::find(head, mark.as_bytes()).is_some();
     let is_marked = has(Banner::START) || has("\n**********");
     // Every file that the page opens comes this way, and most are plainly no log.

@@ -7,8 +7,8 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::{Crossing, Figures};
+use crate::difference::Difference;
 use crate::explore::{Bank, BlockSpan};
-use crate::passes::Difference;
 use crate::wording::count;
 use crate::{Banks, Column};
 

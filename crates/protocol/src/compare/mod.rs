@@ -16,7 +16,7 @@ pub use figures::{ChangeReport, Copies, Crossing, FigureRow, Figures, RemarkRepo
 pub use lanescope_options::{self as options, ClauseOptions, FoldOptions, Hint, PressureCheck};
 pub use step::Step;
 
-use crate::passes::FunctionChange;
+use crate::difference::FunctionChange;
 
 /// The chosen function against the result of these steps.
 #[derive(Debug, Serialize, Deserialize)]

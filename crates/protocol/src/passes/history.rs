@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Figures, Metric};
 use crate::TargetReport;
+use crate::figures::{Figures, Metric};
 use crate::wording::count;
 
 /// When a dump was printed, relative to its pass.

@@ -1,17 +1,11 @@
-//! Messages and reports of the Passes view, of `diff` and of `check`.
+//! Messages and reports of the Passes view.
 
-mod check;
-mod difference;
-mod figures;
 mod history;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use check::{CheckReport, CheckedFunction, Limits, Unreadable};
-pub use difference::{Blame, Difference, FunctionChange, Status, ValueShift};
-pub use figures::{Figures, Metric};
 pub use history::{Finding, FindingKind, History, Moment, Pass, Phase, Printed};
 
 use crate::{Column, Diagnostic, Settings};

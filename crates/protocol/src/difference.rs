@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Figures;
 use crate::Resource;
+use crate::figures::Figures;
 use crate::wording::{self, count};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,10 +1,11 @@
 use std::io::{self, Write};
 
-use lanescope_protocol::passes::{FunctionChange, Metric, ValueShift};
+use lanescope_protocol::difference::{FunctionChange, ValueShift};
+use lanescope_protocol::figures::Metric;
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 
-use super::table::{Style, Table};
+use crate::render::{BEFORE_ALLOCATION, Style, Table};
 
 /// The table of the functions that changed, then the `most` values to blame in each.
 pub fn changes_text(
@@ -43,7 +44,7 @@ pub fn changes_text(
         .flat_map(|change| change.old.iter().chain(&change.new))
         .any(|figures| figures.basis == Basis::Pressure)
     {
-        style.paragraph(out, super::BEFORE_ALLOCATION)?;
+        style.paragraph(out, BEFORE_ALLOCATION)?;
     }
     for (change, difference) in
         changed.iter().filter_map(|change| Some((change, change.difference.as_ref()?)))

@@ -1,11 +1,12 @@
 use std::io::{self, Write};
 
 use lanescope_ir::Arrange;
-use lanescope_protocol::passes::{CheckReport, CheckedFunction, Figures, Metric};
+use lanescope_protocol::check::{CheckReport, CheckedFunction};
+use lanescope_protocol::figures::{Figures, Metric};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 
-use super::table::{Style, Table};
+use crate::render::{BEFORE_ALLOCATION, Style, Table};
 
 fn verdict(report: &CheckReport) -> String {
     let total = count(report.functions.len() as u32, "function");
@@ -74,7 +75,7 @@ pub fn check_markdown(out: &mut impl Write, report: &CheckReport) -> io::Result<
         style.table(out, &table)?;
     }
     if listed.iter().any(|function| function.figures.basis == Basis::Pressure) {
-        style.paragraph(out, super::BEFORE_ALLOCATION)?;
+        style.paragraph(out, BEFORE_ALLOCATION)?;
     }
     if !steady.is_empty() {
         style.paragraph(out, &format!("As in the baseline: {}.", count(steady.len() as u32, "function")))?;

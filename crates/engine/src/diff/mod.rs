@@ -1,39 +1,41 @@
 //! Compares two builds, function by function.
 
+mod text;
+
 use lanescope_analysis::matching::{Growth, Matching, ValueChange};
 use lanescope_analysis::{Direction, Peak, Peaks};
-use lanescope_ir::Arrange;
-use lanescope_protocol::passes::{Blame, Difference, FunctionChange, ValueShift};
+use lanescope_ir::Function;
+use lanescope_protocol::difference::{Blame, Difference, FunctionChange, ValueShift};
 use lanescope_protocol::{Resource, Tracker};
-use rustc_hash::FxHashMap;
 
-use super::figures::figures;
+use crate::figures::figures;
+use crate::pairing::{Identity, Pair, pair};
 use crate::pressure::counted;
 use crate::{Analysis, Input};
 
+pub use text::changes_text;
+
 /// The indexes of each function in the old and the new input: the new one's first, in its order.
 /// Two lone functions are paired whatever their names.
-pub fn pair_functions(old: &Input, new: &Input) -> Vec<[Option<usize>; 2]> {
+pub fn pair_functions(old: &Input, new: &Input) -> Vec<Pair> {
     if old.function_names().len() == 1 && new.function_names().len() == 1 {
         return vec![[Some(0); 2]];
     }
-    let mut unclaimed: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    for (index, function) in old.module.functions.iter().enumerate().rev() {
-        unclaimed.entry(&function.name).or_default().push(index);
-    }
-    let names = new.function_names().enumerate();
-    let mut pairs: Vec<_> =
-        names.map(|(index, name)| [unclaimed.get_mut(name).and_then(Vec::pop), Some(index)]).collect();
-    let mut removed: Vec<usize> = unclaimed.into_values().flatten().collect();
-    removed.arrange();
-    pairs.extend(removed.into_iter().map(|index| [Some(index), None]));
-    pairs
+    pair(&identities(old), &identities(new))
+}
+
+fn identities(input: &Input) -> Vec<Identity<'_>> {
+    let functions = input.module.functions.iter();
+    let processor = |function: &Function| function.target().map(|target| target.processor.name());
+    functions
+        .map(|own| Identity { name: &own.name, processor: processor(own), ..Identity::default() })
+        .collect()
 }
 
 /// Without `in_depth` only the figures are compared, and no instruction is matched.
-pub fn changes(inputs: [&Input; 2], pairs: &[[Option<usize>; 2]], in_depth: bool) -> Vec<FunctionChange> {
+pub fn changes(inputs: [&Input; 2], pairs: &[Pair], in_depth: bool) -> Vec<FunctionChange> {
     let resources = inputs.map(Input::resources);
-    let change = |pair: &[Option<usize>; 2]| {
+    let change = |pair: &Pair| {
         let figures_of = |side: usize, index: usize, analysis: Analysis<'_>| {
             Some(figures(
                 analysis.function,

@@ -1,6 +1,6 @@
 use lanescope_ir::{Function, Inst, OperandKind};
 use lanescope_protocol::Summary;
-use lanescope_protocol::passes::Figures;
+use lanescope_protocol::figures::Figures;
 use lanescope_protocol::resources::{Basis, ResourceReport};
 use lanescope_target::OpcodeFlags;
 

@@ -1,12 +1,12 @@
 //! Finds each function in a baseline, and says where it has got worse.
 
-use lanescope_protocol::passes::{CheckedFunction, Figures, Metric};
+use lanescope_protocol::check::CheckedFunction;
+use lanescope_protocol::figures::{Figures, Metric};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::check::{cannot_check, cause, metrics_of, unknown, unknown_part};
-use super::released;
+use super::{cannot_check, cause, metrics_of, released, unknown, unknown_part};
 
 /// Adds each function's regressions, and returns the names that only the baseline has.
 pub(super) fn hold(

@@ -1,11 +1,12 @@
 use std::io::{self, Write};
 
 use lanescope_protocol::TargetReport;
-use lanescope_protocol::passes::{Figures, FindingKind, History, Moment, Pass, Phase, Printed};
+use lanescope_protocol::figures::Figures;
+use lanescope_protocol::passes::{FindingKind, History, Moment, Pass, Phase, Printed};
 use serde::{Serialize, Serializer};
 
-use super::table::Table;
-use crate::passes::Log;
+use super::Log;
+use crate::render::Table;
 use crate::render::{self, inert_cell};
 
 pub fn history_text(out: &mut impl Write, history: &History, changed_only: bool) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Figures, Metric};
+use crate::figures::{Figures, Metric};
 use crate::{Limiter, Unknown};
 
 #[derive(Clone, Debug, Default)]

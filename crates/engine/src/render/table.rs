@@ -11,14 +11,14 @@ pub enum Style {
 }
 
 impl Style {
-    pub(super) fn paragraph(self, out: &mut impl Write, text: &str) -> io::Result<()> {
+    pub(crate) fn paragraph(self, out: &mut impl Write, text: &str) -> io::Result<()> {
         match self {
             Self::Plain => writeln!(out, "{text}"),
             Self::Markdown => writeln!(out, "{}\n", markdown_text(text)),
         }
     }
 
-    pub(super) fn table(self, out: &mut impl Write, table: &Table) -> io::Result<()> {
+    pub(crate) fn table(self, out: &mut impl Write, table: &Table) -> io::Result<()> {
         match self {
             Self::Plain => table.text(out)?,
             Self::Markdown => table.markdown(out)?,
@@ -27,7 +27,7 @@ impl Style {
     }
 }
 
-pub(super) struct Table {
+pub(crate) struct Table {
     /// The first is the heading.
     rows: Vec<Vec<String>>,
     /// The columns that hold figures, and are aligned to the right.

@@ -4,7 +4,8 @@
 use lanescope_analysis::resources::{Usage, combined};
 use lanescope_ir::{Figure, Function};
 use lanescope_protocol::Summary;
-use lanescope_protocol::passes::{CheckedFunction, Figures};
+use lanescope_protocol::check::CheckedFunction;
+use lanescope_protocol::figures::Figures;
 use lanescope_protocol::resources::Basis;
 use lanescope_target::{Budget, Launch, RegFile, RegisterCounts, Target};
 

@@ -1,18 +1,24 @@
 //! Holds functions to limits and to a baseline. What cannot be shown to hold fails.
 
+mod baseline;
+mod released;
+mod text;
+
 use lanescope_analysis::resources::is_only_called;
 use lanescope_ir::Function;
-use lanescope_protocol::passes::{CheckReport, CheckedFunction, Figures, Limits, Metric, Unreadable};
+use lanescope_protocol::check::{CheckReport, CheckedFunction, Limits, Unreadable};
+use lanescope_protocol::figures::{Figures, Metric};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{Severity, Tracker, Unknown};
 use lanescope_target::Budget;
 
-use super::figures::figures;
-use super::{baseline, released};
 use crate::Input;
+use crate::figures::figures;
 use crate::verdict::descriptor;
 use crate::verdict::standing::waves_in_smallest_groups;
+
+pub use text::{check_markdown, check_text};
 
 const VERSION: u32 = 1;
 
@@ -111,7 +117,7 @@ pub fn judge(
 }
 
 /// What a function is held to. One that is only called runs in its caller's waves.
-pub(super) fn metrics_of(function: &CheckedFunction) -> impl Iterator<Item = Metric> {
+fn metrics_of(function: &CheckedFunction) -> impl Iterator<Item = Metric> {
     Metric::CHECKED.into_iter().filter(|metric| *metric != Metric::Occupancy || !function.only_called)
 }
 
@@ -140,7 +146,7 @@ fn breach(function: &CheckedFunction, metric: Metric, limit: u32) -> Option<Stri
 }
 
 /// Why the true figure may be worse than `limit`, though the one that the input gives is not.
-pub(super) fn unknown_part(function: &CheckedFunction, metric: Metric, limit: u32) -> Option<&'static str> {
+fn unknown_part(function: &CheckedFunction, metric: Metric, limit: u32) -> Option<&'static str> {
     let bears_on_metric = |unknown: &&Unknown| match metric {
         Metric::Occupancy => **unknown != Unknown::WorkGroupSize || limit > function.least_occupancy,
         Metric::Spills => false,
@@ -157,7 +163,7 @@ pub(super) fn unknown_part(function: &CheckedFunction, metric: Metric, limit: u3
     })
 }
 
-pub(super) fn unknown(figures: &Figures, metric: Metric) -> String {
+fn unknown(figures: &Figures, metric: Metric) -> String {
     let why = match (metric, figures.basis) {
         (Metric::Occupancy, _) => "the input names no processor; give --cpu",
         (_, Basis::Pressure) => "registers are not allocated yet",
@@ -166,11 +172,11 @@ pub(super) fn unknown(figures: &Figures, metric: Metric) -> String {
     cannot_check(metric, why)
 }
 
-pub(super) fn cannot_check(metric: Metric, why: &str) -> String {
+fn cannot_check(metric: Metric, why: &str) -> String {
     format!("{}s cannot be checked: {why}", metric.noun())
 }
 
-pub(super) fn cause(function: &CheckedFunction, metric: Metric) -> String {
+fn cause(function: &CheckedFunction, metric: Metric) -> String {
     let figures = &function.figures;
     let show = |metric| function.show(metric);
     match (metric, function.limiter) {

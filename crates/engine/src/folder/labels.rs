@@ -1,0 +1,184 @@
+//! Labels each build by what differs among its namesakes.
+//!
+//! Tile shapes and options come first. Each later step adds words only to builds that are still alike.
+
+use std::hash::Hash;
+
+use lanescope_import::HEAD_BYTES;
+use lanescope_protocol::workspace::{Build, Inspected, Trait};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::paths;
+use super::traits::{ARGUMENT, DOT, PROCESSOR, Sort, TILE, telling_constants, value_of};
+
+/// Past this many, the constants that differ come from an edit, and not from one setting.
+const MOST_CONSTANTS_SHOWN: usize = 2;
+
+/// The words that a step adds for each of some builds.
+type Step = fn(&[&Build]) -> Vec<Vec<String>>;
+
+/// `files` has each build's code.
+pub(super) fn label(builds: &mut [Build], files: &[&Inspected]) {
+    let steps: [Step; 6] = [tiles_and_options, arguments, compilers, constants, lacking, places];
+    let has_company = builds.len() > 1;
+    for namesakes in namesakes(builds, files) {
+        if let [only] = namesakes[..] {
+            if has_company && may_hold_more(&builds[only], files[only]) {
+                builds[only].label = paths::file_name(&builds[only].path).into();
+            }
+            continue;
+        }
+        for step in steps {
+            for alike in groups(namesakes.iter().copied(), |index| builds[index].label.clone()) {
+                if alike.len() == 1 {
+                    continue;
+                }
+                let words = step(&alike.iter().map(|index| &builds[*index]).collect::<Vec<_>>());
+                for (index, words) in alike.into_iter().zip(words) {
+                    let label = &mut builds[index].label;
+                    *label = format!("{label} {}", words.join(" ")).trim().into();
+                }
+            }
+        }
+    }
+}
+
+/// Whether it may have functions that the look at its start did not find. A Triton entry has one kernel.
+fn may_hold_more(build: &Build, file: &Inspected) -> bool {
+    build.traits.is_empty() && (file.functions.is_empty() || file.size > HEAD_BYTES as u64)
+}
+
+/// The sets of builds that share functions, by union–find with path halving.
+fn namesakes(builds: &[Build], files: &[&Inspected]) -> Vec<Vec<usize>> {
+    fn leader(leaders: &mut [usize], mut index: usize) -> usize {
+        while leaders[index] != index {
+            leaders[index] = leaders[leaders[index]];
+            index = leaders[index];
+        }
+        index
+    }
+    let mut leaders: Vec<usize> = (0..builds.len()).collect();
+    let mut holders: FxHashMap<Option<u64>, usize> = FxHashMap::default();
+    for (index, (build, file)) in builds.iter().zip(files).enumerate() {
+        let unseen = may_hold_more(build, file).then_some(None);
+        for function in file.functions.iter().copied().map(Some).chain(unseen) {
+            let first = leader(&mut leaders, *holders.entry(function).or_insert(index));
+            let own = leader(&mut leaders, index);
+            leaders[own] = first;
+        }
+    }
+    groups(0..builds.len(), |index| leader(&mut leaders, index))
+}
+
+fn groups<K: Hash + Eq>(
+    indexes: impl Iterator<Item = usize>,
+    mut key: impl FnMut(usize) -> K,
+) -> Vec<Vec<usize>> {
+    let mut groups: FxHashMap<K, Vec<usize>> = FxHashMap::default();
+    indexes.for_each(|index| groups.entry(key(index)).or_default().push(index));
+    groups.into_values().collect()
+}
+
+/// The names of the traits of these sorts, as they first come.
+fn names<'a>(builds: &[&'a Build], sorts: &[Sort]) -> Vec<&'a str> {
+    let mut seen = FxHashSet::default();
+    let all = builds.iter().flat_map(|build| &build.traits).map(|own| own.name.as_str());
+    all.filter(|name| sorts.contains(&Sort::of(name)) && seen.insert(*name)).collect()
+}
+
+/// Those of [`names`] that have more than one value.
+fn differing<'a>(builds: &[&'a Build], sorts: &[Sort]) -> Vec<&'a str> {
+    let differs = |name: &&str| {
+        let mut values = builds.iter().filter_map(|build| value_of(&build.traits, name));
+        values.next().is_some_and(|first| values.any(|other| other != first))
+    };
+    names(builds, sorts).into_iter().filter(differs).collect()
+}
+
+/// As few of `candidates` as tell apart all that they can, chosen greedily. The earlier wins a tie.
+fn fewest<'a>(builds: &[&Build], candidates: &[&'a str]) -> Vec<&'a str> {
+    let distinct = |chosen: &[&str], further: &str| {
+        let values = |build: &&Build| -> Vec<Option<String>> {
+            chosen
+                .iter()
+                .chain([&further])
+                .map(|name| value_of(&build.traits, name).map(Into::into))
+                .collect()
+        };
+        builds.iter().map(values).collect::<FxHashSet<_>>().len()
+    };
+    let (mut chosen, mut told_apart) = (Vec::new(), 1);
+    loop {
+        let scored = candidates.iter().rev().map(|name| (distinct(&chosen, name), *name));
+        match scored.max_by_key(|(score, _)| *score) {
+            Some((score, name)) if score > told_apart => {
+                chosen.push(name);
+                told_apart = score;
+            }
+            _ => return chosen,
+        }
+    }
+}
+
+fn without_sort(name: &str) -> &str {
+    name.strip_prefix(TILE).or(name.strip_prefix(ARGUMENT)).unwrap_or(name)
+}
+
+/// `name=value` for each. The shape of the result or the product, and the processor, speak for themselves.
+fn words(builds: &[&Build], names: &[&str]) -> Vec<Vec<String>> {
+    let word = |traits: &[Trait], position: usize, name: &str| {
+        let value = value_of(traits, name)?;
+        let first_tile = traits.iter().find(|own| Sort::of(&own.name) == Sort::Tile);
+        let is_main_shape =
+            position == 0 && (name == DOT || first_tile.is_some_and(|tile| tile.name == name));
+        Some(match name {
+            PROCESSOR => value.into(),
+            _ if is_main_shape && value.contains('×') => value.into(),
+            _ if is_main_shape => format!("tile={value}"),
+            _ => format!("{}={value}", without_sort(name)),
+        })
+    };
+    let of_build = |build: &&Build| {
+        names.iter().enumerate().filter_map(|(position, name)| word(&build.traits, position, name)).collect()
+    };
+    builds.iter().map(of_build).collect()
+}
+
+fn tiles_and_options(builds: &[&Build]) -> Vec<Vec<String>> {
+    let tiles = fewest(builds, &differing(builds, &[Sort::Tile, Sort::Dot]));
+    words(builds, &[tiles, differing(builds, &[Sort::Option])].concat())
+}
+
+fn arguments(builds: &[&Build]) -> Vec<Vec<String>> {
+    words(builds, &fewest(builds, &differing(builds, &[Sort::Argument])))
+}
+
+fn compilers(builds: &[&Build]) -> Vec<Vec<String>> {
+    words(builds, &fewest(builds, &names(builds, &[Sort::Compiler])))
+}
+
+fn constants(builds: &[&Build]) -> Vec<Vec<String>> {
+    let telling = telling_constants(&builds.iter().map(|build| &build.traits[..]).collect::<Vec<_>>());
+    let is_one_setting = telling.iter().all(|own| (1..=MOST_CONSTANTS_SHOWN).contains(&own.len()));
+    let word = |own: &Vec<&str>| is_one_setting.then(|| format!("const={}", own.join(",")));
+    telling.iter().map(|own| word(own).into_iter().collect()).collect()
+}
+
+/// Triton drops an argument that is 1 or `None`, and a flag can leave a tile out.
+fn lacking(builds: &[&Build]) -> Vec<Vec<String>> {
+    let has_ir = |build: &&Build| !names(&[build], &[Sort::Argument]).is_empty();
+    if !builds.iter().all(has_ir) {
+        return Vec::new();
+    }
+    let chosen = fewest(builds, &[names(builds, &[Sort::Argument]), names(builds, &[Sort::Tile])].concat());
+    let word = |build: &Build, name: &str| match value_of(&build.traits, name) {
+        Some(_) => format!("with {}", without_sort(name)),
+        None => format!("without {}", without_sort(name)),
+    };
+    builds.iter().map(|build| chosen.iter().map(|name| word(build, name)).collect()).collect()
+}
+
+fn places(builds: &[&Build]) -> Vec<Vec<String>> {
+    let paths: Vec<&str> = builds.iter().map(|build| build.path.as_str()).collect();
+    paths::differing_parts(&paths).into_iter().map(|part| vec![part]).collect()
+}
