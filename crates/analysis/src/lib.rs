@@ -1,6 +1,7 @@
 //! Control flow, liveness and pressure. Every analysis reads the IR and returns tables of its own.
 
 mod access;
+pub mod budget;
 pub mod copies;
 mod dataflow;
 mod demand;
@@ -29,13 +30,14 @@ pub use access::Access;
 pub use demand::{Demand, Load};
 pub use flow::Predecessors;
 pub use grouped::Grouped;
+pub use lanescope_terms::Resource;
 pub use limit::{Held, Limit, LimitCause, Need};
 pub use live_sets::{LiveLanes, LiveSet};
 pub use liveness::Liveness;
 pub use llvm_view::{LlvmRow, LlvmView, Quirks};
 pub use loops::{Loop, Loops};
 pub use points::{Instant, Point, Points};
-pub use pressure::{Direction, Peak, Peaks, Pressure, Resource, Step, VectorFiles};
+pub use pressure::{Direction, Peak, Peaks, Pressure, Step, VectorFiles};
 pub use registers::{AgprSkipping, Reg, Register, Registers};
 pub use segments::{Segment, Segments};
 pub use touches::{Touch, TouchIndex, TouchKind, Touches};

@@ -4,21 +4,9 @@ use std::ops::{Add, Index};
 
 use lanescope_ir::{Block, Function};
 use lanescope_target::{AgprFile, Bank};
+use lanescope_terms::Resource;
 
 use crate::{Access, Instant, Limit, Liveness, Point, Reg};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Resource {
-    #[default]
-    Vector,
-    Scalar,
-}
-
-impl Resource {
-    pub fn holds(self, bank: Bank) -> bool {
-        (bank == Bank::Sgpr) == (self == Self::Scalar)
-    }
-}
 
 /// How the two vector banks add up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! Whole charts with a title and legend, for SVG and PNG files.
 
+use lanescope_interact::Curves;
 use lanescope_protocol::Summary;
 use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, Profile, Stacking, State};
 
-use crate::pressure::{Curves, PressureChart};
+use crate::pressure::PressureChart;
 use crate::rows::Rows;
 use crate::timeline::Timeline;
 use crate::tracks::{RULER_HEIGHT, draw_ribbon, draw_ruler, ribbon_height};

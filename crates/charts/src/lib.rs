@@ -5,7 +5,6 @@ pub mod axis;
 pub mod compare;
 pub mod export;
 pub mod minimap;
-pub mod navigate;
 mod painter;
 mod palette;
 pub mod passes;

@@ -1,4 +1,3 @@
-use lanescope_charts::navigate::{next_stop, peaks};
 use lanescope_charts::{Horizontal, Viewport};
 
 #[test]
@@ -25,14 +24,4 @@ fn zooming_holds_its_anchor_still_and_stays_within_the_function() {
     assert_eq!(closer.shifted(5000.0).zoom(), Some((800.0, 1000.0)));
     assert_eq!(closer.scaled(100.0, 0.0).zoom(), None);
     assert_eq!(Viewport::new(Some((f64::NAN, -3.0)), 10).zoom(), None);
-}
-
-#[test]
-fn ripples_are_not_peaks() {
-    let found = peaks(&[0, 50, 100, 98, 99, 20, 21, 20, 60, 60, 0]);
-    assert_eq!(found, [2, 8]);
-    assert_eq!(
-        [(2, true), (8, true), (5, false)].map(|(from, forwards)| next_stop(&found, from, forwards)),
-        [Some(8), Some(2), Some(2)]
-    );
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lanescope_analysis::copies::{Cause, Crossing, PlainCopy, Tracer};
+use lanescope_analysis::copies::{self, Cause, LoopCopy, Tracer};
 use lanescope_analysis::{Reg, Register};
 use lanescope_ir::{Arrange, Inst, OperandKind};
 use lanescope_protocol::explore::LoopCopies;
@@ -30,28 +30,12 @@ impl<'a> Analysis<'a> {
 
     fn find_loop_copies(&self) -> Vec<LoopCopies> {
         let Self { function, loops, .. } = *self;
-        let in_loops = function
-            .blocks
-            .iter()
-            .filter_map(|(block, data)| Some((loops.header(loops.innermost(block)?), data)));
-        let headers: FxHashMap<Inst, _> =
-            in_loops.flat_map(|(header, data)| data.insts.iter().map(move |inst| (*inst, header))).collect();
-        let looping = || function.layout().filter(|inst| headers.contains_key(inst));
-        let crossings: Vec<Crossing> = looping().filter_map(|inst| Crossing::of(function, inst)).collect();
-        let plain = PlainCopy::among(function, looping());
-        if crossings.is_empty() && plain.is_empty() {
-            return Vec::new();
-        }
-        let tracer = self.tracer();
-        let lasting = crossings.iter().filter(|crossing| !tracer.is_transient(crossing));
-        let crossings = lasting
-            .map(|crossing| (crossing.inst, crossing.registers, tracer.cause(crossing), Some(crossing.into)));
-        let plain = plain.iter().map(|copy| (copy.inst, copy.registers, tracer.cause_of_plain(copy), None));
-
         let mut groups: Vec<LoopCopies> = Vec::new();
         let mut positions = FxHashMap::default();
-        for (inst, registers, cause, into) in crossings.chain(plain) {
-            let (header, words) = (headers[&inst], self.describe_cause(cause, into, Naming::Anonymous));
+        for LoopCopy { inst, header, registers, cause, into } in
+            copies::in_loops(function, loops, || self.tracer())
+        {
+            let words = self.describe_cause(cause, into, Naming::Anonymous);
             let position = *positions.entry((header, into.is_some(), words.clone())).or_insert(groups.len());
             if position == groups.len() {
                 groups.push(LoopCopies {

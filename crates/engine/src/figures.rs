@@ -1,8 +1,8 @@
-use lanescope_ir::{Function, Inst, OperandKind};
+use lanescope_analysis::copies::is_copy;
+use lanescope_ir::Function;
 use lanescope_protocol::Summary;
 use lanescope_protocol::figures::Figures;
 use lanescope_protocol::resources::{Basis, ResourceReport};
-use lanescope_target::OpcodeFlags;
 
 pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceReport) -> Figures {
     // The allocator keeps to its limit by spilling, so pressure past it costs no further wave.
@@ -29,20 +29,4 @@ pub(crate) fn figures(function: &Function, summary: &Summary, report: &ResourceR
         vgpr_spills: report.vgpr_spills,
         sgpr_spills: report.sgpr_spills,
     }
-}
-
-/// A `COPY`, or one of the moves that it becomes after allocation.
-fn is_copy(function: &Function, inst: Inst) -> bool {
-    const MOVES: [&str; 4] = ["V_MOV_B", "S_MOV_B", "V_PK_MOV_B", "V_ACCVGPR_"];
-    let name = &*function.opcode(inst).name;
-    let starts_name =
-        |start: &&str| name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
-    let reads_register = || {
-        let source = function.operands(inst).get(if name.starts_with("V_PK") { 2 } else { 1 });
-        source.is_some_and(|source| {
-            matches!(source.kind, OperandKind::Virtual { .. } | OperandKind::Physical(_))
-        })
-    };
-    function.is(inst, OpcodeFlags::COPY)
-        || (MOVES.iter().any(starts_name) && !name.contains("dpp") && reads_register())
 }

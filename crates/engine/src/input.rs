@@ -1,5 +1,6 @@
 use std::sync::OnceLock;
 
+use lanescope_analysis::budget::Given;
 use lanescope_analysis::explain::{Explainer, Origins};
 use lanescope_analysis::resources::{ModuleUsage, shares_xnack};
 use lanescope_analysis::values::{Lives, Value, Values};
@@ -139,6 +140,10 @@ impl Input {
     pub fn analysis(&self, index: usize) -> Analysis<'_> {
         let function = &self.module.functions[index];
         self.tables[index].get_or_init(|| Box::new(Tables::new(function))).about(self, function, Some(index))
+    }
+
+    pub(crate) fn given(&self) -> Given {
+        Given { lds_size: self.settings.lds_bytes.is_some(), wave_size: self.settings.wave_size.is_some() }
     }
 
     /// It is worked out for all functions at once, since callees count towards their callers.

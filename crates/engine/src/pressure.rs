@@ -1,8 +1,6 @@
-use lanescope_analysis::{self as analysis, Direction, LiveLanes, Pressure};
+use lanescope_analysis::{Direction, LiveLanes, Pressure};
 use lanescope_ir::Block;
-use lanescope_protocol::{
-    Banks, BlockPressure, InstructionPressure, LiveRegister, PressureReport, Resource, Tracker,
-};
+use lanescope_protocol::{Banks, BlockPressure, InstructionPressure, LiveRegister, PressureReport, Tracker};
 use serde::{Serialize, Serializer};
 
 use crate::Analysis;
@@ -20,13 +18,6 @@ pub(crate) fn direction(tracker: Tracker) -> Direction {
     match tracker {
         Tracker::Upward => Direction::Upward,
         Tracker::Downward => Direction::Downward,
-    }
-}
-
-pub(crate) fn counted(resource: Resource) -> analysis::Resource {
-    match resource {
-        Resource::Vector => analysis::Resource::Vector,
-        Resource::Scalar => analysis::Resource::Scalar,
     }
 }
 

@@ -3,6 +3,7 @@
 use lanescope_checker::assert_equivalent;
 use lanescope_engine::Session;
 use lanescope_import::{TargetChoice, import};
+use lanescope_interact::Moves;
 use lanescope_ir::edit::{Edit, Printer};
 use lanescope_protocol::explore::Open;
 use lanescope_protocol::schedule::{

@@ -25,14 +25,15 @@ mod verdict;
 pub mod wording;
 pub mod workspace;
 
-pub use budget::{BudgetReport, Goal, Limiter, NextStep, Outcome};
+pub use budget::BudgetReport;
 pub use column::Column;
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::{ArchiveError, Error, LessonError, LinkError, LogError, SettingsError, WorkerError};
+pub use lanescope_terms::{Goal, Limiter, NextStep, Outcome, Resource, Unknown};
 pub use pressure::{BlockPressure, InstructionPressure, LiveRegister, PressureReport, Tracker};
 pub use queries::dispatch;
 pub use query::{Answers, Query, Request, decode, encode};
 pub use report::ExplainReport;
 pub use settings::{Bounds, Settings};
-pub use summary::{Banks, Place, Resource, Summary, TargetReport, TargetSource};
-pub use verdict::{Clause, Topic, Unknown, Verdict};
+pub use summary::{Banks, Place, Summary, TargetReport, TargetSource};
+pub use verdict::{Clause, Topic, Verdict};

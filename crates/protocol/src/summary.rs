@@ -1,4 +1,5 @@
 use bytemuck::{Pod, Zeroable};
+use lanescope_terms::Resource;
 use serde::{Deserialize, Serialize};
 
 use crate::explore::Bank;
@@ -120,20 +121,6 @@ impl TargetSource {
             Self::Directive => ".amdgcn_target",
             Self::RunLine => "a RUN line",
         }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Resource {
-    #[default]
-    Vector,
-    Scalar,
-}
-
-impl Resource {
-    pub fn noun(self) -> &'static str {
-        if self == Self::Vector { "vector register" } else { "SGPR" }
     }
 }
 

@@ -1,14 +1,6 @@
 //! Small pieces of English that the page and the command line share.
 
-/// "1 wave", "2 waves".
-pub fn count(number: u32, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-pub fn capitalised(mut text: String) -> String {
-    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-    text
-}
+pub use lanescope_terms::wording::{capitalised, count};
 
 /// "line 7" or "lines 7–12".
 pub fn lines(first: u32, last: u32) -> String {

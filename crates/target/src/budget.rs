@@ -1,6 +1,6 @@
 //! Register budgets and occupancy, as llc 22 computes them. `residency.rs` has the hardware's waves.
 
-use crate::{AgprFile, CallingConvention, Launch, Target};
+use crate::{AgprFile, CallingConvention, Launch, Processor, Target};
 
 pub(crate) const MAX_WORK_GROUP_SIZE: u32 = 1024;
 const DYNAMIC_VGPR_BLOCKS: u32 = 8;
@@ -25,6 +25,13 @@ pub struct Budget {
     pub waves_per_eu: (u32, u32),
     /// Whether `amdgpu-waves-per-eu` set that range; LLVM silently drops one it cannot meet.
     pub honours_waves_per_eu: bool,
+}
+
+/// The step in which a kernel descriptor counts vector registers. An unknown processor is taken to have
+/// no unified file.
+pub fn descriptor_granule(processor: Option<Processor>, wave_size: u32) -> u32 {
+    let is_unified = processor.is_some_and(|processor| processor.agprs() == AgprFile::Unified);
+    if wave_size == 32 || is_unified { 8 } else { 4 }
 }
 
 impl Budget {
@@ -141,8 +148,7 @@ impl Budget {
 
     /// A kernel descriptor counts them in these, which may be smaller.
     pub fn descriptor_granule(&self) -> u32 {
-        let is_wide = self.target.wave_size == 32 || self.target.processor.agprs() == AgprFile::Unified;
-        if is_wide { 8 } else { 4 }
+        descriptor_granule(Some(self.target.processor), self.target.wave_size)
     }
 
     /// Vector registers per lane of one SIMD, shared by its waves.

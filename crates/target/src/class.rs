@@ -1,5 +1,7 @@
 use std::fmt;
 
+use lanescope_terms::Resource;
+
 use crate::LaneMask;
 use crate::table::find_row;
 
@@ -11,6 +13,13 @@ pub enum Bank {
     Agpr,
     /// An `av_*` class: the allocator may choose either vector bank.
     Av,
+}
+
+impl Bank {
+    /// The figure that its registers count towards.
+    pub fn resource(self) -> Resource {
+        if self == Self::Sgpr { Resource::Scalar } else { Resource::Vector }
+    }
 }
 
 /// A register class of LLVM 22, such as `vreg_128_align2`.

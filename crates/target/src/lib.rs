@@ -14,14 +14,15 @@ mod subregister;
 mod table;
 mod types;
 
-pub use budget::{Budget, RegisterCounts};
+pub use budget::{Budget, RegisterCounts, descriptor_granule};
 pub use class::{Bank, RegClass};
 pub use lanes::LaneMask;
+pub use lanescope_terms::Limiter;
 pub use launch::{CallingConvention, Launch};
 pub use mnemonic::Mnemonic;
 pub use opcode::{OpcodeFacts, OpcodeFlags, OperandFacts, has_dpp_control};
 pub use physical::{PhysReg, RegFile, Special};
 pub use processor::{AgprFile, Processor, Target};
-pub use residency::{Amount, Difference, Footprint, LaunchSize, Limiter, Occupancy, Residency};
+pub use residency::{Amount, Difference, Footprint, LaunchSize, Occupancy, Residency};
 pub use subregister::SubReg;
 pub use types::type_bits;

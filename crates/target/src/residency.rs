@@ -3,6 +3,8 @@
 
 use std::ops::{Index, IndexMut, RangeInclusive};
 
+use lanescope_terms::Limiter;
+
 use crate::budget::MAX_WORK_GROUP_SIZE;
 use crate::{Budget, Launch, RegisterCounts};
 
@@ -44,21 +46,6 @@ impl IndexMut<Amount> for Footprint {
             Amount::Lds => &mut self.lds_bytes,
         }
     }
-}
-
-/// What stands between a function and one more wave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limiter {
-    /// The SIMD has no more wave slots.
-    Hardware,
-    VectorRegisters,
-    ScalarRegisters,
-    Lds,
-    WorkGroupSize,
-    /// The maximum of `amdgpu-waves-per-eu`, which pads the register counts.
-    WavesPerEu,
-    /// Something that the compiler knew and its report leaves out.
-    Reported,
 }
 
 /// Waves on the fullest SIMD, and what bounds them. Zero where not one work-group fits.

@@ -13,6 +13,6 @@ mod wording;
 pub use bundler::bundle_clauses;
 pub use clause::{Clause, ClauseEnd, Clauses, Excess, Load, LoadKind, form_clauses};
 pub use fold::{NoFold, fold_agprs};
-pub use lanescope_options::{ClauseOptions, FoldOptions, Hint, PressureCheck};
+pub use lanescope_terms::options::{ClauseOptions, FoldOptions, Hint, PressureCheck};
 pub use refusal::Refusal;
 pub use remark::{Outcome, Reason, Remark};

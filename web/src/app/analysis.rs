@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Deref;
 
-use lanescope_charts::pressure::Curves;
+use lanescope_interact::Curves;
 use lanescope_protocol::explore::{FunctionId, Open, Opened};
 use lanescope_protocol::link::View;
 use lanescope_protocol::{Diagnostic, Resource, Settings, Severity, Summary};

@@ -1,6 +1,6 @@
 //! The keys that move through a comparison.
 
-use lanescope_charts::navigate::next_stop;
+use lanescope_interact::next_stop;
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 

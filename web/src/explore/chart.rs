@@ -1,10 +1,10 @@
 //! The minimap and the pressure chart, with their controls.
 
 use lanescope_charts::export::legend;
-use lanescope_charts::navigate::RangeFigures;
 use lanescope_charts::pressure::PressureChart;
 use lanescope_charts::tracks::RULER_HEIGHT;
 use lanescope_charts::{Horizontal, Painter, Viewport, minimap};
+use lanescope_interact::RangeFigures;
 use lanescope_protocol::explore::{Bank, Origin, Stacking};
 use lanescope_protocol::wording::{count, lines};
 use lanescope_protocol::{Banks, Resource, Tracker};

@@ -1,6 +1,6 @@
 //! The view's keys. `shell/help.rs` lists them for the user.
 
-use lanescope_charts::navigate::{next_stop, peaks};
+use lanescope_interact::{next_stop, peaks};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlElement, KeyboardEvent};

@@ -1,6 +1,6 @@
 //! Where `amdgpu-print-rp` departs from the true figures, and why.
 
-use lanescope_charts::navigate::next_stop;
+use lanescope_interact::next_stop;
 use lanescope_protocol::explore::{LlvmPoint, Quirk};
 use lanescope_protocol::wording::count;
 use leptos::prelude::*;

@@ -1,10 +1,11 @@
 //! What the view's panes share, and every change that they can make.
 
+use lanescope_interact::{Moves, Reach};
 use lanescope_protocol::Tracker;
 use lanescope_protocol::compare::Step;
 use lanescope_protocol::link::View;
 use lanescope_protocol::schedule::{
-    Board, FindFloor, Finish, Floor, List, Listing, Mode, Reach, Reordering, Show, State,
+    Board, FindFloor, Finish, Floor, List, Listing, Mode, Reordering, Show, State,
 };
 use leptos::prelude::*;
 

@@ -1,7 +1,8 @@
 //! The region's instructions in the order being tried. Only the rows in view exist.
 
+use lanescope_interact::Reach;
 use lanescope_protocol::Tracker;
-use lanescope_protocol::schedule::{Board, Listing, Mode, Reach};
+use lanescope_protocol::schedule::{Board, Listing, Mode};
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};

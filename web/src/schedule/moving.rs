@@ -1,7 +1,8 @@
 //! The commands for moving by hand, and what holds the instruction at the cursor.
 
+use lanescope_interact::{Dependence, Moves};
 use lanescope_protocol::compare::Step;
-use lanescope_protocol::schedule::{Dependence, Listing};
+use lanescope_protocol::schedule::Listing;
 use lanescope_protocol::wording::count;
 use leptos::prelude::*;
 

@@ -1,11 +1,13 @@
 //! Copies into vector registers, above all between AGPRs and VGPRs, and why each is there.
 
 mod cause;
+mod in_loops;
 
-use lanescope_ir::{Function, Inst, Operand, OperandFlags};
+use lanescope_ir::{Function, Inst, Operand, OperandFlags, OperandKind};
 use lanescope_target::{Bank, OpcodeFlags};
 
 pub use cause::{Cause, Tracer};
+pub use in_loops::{LoopCopy, in_loops};
 
 use crate::operation::{Kind, Operations};
 
@@ -91,4 +93,20 @@ fn only_moves(function: &Function, inst: Inst) -> bool {
     function.is(inst, OpcodeFlags::COPY | OpcodeFlags::PHI)
         || matches!(name, "REG_SEQUENCE" | "INSERT_SUBREG")
         || name.get(..10).is_some_and(|start| start.eq_ignore_ascii_case("V_ACCVGPR_"))
+}
+
+/// A `COPY`, or one of the moves that it becomes after allocation.
+pub fn is_copy(function: &Function, inst: Inst) -> bool {
+    const MOVES: [&str; 4] = ["V_MOV_B", "S_MOV_B", "V_PK_MOV_B", "V_ACCVGPR_"];
+    let name = &*function.opcode(inst).name;
+    let starts_name =
+        |start: &&str| name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    let reads_register = || {
+        let source = function.operands(inst).get(if name.starts_with("V_PK") { 2 } else { 1 });
+        source.is_some_and(|source| {
+            matches!(source.kind, OperandKind::Virtual { .. } | OperandKind::Physical(_))
+        })
+    };
+    function.is(inst, OpcodeFlags::COPY)
+        || (MOVES.iter().any(starts_name) && !name.contains("dpp") && reads_register())
 }

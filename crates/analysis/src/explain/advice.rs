@@ -227,8 +227,9 @@ impl Planner<'_> {
     fn later_loads(&mut self, values: &[LiveValue], resource: Resource) -> (Vec<Saving>, Vec<Saving>) {
         let savings = self.collect(values, Self::early_load);
         let explainer = *self.explainer;
-        let is_counted =
-            |value| explainer.values.bank(explainer.function, value).is_some_and(|bank| resource.holds(bank));
+        let is_counted = |value| {
+            explainer.values.bank(explainer.function, value).is_some_and(|bank| bank.resource() == resource)
+        };
         // An address is the same one for as long as nothing writes it.
         let mut kept: FxHashMap<(Value, Option<Point>), (LaneMask, Saving)> = FxHashMap::default();
         let mut lives = FxHashMap::default();

@@ -122,7 +122,7 @@ impl<'a> Explainer<'a> {
         for reg in self.liveness.registers.all() {
             let Some(segment) = self.values.segments.index_at(reg, instant) else { continue };
             let (value, shift) = self.values.owner(reg, segment);
-            if self.values.bank(self.function, value).is_some_and(|bank| resource.holds(bank)) {
+            if self.values.bank(self.function, value).is_some_and(|bank| bank.resource() == resource) {
                 live.push((value, Part { reg, segment: segment as u32, shift }));
             }
         }

@@ -52,7 +52,7 @@ impl Growth {
     pub fn new(builds: [Lives<'_>; 2], matching: &Matching, resource: Resource, peak: Instant) -> Self {
         let values = builds.map(Table::new);
         let bank = |side: usize, value: Value| {
-            builds[side].values.bank(builds[side].function, value).filter(|bank| resource.holds(*bank))
+            builds[side].values.bank(builds[side].function, value).filter(|bank| bank.resource() == resource)
         };
         let (pairs, mut links) = link_values(builds, &values, matching);
         links.retain(|[old, new]| bank(0, *old).is_some() && bank(1, *new).is_some());

@@ -7,9 +7,11 @@
 
 mod blocks;
 mod families;
+mod follow;
 mod graph;
 mod growth;
 mod keys;
+mod layout;
 mod operands;
 mod order;
 mod pairing;
@@ -19,7 +21,9 @@ mod values;
 use cranelift_entity::SecondaryMap;
 use lanescope_ir::{Block, Function, Inst, VReg};
 
+pub use follow::{Followed, Follower};
 pub use growth::{Growth, ValueChange, ValueFacts};
+pub use layout::in_partners_order;
 pub use order::longest_rising;
 pub use pairs::Pairs;
 

@@ -1,7 +1,7 @@
 //! Why a register file holds more than is live: what each register does at the file's peak.
 
-use lanescope_ir::{Function, Operand};
-use lanescope_target::{PhysReg, RegFile};
+use lanescope_ir::{Function, Operand, OperandFlags};
+use lanescope_target::{Bank, PhysReg, RegFile};
 
 use super::is_entry;
 use crate::{Instant, Liveness, Point, Segment, Segments};
@@ -103,4 +103,16 @@ fn reserved(function: &Function) -> impl Iterator<Item = PhysReg> {
         .copied()
         .chain(info.vgpr_for_agpr_copies)
         .chain(stack_pointer)
+}
+
+/// Whether no virtual register is left.
+pub fn is_allocated(function: &Function) -> bool {
+    function.vregs.is_empty() || function.operand_pool.iter().all(|operand| operand.vreg().is_none())
+}
+
+/// True from the first of the allocator's passes on, which assigns the SGPRs and marks them `renamable`.
+pub fn has_assigned_sgprs(function: &Function) -> bool {
+    let operands = || function.operand_pool.iter();
+    operands().any(|operand| operand.flags.contains(OperandFlags::RENAMABLE))
+        && !operands().any(|operand| operand.vreg().is_some() && function.bank(operand) == Some(Bank::Sgpr))
 }

@@ -2,6 +2,7 @@
 
 use lanescope_ir::{Figure, Form, Function, Module};
 use lanescope_target::{AgprFile, Budget, RegFile, RegisterCounts, Residency, Target};
+use lanescope_terms::Basis;
 
 use super::own::Own;
 use super::{Call, CallGraph, Callee, Count, Counts, Descriptor, Flags, Origin, is_entry};
@@ -11,15 +12,6 @@ use crate::{Direction, Liveness, Peaks};
 /// What code object version 4 sets aside for a stack that it cannot measure.
 const ASSUMED_FOR_VARIABLE_OBJECTS: u32 = 4096;
 const ASSUMED_FOR_UNKNOWN_CALLEE: u32 = 16384;
-
-/// What a function's counts rest on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    Allocated,
-    /// It still has virtual registers, so its peaks stand in for them.
-    Pressure,
-    Reported,
-}
 
 #[derive(Clone, Debug)]
 pub struct Usage {
@@ -172,10 +164,9 @@ pub fn shares_xnack(module: &Module) -> bool {
 }
 
 fn basis(function: &Function) -> Basis {
-    let is_virtual = |operand: &lanescope_ir::Operand| operand.vreg().is_some();
     if function.form == Form::Report {
         Basis::Reported
-    } else if !function.vregs.is_empty() && function.operand_pool.iter().any(is_virtual) {
+    } else if !super::is_allocated(function) {
         Basis::Pressure
     } else {
         Basis::Allocated

@@ -10,24 +10,14 @@ mod scratch;
 use cranelift_entity::SecondaryMap;
 use lanescope_ir::{Form, Function, Inst, Marks, Operand, VReg};
 use lanescope_target::{Bank, OpcodeFlags, PhysReg};
+pub use lanescope_terms::SpillKind;
 use rustc_hash::FxHashMap;
 
 pub use addresses::{Address, Base};
 pub use producers::Producers;
 use scratch::ScratchSlots;
 
-use crate::{Liveness, Reg};
-
-/// Where a spilled value waits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SpillKind {
-    /// A vector register, in scratch memory.
-    Scratch,
-    /// An SGPR, in one lane of a VGPR.
-    Lane,
-    /// A VGPR, in an AGPR.
-    Agpr,
-}
+use crate::{Liveness, Loops, Reg};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Slot {
@@ -132,6 +122,18 @@ pub struct Spills {
 }
 
 impl Spills {
+    /// Each spill and reload with its loop depth.
+    pub fn with_depths<'a>(
+        &'a self,
+        function: &'a Function,
+        loops: &'a Loops,
+    ) -> impl Iterator<Item = (&'a Spill, u32)> {
+        let blocks = function.blocks.iter().filter(|_| !self.all.is_empty());
+        blocks.flat_map(move |(block, data)| {
+            data.insts.iter().filter_map(move |inst| Some((self.of(*inst)?, loops.depth(block))))
+        })
+    }
+
     pub fn new(function: &Function) -> Self {
         let mut found = lanes::find(function);
         found.extend(agprs::find(function));

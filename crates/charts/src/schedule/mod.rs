@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use lanescope_interact::Reach;
 use lanescope_protocol::Tracker;
-use lanescope_protocol::schedule::{Board, Estimate, Picking, Reach};
+use lanescope_protocol::schedule::{Board, Estimate, Picking};
 
 use crate::axis::{Panel, ticks};
 use crate::{Align, Color, Column, Font, Horizontal, Painter, Palette, Rect, Viewport};

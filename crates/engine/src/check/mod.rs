@@ -4,6 +4,7 @@ mod baseline;
 mod released;
 mod text;
 
+use lanescope_analysis::budget::{lacks_descriptor, waves_in_smallest_groups};
 use lanescope_analysis::resources::is_only_called;
 use lanescope_ir::Function;
 use lanescope_protocol::check::{CheckReport, CheckedFunction, Limits, Unreadable};
@@ -16,7 +17,6 @@ use lanescope_target::Budget;
 use crate::Input;
 use crate::figures::figures;
 use crate::verdict::descriptor;
-use crate::verdict::standing::waves_in_smallest_groups;
 
 pub use text::{check_markdown, check_text};
 
@@ -54,7 +54,7 @@ pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<Che
                 )
             }),
             has_descriptor: usage.descriptor.is_some(),
-            lacks_descriptor: descriptor::is_missing(function, usage),
+            lacks_descriptor: lacks_descriptor(function, usage),
             doubt: first_doubt(input, function),
             baseline: None,
             failures: descriptor::overruns(usage).collect(),

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
-use lanescope_analysis::matching::Matching;
-use lanescope_ir::{Arrange, Block, Function, OperandKind};
+use lanescope_analysis::matching::{Matching, in_partners_order};
 use lanescope_protocol::compare::{Build, BuildOverview, CompareBuild, Comparison, SurveyBuild};
 use lanescope_protocol::wording::title;
 use lanescope_protocol::{Answers, Error, Severity};
@@ -20,13 +18,11 @@ pub fn compare_builds(inputs: [&Input; 2], functions: [usize; 2], input_side: us
     let other = 1 - input_side;
     let mut laid = [0, 1].map(|side| &inputs[side].module.functions[functions[side]]);
     let mut matching = Matching::new(laid[0], laid[1]);
-    let order = partners_order(laid[other], |block| {
+    let relaid = in_partners_order(laid[other], |block| {
         [matching.blocks.to_new(block), matching.blocks.to_old(block)][other]
     });
-    let relaid;
-    if !order.is_sorted() {
-        relaid = laid_out(laid[other].clone(), &order);
-        laid[other] = &relaid;
+    if let Some(relaid) = &relaid {
+        laid[other] = relaid;
         matching = Matching::new(laid[0], laid[1]);
     }
     inputs[0].visit_variant(laid[0], |old| {
@@ -35,30 +31,6 @@ pub fn compare_builds(inputs: [&Input; 2], functions: [usize; 2], input_side: us
             Comparison { input_side, difference: Some(difference([old, new], &matching)), ..comparison }
         })
     })
-}
-
-/// The entry stays first, and a block without a partner stays after the block before it.
-fn partners_order(function: &Function, partner: impl Fn(Block) -> Option<Block>) -> Vec<Block> {
-    let places = function.blocks.keys().scan(None, |place, block| {
-        *place = partner(block).filter(|_| block.index() > 0).or(*place);
-        Some((*place, block))
-    });
-    let mut places: Vec<_> = places.collect();
-    places.arrange();
-    places.into_iter().map(|(_, block)| block).collect()
-}
-
-fn laid_out(mut function: Function, order: &[Block]) -> Function {
-    let mut renamed = SecondaryMap::with_default(Block::new(0));
-    order.iter().zip(function.blocks.keys()).for_each(|(old, new)| renamed[*old] = new);
-    function.blocks = order.iter().map(|block| std::mem::take(&mut function.blocks[*block])).collect();
-    let named = function.operand_pool.iter_mut().filter_map(|operand| match &mut operand.kind {
-        OperandKind::Block(block) => Some(block),
-        _ => None,
-    });
-    let successors = function.blocks.values_mut().flat_map(|data| &mut data.successors);
-    named.chain(successors).for_each(|block| *block = renamed[*block]);
-    function
 }
 
 /// The other build as imported, with the text that it came from.

@@ -10,7 +10,6 @@ use lanescope_protocol::{Resource, Tracker};
 
 use crate::figures::figures;
 use crate::pairing::{Identity, Pair, pair};
-use crate::pressure::counted;
 use crate::{Analysis, Input};
 
 pub use text::changes_text;
@@ -96,7 +95,7 @@ fn blame(
     resource: Resource,
     peak: Peak,
 ) -> Option<Blame> {
-    let growth = Growth::new([old.lives(), new.lives()], matching, counted(resource), peak.at);
+    let growth = Growth::new([old.lives(), new.lives()], matching, resource, peak.at);
     let shift = |change: &ValueChange| {
         let (register, id) = new.name_and_id(change.new.value);
         let (old_register, old_id) = change.old.map(|facts| old.name_and_id(facts.value)).unzip();

@@ -26,13 +26,13 @@ impl Analysis<'_> {
 
     pub fn explain(&self, point: u32, resource: Resource) -> Explanation {
         let Self { function, liveness, loops, .. } = *self;
-        let (explainer, counted) = (self.explainer(), crate::pressure::counted(resource));
+        let explainer = self.explainer();
         let point = liveness.points.all().next_back().map(|last| Point::from_u32(point).min(last));
-        let Some(mut snapshot) = point.and_then(|point| explainer.snapshot(point, counted)) else {
+        let Some(mut snapshot) = point.and_then(|point| explainer.snapshot(point, resource)) else {
             return Explanation { resource, ..Explanation::default() };
         };
         let (instant, point) = (snapshot.instant, snapshot.instant.point());
-        let advice = explainer.advice(instant, counted, &snapshot.values);
+        let advice = explainer.advice(instant, resource, &snapshot.values);
         for values in [&mut snapshot.values, &mut snapshot.other_file] {
             values.arrange_by_key(|value| Reverse(value.holdings.len()));
         }
@@ -53,15 +53,15 @@ impl Analysis<'_> {
             by_source.clear();
         }
         let stretches = self.kept_summary().0.goal(resource).into_iter().flat_map(|goal| {
-            explainer.stretches_over(counted, goal.ceiling).into_iter().map(move |(points, highest, peak)| {
-                Stretch {
+            explainer.stretches_over(resource, goal.ceiling).into_iter().map(
+                move |(points, highest, peak)| Stretch {
                     first: self.place(Point::from_u32(points.start)),
                     last: self.place(Point::from_u32(points.end - 1)),
                     highest: self.place(highest),
                     peak,
                     over_by: peak - goal.ceiling,
-                }
-            })
+                },
+            )
         });
         Explanation {
             at: self.place(point),

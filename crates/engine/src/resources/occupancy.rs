@@ -1,5 +1,6 @@
 //! Waves against each resource, and the distance to the next step.
 
+use lanescope_analysis::budget::{llvm_waves, next_step};
 use lanescope_protocol::resources::{Axis, Curve, HeldRegisters, OccupancyPanel};
 use lanescope_protocol::{Bounds, Error, NextStep, Resource, Settings, Unknown};
 use lanescope_target::{
@@ -9,7 +10,6 @@ use lanescope_target::{
 use crate::Analysis;
 use crate::settings::target_choice;
 use crate::verdict::notes::launch_notes;
-use crate::verdict::standing::{limiter, llvm_waves, next_step};
 
 /// The occupancy of a kernel that is known only by its counts.
 pub fn calculate(settings: &Settings, registers: HeldRegisters) -> Result<OccupancyPanel, Error> {
@@ -91,7 +91,7 @@ fn panel(
         llvm_waves: llvm_waves(residency, counts),
         is_at_most: false,
         max_waves: budget.max_waves(),
-        limiter: limiter(occupancy.limiter),
+        limiter: occupancy.limiter,
         curves: curves(residency, counts, occupancy.waves, step),
         next_waves: step.map(|step| step.waves),
         next_step: step,

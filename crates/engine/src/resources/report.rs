@@ -1,4 +1,5 @@
 use lanescope_analysis::Loops;
+use lanescope_analysis::budget::Standing;
 use lanescope_analysis::resources::{self as analysis, Callee, Usage, is_entry, overruns};
 use lanescope_analysis::spills::Spills;
 use lanescope_ir::{Figure, Form, Function};
@@ -14,7 +15,6 @@ use super::{Resources, agprs, spills};
 use crate::Analysis;
 use crate::names::demangle;
 use crate::verdict::notes::GUESSED_SPILLS;
-use crate::verdict::standing::Standing;
 use crate::verdict::{descriptor, target_report};
 
 const MOST_OVERRUNS_LISTED: usize = 20;
@@ -37,7 +37,7 @@ impl Resources<'_> {
 
     fn report_with(&self, index: usize, spills: &Spills, loops: &Loops) -> ResourceReport {
         let (function, usage) = self.parts(index);
-        let standing = Standing::new(function, usage, spills, loops, &self.input.settings);
+        let standing = Standing::new(function, usage, spills, loops, self.input.given());
         let vector = |file| usage.total_vgprs.map(|_| usage.counts[file].registers);
         let analysis::Flags { uses_vcc, uses_flat_scratch, dynamic_stack, recursion, indirect_call, .. } =
             usage.flags;
@@ -46,11 +46,7 @@ impl Resources<'_> {
             demangled: demangle(&function.name),
             pass: function.form.pass().map(Into::into),
             line: function.lines.start,
-            basis: match usage.basis {
-                analysis::Basis::Allocated => Basis::Allocated,
-                analysis::Basis::Pressure => Basis::Pressure,
-                analysis::Basis::Reported => Basis::Reported,
-            },
+            basis: usage.basis,
             exact: usage.exact,
             entry: is_entry(function),
             target: target_report(function),
@@ -102,7 +98,7 @@ impl Resources<'_> {
         let (spills, (summary, _)) = (&analysis.demand().spills, analysis.kept_summary());
         let [vgprs, agprs] = [RegFile::Vgpr, RegFile::Agpr].map(|file| usage.counts[file].registers);
         let held = usage.registers().map(|counts| HeldRegisters { vgprs, agprs, sgprs: counts.sgprs });
-        let is_allocated = usage.basis == analysis::Basis::Allocated;
+        let is_allocated = usage.basis == Basis::Allocated;
         ResourceDetail {
             verdict: summary.verdict.clone(),
             set_by: self.reasons(index),
@@ -136,7 +132,7 @@ fn defs_only(function: &Function, usage: &Usage) -> DefsOnly {
 fn notes(function: &Function, usage: &Usage, spills: &Spills, waves: Option<u32>) -> Vec<String> {
     let stated = &function.header.stated;
     let mut notes = Vec::new();
-    if usage.basis == analysis::Basis::Pressure {
+    if usage.basis == Basis::Pressure {
         notes.push(
             "Registers are not allocated yet, so the counts are peak pressure in this order, up to the allocator's limit. \
              For llc's counts, take the MIR at -stop-before=amdgpu-resource-usage."

@@ -7,14 +7,13 @@ use lanescope_ir::{Arrange, Function};
 use lanescope_protocol::resources::{SpillKind, SpillSlot};
 
 use super::reasons::at_instruction;
-use crate::verdict::standing::{spill_kind, with_depths};
 
 pub(super) fn slots(function: &Function, spills: &Spills, loops: &Loops) -> Vec<SpillSlot> {
     let producers = Producers::new(function, spills);
     let mut slots: BTreeMap<(SpillKind, Slot), SpillSlot> = BTreeMap::new();
-    for (spill, depth) in with_depths(function, spills, loops) {
-        let slot = slots.entry((spill_kind(spill.kind), spill.slot)).or_insert_with(|| SpillSlot {
-            kind: spill_kind(spill.kind),
+    for (spill, depth) in spills.with_depths(function, loops) {
+        let slot = slots.entry((spill.kind, spill.slot)).or_insert_with(|| SpillSlot {
+            kind: spill.kind,
             slot: spill.slot.name(function),
             loop_depth: 0,
             spill_lines: Vec::new(),

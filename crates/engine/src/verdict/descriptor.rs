@@ -1,21 +1,13 @@
 //! Where the kernel descriptor is missing, or at odds with the code or with the metadata.
 
-use lanescope_analysis::resources::{Origin, Shortfall, Usage, is_entry};
-use lanescope_ir::{Figure, Form, Function};
+use lanescope_analysis::budget::lacks_descriptor;
+use lanescope_analysis::resources::{Origin, Shortfall, Usage};
+use lanescope_ir::{Figure, Function};
 use lanescope_protocol::wording::capitalised;
 use lanescope_target::RegFile;
 
 pub(crate) const WITHOUT_DESCRIPTOR: &str = "Without the kernel descriptor, the counts are the least that the \
     kernel is given. llvm-objdump -D lists it.";
-
-/// Whether it is a kernel in a listing or metadata that would not show unused registers or padding.
-pub(crate) fn is_missing(function: &Function, usage: &Usage) -> bool {
-    let by_compiler = [Figure::Occupancy, Figure::Vgprs, Figure::DescriptorLeastVgprs];
-    matches!(function.form, Form::Assembly | Form::Report)
-        && is_entry(function)
-        && usage.descriptor.is_none()
-        && by_compiler.iter().all(|figure| function.header.stated.get(*figure).is_none())
-}
 
 /// A clause for each register file that the code runs past the end of.
 pub(crate) fn overruns(usage: &Usage) -> impl Iterator<Item = String> {
@@ -33,7 +25,7 @@ pub(crate) fn notes(function: &Function, usage: &Usage) -> Vec<String> {
 }
 
 pub(super) fn caveats(function: &Function, usage: &Usage) -> Vec<String> {
-    if is_missing(function, usage) {
+    if lacks_descriptor(function, usage) {
         return vec![WITHOUT_DESCRIPTOR.into()];
     }
     let (stated, sgprs) = (&function.header.stated, usage.counts[RegFile::Sgpr]);

@@ -5,10 +5,10 @@ mod clauses;
 pub(crate) mod descriptor;
 pub(crate) mod notes;
 mod remedy;
-pub(crate) mod standing;
 
 use std::borrow::Cow;
 
+use lanescope_analysis::budget::{Plan, Standing};
 use lanescope_analysis::resources::{Basis, Usage};
 use lanescope_analysis::{Direction, Limit, Peaks};
 use lanescope_ir::{self as ir, Form, Function, Module};
@@ -19,8 +19,6 @@ use lanescope_target::{AgprFile, OpcodeFlags};
 use crate::Analysis;
 use crate::names::demangle;
 use crate::pressure::direction;
-use budget::Plan;
-use standing::Standing;
 
 /// All that the verdict is worded from.
 struct Facts<'a> {
@@ -68,8 +66,7 @@ impl<'a> Analysis<'a> {
         };
         let demand = self.demand().peaks(function, liveness, direction(tracker)).unwrap_or(live);
         let usage = self.usage(&upward);
-        let standing =
-            Standing::new(function, &usage, &self.demand().spills, self.loops, &self.input.settings);
+        let standing = Standing::new(function, &usage, &self.demand().spills, self.loops, self.input.given());
         let plan = Plan::new(&standing, &live, &demand);
         let facts = Facts { module: &self.input.module, standing, live, demand, plan };
         let mut summary = self.figures_of(&facts);
@@ -120,7 +117,7 @@ impl<'a> Analysis<'a> {
             llvm_occupancy: standing.llvm_waves(),
             unknown: standing.unknown.clone(),
             verdict: Verdict::default(),
-            budget: plan.as_ref().filter(|_| has_code).map(Plan::report),
+            budget: plan.as_ref().filter(|_| has_code).map(budget::report),
             allocation: (usage.basis != Basis::Pressure).then(allocation),
         }
     }

@@ -1,13 +1,13 @@
 //! What was assumed for a verdict, and what else bears on it.
 
 use lanescope_analysis::LimitCause;
+use lanescope_analysis::budget::Plan;
 use lanescope_analysis::resources::Basis;
 use lanescope_protocol::wording::count;
 use lanescope_target::{
     AgprFile, Difference, LaunchSize, Limiter, OpcodeFlags, RegFile, RegisterCounts, Residency,
 };
 
-use super::budget::Plan;
 use super::{Facts, descriptor};
 
 pub(crate) const GUESSED_SPILLS: &str = "Without llc's comments, whatever is stored and loaded at a fixed address in scratch is taken for a spill.";

@@ -1,7 +1,7 @@
 //! Kernel descriptors, `.amdhsa_kernel` and the older `.amd_kernel_code_t`: what the hardware is told.
 
 use lanescope_ir::Figure;
-use lanescope_target::{AgprFile, Processor};
+use lanescope_target::{Processor, descriptor_granule};
 
 use super::constants::{Constants, assignment};
 use super::integer;
@@ -202,9 +202,7 @@ impl Record<'_> {
     pub fn apply_granules(&mut self, processor: Option<Processor>) {
         let registers = |granules: u32, granule: u32| granules.saturating_add(1).saturating_mul(granule);
         if let Some((granules, line)) = self.granules.vgprs {
-            let is_wave32 = self.stated.get(Figure::WaveSize) == Some(32);
-            let is_unified = processor.is_some_and(|known| known.agprs() == AgprFile::Unified);
-            let granule = if is_wave32 || is_unified { 8 } else { 4 };
+            let granule = descriptor_granule(processor, self.stated.get(Figure::WaveSize).unwrap_or(64));
             let count = self.stated.get(Figure::DescriptorVgprs);
             // Without the processor, either granule may be meant.
             let agrees = |granule| count.is_some_and(|count| count.saturating_sub(1) / granule == granules);

@@ -13,7 +13,7 @@ pub use comparison::{
     ValueChange,
 };
 pub use figures::{ChangeReport, Copies, Crossing, FigureRow, Figures, RemarkReport};
-pub use lanescope_options::{self as options, ClauseOptions, FoldOptions, Hint, PressureCheck};
+pub use lanescope_terms::options::{self, ClauseOptions, FoldOptions, Hint, PressureCheck};
 pub use step::Step;
 
 use crate::difference::FunctionChange;

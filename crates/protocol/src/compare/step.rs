@@ -1,4 +1,4 @@
-use lanescope_options::{ClauseOptions, Field, FoldOptions};
+use lanescope_terms::options::{ClauseOptions, Field, FoldOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::schedule::Reordering;

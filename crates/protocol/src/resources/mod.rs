@@ -8,11 +8,10 @@ mod report;
 use serde::{Deserialize, Serialize};
 
 pub use detail::{AgprAnswers, DefsOnly, Mention, Reasons, ResourceDetail, SpillSlot};
+pub use lanescope_terms::{Basis, SpillCount, SpillKind, SpillTotals};
 pub use map::{FileMap, RegisterMap, Role, Share};
 pub use occupancy::{Axis, Curve, HeldRegisters, OccupancyPanel};
-pub use report::{
-    Allocation, Basis, CallReport, ResourceFlags, ResourceReport, SpillCount, SpillKind, SpillTotals,
-};
+pub use report::{Allocation, CallReport, ResourceFlags, ResourceReport};
 
 use crate::Settings;
 

@@ -10,7 +10,7 @@ mod state;
 use serde::{Deserialize, Serialize};
 
 pub use board::{Board, Candidate, Floor, Picking};
-pub use listing::{Dependence, Listing, Reach};
+pub use listing::Listing;
 pub use state::{Estimate, Figure, Mode, Reordering, State};
 
 /// What the view shows in this state. The point is the cursor's, for a state that names no region.

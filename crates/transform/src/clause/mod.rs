@@ -11,7 +11,7 @@ mod members;
 use lanescope_analysis::{Direction, Liveness, LlvmView, Point, Pressure};
 use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst};
-use lanescope_options::{ClauseOptions, Hint, PressureCheck};
+use lanescope_terms::options::{ClauseOptions, Hint, PressureCheck};
 
 use crate::{Outcome, Reason, Refusal, Remark};
 pub use end::{ClauseEnd, Excess, Load, LoadKind};

@@ -13,8 +13,8 @@ mod ssa;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lanescope_ir::edit::Edit;
 use lanescope_ir::{Block, Function, Inst, Operand, OperandKind, VReg};
-use lanescope_options::FoldOptions;
 use lanescope_target::{AgprFile, Bank, OpcodeFlags, RegClass};
+use lanescope_terms::options::FoldOptions;
 
 use crate::refusal::rewritable;
 use crate::{Outcome, Reason, Refusal, Remark};

@@ -1,7 +1,7 @@
 //! Code whose order means more than its dependences show.
 
-use lanescope_ir::{Function, Inst, Operand, OperandFlags};
-use lanescope_target::Bank;
+use lanescope_analysis::resources::{has_assigned_sgprs, is_allocated};
+use lanescope_ir::{Function, Inst};
 
 /// Instructions that only the last passes insert, and that speak of their neighbours by position.
 const POSITIONAL: [&str; 3] = ["S_CLAUSE", "S_DELAY_ALU", "S_SET_VGPR_MSB"];
@@ -29,7 +29,7 @@ impl FixedOrder {
         };
         if has_any(&POSITIONAL) {
             Some(Self::WaitsPlaced)
-        } else if is_allocated(function) {
+        } else if is_allocated(function) || has_assigned_sgprs(function) {
             Some(if has_any(&WAITS) { Self::WaitsPlaced } else { Self::Allocated })
         } else {
             None
@@ -63,17 +63,4 @@ impl FixedOrder {
 
 pub(crate) fn asks_for_pipeline(function: &Function, inst: Inst) -> bool {
     matches!(&*function.opcode(inst).name, "IGLP_OPT" | "SCHED_GROUP_BARRIER")
-}
-
-/// Also true between the allocator's passes, of which the first assigns the SGPRs and marks them
-/// `renamable`.
-fn is_allocated(function: &Function) -> bool {
-    let operands = || function.operand_pool.iter();
-    let mut virtuals = operands().filter(|operand| operand.vreg().is_some());
-    let is_assigned = |operand: &Operand| operand.flags.contains(OperandFlags::RENAMABLE);
-    if operands().any(is_assigned) {
-        !virtuals.any(|operand| function.bank(operand) == Some(Bank::Sgpr))
-    } else {
-        virtuals.next().is_none()
-    }
 }

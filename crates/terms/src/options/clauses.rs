@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Choice, Field, Value};
+use super::{Choice, Field, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

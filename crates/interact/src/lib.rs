@@ -1,0 +1,12 @@
+//! What the page works out from an answer that it already has, between frames, so that a drag or a
+//! key never waits for the worker. It sums and searches what `protocol` holds, and finds no new fact.
+
+mod curves;
+mod moves;
+mod range;
+mod stops;
+
+pub use curves::{ByOrigin, Curves};
+pub use moves::{Dependence, Moves, Reach};
+pub use range::RangeFigures;
+pub use stops::{next_stop, peaks};
