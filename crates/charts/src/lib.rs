@@ -4,6 +4,7 @@
 pub mod axis;
 pub mod compare;
 pub mod export;
+pub mod kernels;
 pub mod minimap;
 mod painter;
 mod palette;

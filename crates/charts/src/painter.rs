@@ -2,8 +2,8 @@
 
 use plotters::coord::Shift;
 use plotters::prelude::{
-    DrawingArea, DrawingBackend, FontDesc, FontFamily, FontStyle, IntoDrawingArea, PathElement, Polygon,
-    RGBAColor, Rectangle, SVGBackend, ShapeStyle, Text,
+    Circle, DrawingArea, DrawingBackend, FontDesc, FontFamily, FontStyle, IntoDrawingArea, PathElement,
+    Polygon, RGBAColor, Rectangle, SVGBackend, ShapeStyle, Text,
 };
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -85,6 +85,7 @@ trait Surface {
     fn rectangle(&self, corners: [Device; 2], style: ShapeStyle);
     fn polygon(&self, corners: Vec<Device>, style: ShapeStyle);
     fn path(&self, corners: Vec<Device>, style: ShapeStyle);
+    fn circle(&self, centre: Device, radius: u32, style: ShapeStyle);
     fn text(&self, text: Text<'_, Device, &str>);
 }
 
@@ -100,6 +101,10 @@ impl<B: DrawingBackend> Surface for DrawingArea<B, Shift> {
 
     fn path(&self, corners: Vec<Device>, style: ShapeStyle) {
         let _ = self.draw(&PathElement::new(corners, style));
+    }
+
+    fn circle(&self, centre: Device, radius: u32, style: ShapeStyle) {
+        let _ = self.draw(&Circle::new(centre, radius, style));
     }
 
     fn text(&self, text: Text<'_, Device, &str>) {
@@ -192,6 +197,19 @@ impl<'a> Painter<'a> {
             corners.into_iter().map(|corner| self.device(corner)).collect(),
             self.style(color, Some(width)),
         );
+    }
+
+    pub fn disc(&self, centre: (f64, f64), radius: f64, color: Color) {
+        self.surface.circle(
+            self.device(centre),
+            (radius * self.scale).round() as u32,
+            self.style(color, None),
+        );
+    }
+
+    pub fn ring(&self, centre: (f64, f64), radius: f64, color: Color, width: f64) {
+        let style = self.style(color, Some(width));
+        self.surface.circle(self.device(centre), (radius * self.scale).round() as u32, style);
     }
 
     /// `at` is on the text's middle line.

@@ -10,6 +10,7 @@ mod figures;
 pub mod files;
 pub mod folder;
 mod input;
+pub mod kernels;
 mod learn;
 pub mod link;
 pub mod names;

@@ -1,7 +1,7 @@
 use lanescope_protocol::{Error, Request, dispatch};
 
 use crate::files::Attachments;
-use crate::{Analysis, Input, compare, passes, schedule};
+use crate::{Analysis, Input, compare, kernels, passes, schedule};
 
 /// The state behind one page: its input, the chosen function, and what each view has worked out.
 #[derive(Default)]
@@ -12,6 +12,7 @@ pub struct Session {
     /// Rises whenever the input or the function changes, so that a view can tell its memory is stale.
     pub(crate) generation: u32,
     pub(crate) compare: compare::Memory,
+    pub(crate) kernels: kernels::Table,
     pub(crate) passes: passes::Memory,
     pub(crate) schedule: schedule::Memory,
 }

@@ -28,11 +28,32 @@ impl FunctionChange {
         self.old == self.new && self.difference.as_ref().is_none_or(Difference::is_empty)
     }
 
-    /// It is better or worse only if no figure of its resources moved the other way.
     pub fn status(&self) -> Status {
         let (Some(old), Some(new)) = (&self.old, &self.new) else {
             return if self.old.is_none() { Status::Added } else { Status::Removed };
         };
+        match Status::between(old, new) {
+            Status::Same if !self.is_unchanged() => Status::Changed,
+            status => status,
+        }
+    }
+}
+
+/// The gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Status {
+    Worse,
+    Mixed,
+    Better,
+    Changed,
+    Added,
+    Removed,
+    Same,
+}
+
+impl Status {
+    /// It is better or worse only if no figure of its resources moved the other way.
+    pub fn between(old: &Figures, new: &Figures) -> Self {
         let costs = |figures: &Figures| {
             let Figures { total_vgprs, agprs, sgprs, vgpr_spills, sgpr_spills, scratch_bytes, .. } = *figures;
             let lost_waves = figures.occupancy.map(|waves| u32::MAX - waves);
@@ -51,28 +72,14 @@ impl FunctionChange {
         };
         let mut moves = costs(old).into_iter().zip(costs(new)).filter_map(|(old, new)| old.zip(new));
         match (moves.clone().any(|(old, new)| new > old), moves.any(|(old, new)| new < old)) {
-            (true, true) => Status::Mixed,
-            (true, false) => Status::Worse,
-            (false, true) => Status::Better,
-            (false, false) if self.is_unchanged() => Status::Same,
-            (false, false) => Status::Changed,
+            (true, true) => Self::Mixed,
+            (true, false) => Self::Worse,
+            (false, true) => Self::Better,
+            (false, false) if old == new => Self::Same,
+            (false, false) => Self::Changed,
         }
     }
-}
 
-/// The gravest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Worse,
-    Mixed,
-    Better,
-    Changed,
-    Added,
-    Removed,
-    Same,
-}
-
-impl Status {
     pub fn word(self) -> &'static str {
         ["worse", "mixed", "better", "changed", "added", "removed", "same"][self as usize]
     }

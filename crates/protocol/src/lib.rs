@@ -9,6 +9,7 @@ pub mod difference;
 mod error;
 pub mod explore;
 pub mod figures;
+pub mod kernels;
 pub mod lanes;
 pub mod learn;
 pub mod link;

@@ -2,7 +2,7 @@
 //! [`Query`], and the engine does not compile until it answers each that is.
 
 use crate::query::{Answers, Query, Request, encode};
-use crate::{Column, compare, explore, learn, link, passes, resources, schedule, workspace};
+use crate::{Column, compare, explore, kernels, learn, link, passes, resources, schedule, workspace};
 
 /// Keeps [`Query`] from being implemented anywhere else.
 pub trait Listed {}
@@ -65,6 +65,13 @@ queries! {
     passes::ExtractDump[bytes] => String,
     passes::FindPlace => passes::Place,
     passes::ChangeSince => crate::difference::FunctionChange,
+
+    kernels::Measure => (),
+    kernels::Retain => (),
+    kernels::GetOutline => kernels::Outline,
+    kernels::ListRows => kernels::Rows,
+    kernels::Locate => Option<kernels::Location>,
+    kernels::ExportCsv => String,
 
     resources::Survey => resources::Overview,
     resources::MapRegisters => Option<resources::RegisterMap>,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// What stands between a function and one more wave.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limiter {
     /// The SIMD has no more wave slots.
@@ -19,6 +19,19 @@ pub enum Limiter {
 }
 
 impl Limiter {
+    /// For a column or a menu.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hardware => "hardware",
+            Self::VectorRegisters => "registers",
+            Self::ScalarRegisters => "SGPRs",
+            Self::Lds => "LDS",
+            Self::WorkGroupSize => "work-group",
+            Self::WavesPerEu => "waves-per-eu",
+            Self::Reported => "as reported",
+        }
+    }
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::Hardware => "the hardware maximum",

@@ -1,0 +1,100 @@
+//! Which builds are compared, and which of their functions go together.
+
+use std::sync::Arc;
+
+use lanescope_protocol::kernels::Comparing;
+use lanescope_protocol::workspace::Build;
+use rustc_hash::FxHashSet;
+
+use super::measure::{Kernel, Measured};
+use crate::pairing::{Identity, pair};
+
+const OLD_WORDS: [&str; 10] =
+    ["before", "old", "base", "baseline", "main", "master", "orig", "original", "prev", "previous"];
+const NEW_WORDS: [&str; 3] = ["after", "new", "patched"];
+
+type Pair<'a> = (Option<&'a Arc<Kernel>>, Option<&'a Arc<Kernel>>);
+
+/// In the order in which they were opened.
+pub(super) fn folders<'a>(builds: &[&'a Measured]) -> Vec<&'a str> {
+    let mut seen = FxHashSet::default();
+    builds
+        .iter()
+        .map(|measured| measured.build.folder.as_str())
+        .filter(|folder| seen.insert(*folder))
+        .collect()
+}
+
+/// Settles `Automatic`, which also stands in for a folder that is not open.
+pub(super) fn resolve(builds: &[&Measured], comparing: &Comparing) -> Comparing {
+    let folders = folders(builds);
+    match comparing {
+        Comparing::Automatic => {}
+        Comparing::Folders { old, new }
+            if ![old, new].iter().all(|side| folders.contains(&side.as_str())) => {}
+        chosen => return chosen.clone(),
+    }
+    let [first, second] = folders[..] else { return Comparing::Off };
+    let names_in = |folder: &str| -> FxHashSet<&str> {
+        let kernels = kernels_of(builds, |build| build.folder == folder);
+        kernels.into_iter().map(|kernel| kernel.report.name.as_str()).collect()
+    };
+    if names_in(first).is_disjoint(&names_in(second)) {
+        return Comparing::Off;
+    }
+    let (old, new) = if newness(second) < newness(first) { (second, first) } else { (first, second) };
+    Comparing::Folders { old: old.into(), new: new.into() }
+}
+
+/// Below zero for a name such as `cache-before`, and above for one such as `new.s`.
+fn newness(folder: &str) -> i32 {
+    let folder = folder.to_ascii_lowercase();
+    let words = folder.split(|letter: char| !letter.is_ascii_alphabetic());
+    words.map(|word| i32::from(NEW_WORDS.contains(&word)) - i32::from(OLD_WORDS.contains(&word))).sum()
+}
+
+fn kernels_of<'a>(builds: &[&'a Measured], is_wanted: impl Fn(&Build) -> bool) -> Vec<&'a Arc<Kernel>> {
+    builds
+        .iter()
+        .filter(|measured| is_wanted(&measured.build))
+        .flat_map(|measured| &measured.kernels)
+        .collect()
+}
+
+/// Old and new. `None` where nothing is compared.
+pub(super) fn pairs<'a>(builds: &[&'a Measured], comparing: &Comparing) -> Option<Vec<Pair<'a>>> {
+    let [old, new] = match comparing {
+        Comparing::Automatic | Comparing::Off => return None,
+        Comparing::Folders { old, new } => {
+            [old, new].map(|side| kernels_of(builds, |build| build.folder == *side))
+        }
+        Comparing::Builds { old, new } => {
+            [old, new].map(|side| kernels_of(builds, |build| build.id == *side))
+        }
+    };
+    // As in `diff`, two lone functions are paired whatever their names.
+    if let ([old], [new]) = (&old[..], &new[..]) {
+        return Some(vec![(Some(*old), Some(*new))]);
+    }
+    let are_two_files = matches!(comparing, Comparing::Builds { .. });
+    let [old_identities, new_identities] = [&old, &new]
+        .map(|side| side.iter().map(|kernel| identity(kernel, are_two_files)).collect::<Vec<_>>());
+    let pairs = pair(&old_identities, &new_identities).into_iter();
+    Some(
+        pairs
+            .map(|[before, after]| (before.map(|index| old[index]), after.map(|index| new[index])))
+            .collect(),
+    )
+}
+
+/// Where the user chose two files, their paths and configurations do not matter.
+fn identity(kernel: &Kernel, by_name_alone: bool) -> Identity<'_> {
+    let by_name =
+        Identity { name: &kernel.report.name, processor: kernel.processor(), ..Identity::default() };
+    if by_name_alone {
+        return by_name;
+    }
+    let Build { path, folder, traits, .. } = &*kernel.build;
+    let below_folder = path.split_once(&format!("{folder}/")).map_or("", |(_, below)| below);
+    Identity { path: below_folder, traits, ..by_name }
+}
