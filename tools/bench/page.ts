@@ -24,7 +24,7 @@ const WATCH_WORKER = `{
     ask(event);
   });
   onmessage = (event) => {
-    if (event.data.name !== "Explore.Open") return ask(event);
+    if (event.data.name !== "explore.Open") return ask(event);
     self.firstTime = timed(event, reply);
     self.timeAgain = () => timed(event, () => {});
   };

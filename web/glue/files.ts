@@ -1,28 +1,49 @@
-/** Just past the largest input, a pass log. The worker refuses a file of this size. */
-const MOST_UNPACKED_BYTES = 2 ** 31 + 1;
+/** One more than a folder may hold, so that the engine refuses it. */
+const MOST_FILES = 100_001;
 
-function upToLimit(): TransformStream<Uint8Array, Uint8Array> {
-  let passed = 0;
-  return new TransformStream({
-    transform(chunk, stream) {
-      stream.enqueue(chunk);
-      passed += chunk.length;
-      if (passed >= MOST_UNPACKED_BYTES) stream.terminate();
-    },
-  });
+export interface NamedFile {
+  path: string;
+  content: Blob;
 }
 
-/** The file unpacked and in UTF-8, so that a place in it can be read again. The browser holds any copy. */
-export async function plainBlob(file: Blob): Promise<Blob> {
-  const [first = 0, second = 0] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-  const copy = (bytes: ReadableStream<Uint8Array>) => new Response(bytes.pipeThrough(upToLimit())).blob();
-  if (first === 0x1f && second === 0x8b)
-    return copy(file.stream().pipeThrough(new DecompressionStream("gzip")));
-  if (first + second !== 0xff + 0xfe) return file;
+export const chosenFiles = (files: FileList): NamedFile[] =>
+  Array.from(files, (file) => ({ path: file.webkitRelativePath || file.name, content: file }));
+
+async function walk(entry: FileSystemEntry, found: NamedFile[]): Promise<void> {
+  if (found.length >= MOST_FILES || entry.name === ".git") return;
+  if (entry.isFile) {
+    const content = await new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
+    found.push({ path: entry.fullPath.slice(1), content });
+    return;
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const next = () => new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
+  for (let entries = await next(); entries.length > 0; entries = await next())
+    await Promise.all(entries.map((each) => walk(each, found)));
+}
+
+/** With all that is in its folders. It must be called while the drop is being handled. */
+export async function droppedFiles(data: DataTransfer): Promise<NamedFile[]> {
+  const items = Array.from(data.items, (item) => ({
+    entry: item.webkitGetAsEntry(),
+    file: item.getAsFile(),
+  }));
+  const found: NamedFile[] = [];
+  for (const { entry, file } of items) {
+    if (entry?.isDirectory) await walk(entry, found);
+    else if (file) found.push({ path: file.name, content: file });
+  }
+  return found;
+}
+
+/** A UTF-16 file in UTF-8, so that a place in it can be read again. The browser holds the copy. */
+export async function fromUtf16(file: Blob): Promise<Blob> {
+  const [first] = new Uint8Array(await file.slice(0, 1).arrayBuffer());
   const text = file.stream().pipeThrough(new TextDecoderStream(first === 0xff ? "utf-16le" : "utf-16be"));
-  return copy(text.pipeThrough(new TextEncoderStream()));
+  return new Response(text.pipeThrough(new TextEncoderStream())).blob();
 }
 
+export const blobOf = (text: string): Blob => new Blob([text]);
 export const readText = (file: Blob): Promise<string> => file.text();
 
 async function fetched(path: string): Promise<Response> {

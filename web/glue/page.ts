@@ -1,9 +1,14 @@
 import init from "bindings";
 import wasm from "module.wasm";
 import "../styles/index.css";
+import { applyChanges } from "./editor/changes";
 import { Editor, loadEditorTools } from "./editor/editor";
-import { copyText, download, fetchBlob, fetchText, plainBlob, readText } from "./files";
-import { latestKey, loadText, replaceKey, saveText } from "./store";
+import * as files from "./files";
+import { contentOf, holdContent } from "./storage/contents";
+import { newKey } from "./storage/database";
+import { claimSlot, keepWorkspace, loadWorkspace, noteUse, slotOf } from "./storage/keeper";
+import { deleteRecent, listRecent } from "./storage/recent";
+import { latestKey, migrateReleased } from "./storage/released";
 import { WorkerHandle } from "./worker-handle";
 
 /** Refused on a plain-HTTP host and in some private windows, where the page simply needs the network. */
@@ -12,20 +17,24 @@ const keepForOffline = () => navigator.serviceWorker?.register("service-worker.j
 // web/src/glue.rs declares the same names.
 Object.assign(globalThis, {
   lanescopeGlue: {
+    ...files,
     Editor,
     WorkerHandle,
+    applyChanges,
     keepForOffline,
     loadEditorTools,
-    copyText,
-    download,
-    fetchText,
-    readText,
-    loadText,
-    saveText,
-    replaceKey,
+    claimSlot,
+    contentOf,
+    deleteRecent,
+    holdContent,
+    keepWorkspace,
     latestKey,
-    fetchBlob,
-    plainBlob,
+    listRecent,
+    loadWorkspace,
+    migrateReleased,
+    newKey,
+    noteUse,
+    slotOf,
   },
 });
 

@@ -4,44 +4,42 @@
 use std::pin::Pin;
 use std::time::Duration;
 
-use lanescope_protocol::explore::ReadLink;
-use lanescope_protocol::link::{Document, View};
+use lanescope_protocol::link::View;
+use lanescope_workspace::Arrival;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::JsFuture;
 use wasm_split_helpers::{SplitLoaderError, wasm_split};
+use web_sys::Blob;
 
-use crate::app::{App, Theme};
-use crate::shell::{export, get_input, help, history, share};
+use crate::app::{App, Failure, Theme};
+use crate::shell::{export, get_input, help, links, recent, resume, share};
 use crate::{compare, explore, glue, learn, passes, resources, schedule};
 
-pub const NOT_LOADED: &str = "Part of Lanescope could not be downloaded. Check the connection and try again; if the site has been updated, reload.";
-const NO_EDITOR_TOOLS: &str =
-    "The editor's undo and search could not be downloaded. Reload to try again; your text is kept.";
-
-type Task<T> = Pin<Box<dyn Future<Output = Result<T, String>>>>;
+type Task<T> = Pin<Box<dyn Future<Output = Result<T, Failure>>>>;
 
 /// Every way into the deferred code. To call one of these functions directly would undefer it.
 #[derive(Clone, Copy)]
 pub struct Part {
     pub view: fn(View) -> AnyView,
     pub pass_bar: fn() -> AnyView,
-    pub function_table: fn() -> AnyView,
     pub llvm_differences: fn() -> AnyView,
     pub help: fn() -> AnyView,
     pub recipes: fn() -> AnyView,
     pub link_card: fn(RwSignal<Option<share::Made>>, share::Made) -> AnyView,
     pub make_link: fn(App, bool) -> Task<share::Made>,
     pub export: fn(App, Theme, export::Choice) -> Task<JsValue>,
-    read_link: fn(App, String) -> Task<Document>,
-    pub read_entry: fn(JsValue) -> Option<history::Entry>,
+    pub open_link: fn(App, Blob) -> Task<Arrival>,
+    pub resume: fn(App, JsValue) -> Task<Option<resume::Resumed>>,
+    pub reopen: fn(App, glue::Kept) -> Task<Arrival>,
+    pub recent: fn(RwSignal<bool>) -> AnyView,
 }
 
 #[wasm_split(page, fallible)]
 fn load_part() -> Result<Part, SplitLoaderError> {
     let view = |view| match view {
-        View::Explore => explore::ExploreView().into_any(),
+        View::Explore | View::Kernels => explore::ExploreView().into_any(),
         View::Compare => compare::CompareView().into_any(),
         View::Passes => passes::PassesView().into_any(),
         View::Resources => resources::ResourcesView().into_any(),
@@ -51,15 +49,16 @@ fn load_part() -> Result<Part, SplitLoaderError> {
     Ok(Part {
         view,
         pass_bar: || passes::PassBar().into_any(),
-        function_table: || explore::FunctionTable().into_any(),
         llvm_differences: || explore::Differences().into_any(),
         help: help::content,
         recipes: get_input::recipes,
         link_card: share::card,
         make_link: |app, whole| Box::pin(share::make(app, whole)),
         export: |app, theme, choice| Box::pin(export::content(app, theme, choice)),
-        read_link: |app, link| Box::pin(async move { Ok(app.client().ask(ReadLink(link)).await?) }),
-        read_entry: |state| serde_wasm_bindgen::from_value(state).ok(),
+        open_link: |app, link| Box::pin(links::open(app, link)),
+        resume: |app, entry| Box::pin(resume::entry(app, entry)),
+        reopen: |app, kept| Box::pin(resume::kept(app, kept)),
+        recent: recent::list,
     })
 }
 
@@ -79,14 +78,16 @@ impl Deferred {
                 // It says so itself when it is needed and missing.
                 let _ = self.load().await;
                 if tools.await.is_err() {
-                    app.notice.set(Some(NO_EDITOR_TOOLS.into()));
+                    app.notice.set(Some(Failure::EditorToolsNotLoaded));
                 }
                 // Last, so that it finds the code in the browser's cache.
                 glue::keep_for_offline();
             });
         };
         Effect::new(move |was_due: Option<bool>| {
-            let is_due = was_due == Some(true) || app.analysed.with(Option::is_some);
+            let is_due = was_due == Some(true)
+                || app.analysed.with(Option::is_some)
+                || app.view.get() != View::Explore;
             if is_due && was_due != Some(true) {
                 // The charts are drawn before a timer runs.
                 set_timeout(prefetch, Duration::ZERO);
@@ -96,18 +97,14 @@ impl Deferred {
     }
 
     /// After a failure, the next call tries again.
-    pub async fn load(self) -> Result<Part, String> {
+    pub async fn load(self) -> Result<Part, Failure> {
         self.failed.set(false);
         let part = load_part().await.ok();
         self.failed.set(part.is_none());
         if part.is_some() && self.loaded.with_untracked(Option::is_none) {
             self.loaded.set(part);
         }
-        part.ok_or_else(|| NOT_LOADED.into())
-    }
-
-    pub async fn read_link(self, app: App, link: String) -> Result<Document, String> {
-        (self.load().await?.read_link)(app, link).await
+        part.ok_or(Failure::PartNotLoaded)
     }
 
     pub fn loaded(self) -> Option<Part> {
@@ -122,11 +119,13 @@ impl Deferred {
     fn stand_in(self) -> AnyView {
         let load = move || spawn_local(async move { drop(self.load().await) });
         load();
-        let content = move || match self.failed.get() {
+        let content = move || {
+            match self.failed.get() {
             false => "Loading…".into_any(),
             true => {
-                view! { {NOT_LOADED} " " <button on:click=move |_| load()>"Try again"</button> }.into_any()
+                view! { {Failure::PartNotLoaded.to_string()} " " <button on:click=move |_| load()>"Try again"</button> }.into_any()
             }
+        }
         };
         view! { <p class="empty" role="status">{content}</p> }.into_any()
     }

@@ -1,8 +1,8 @@
 //! What `web/glue` provides.
 
-use js_sys::{Function, JsString, Promise, Uint8Array};
+use js_sys::{Array, Function, JsString, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, HtmlElement};
+use web_sys::{Blob, DataTransfer, FileList, HtmlElement};
 
 #[wasm_bindgen(js_namespace = lanescopeGlue)]
 extern "C" {
@@ -14,13 +14,10 @@ extern "C" {
     pub fn element(this: &Editor) -> HtmlElement;
     #[wasm_bindgen(method)]
     pub fn text(this: &Editor) -> String;
-    /// Without a copy into this module.
-    #[wasm_bindgen(method, js_name = text)]
-    pub fn js_text(this: &Editor) -> JsString;
     #[wasm_bindgen(method)]
     pub fn utf8(this: &Editor) -> Uint8Array;
     #[wasm_bindgen(method, js_name = setText)]
-    pub fn set_text(this: &Editor, text: &JsString);
+    pub fn set_text(this: &Editor, text: &JsString, content: Option<&str>, changes: &str);
     #[wasm_bindgen(method, js_name = setPressure)]
     pub fn set_pressure(this: &Editor, figures: &[u32], peak: u32, ceiling: u32);
     #[wasm_bindgen(method, js_name = setProblems)]
@@ -63,8 +60,12 @@ extern "C" {
     pub async fn read_text(file: &Blob) -> Result<JsString, JsValue>;
     #[wasm_bindgen(catch, js_name = fetchText)]
     pub async fn fetch_text(path: &str) -> Result<JsString, JsValue>;
-    #[wasm_bindgen(catch, js_name = plainBlob)]
-    pub async fn plain_blob(file: &Blob) -> Result<Blob, JsValue>;
+    #[wasm_bindgen(catch, js_name = fromUtf16)]
+    pub async fn from_utf16(file: &Blob) -> Result<Blob, JsValue>;
+    #[wasm_bindgen(js_name = blobOf)]
+    pub fn blob_of(text: &JsString) -> Blob;
+    #[wasm_bindgen(catch, js_name = applyChanges)]
+    pub fn apply_changes(text: &JsString, changes: &str) -> Result<JsString, JsValue>;
     #[wasm_bindgen(catch, js_name = fetchBlob)]
     pub async fn fetch_blob(path: &str) -> Result<Blob, JsValue>;
     /// `content` is a string or a canvas.
@@ -72,15 +73,65 @@ extern "C" {
     pub async fn download(name: &str, content: JsValue) -> Result<(), JsValue>;
     #[wasm_bindgen(catch, js_name = copyText)]
     pub async fn copy_text(text: &str) -> Result<(), JsValue>;
-    #[wasm_bindgen(catch, js_name = saveText)]
-    pub async fn save_text(key: &str, text: &JsString) -> Result<(), JsValue>;
-    #[wasm_bindgen(js_name = replaceKey)]
-    pub fn replace_key(old: &str, new: &str);
+
+    pub type NamedFile;
+    #[wasm_bindgen(method, getter)]
+    pub fn path(this: &NamedFile) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn content(this: &NamedFile) -> Blob;
+    #[wasm_bindgen(js_name = chosenFiles)]
+    pub fn chosen_files(files: &FileList) -> Array;
+    /// Resolves to an array of [`NamedFile`].
+    #[wasm_bindgen(js_name = droppedFiles)]
+    pub fn dropped_files(data: &DataTransfer) -> Promise;
+}
+
+// web/glue/storage
+#[wasm_bindgen(js_namespace = lanescopeGlue)]
+extern "C" {
+    #[wasm_bindgen(js_name = newKey)]
+    pub fn new_key() -> String;
+    #[wasm_bindgen(js_name = holdContent)]
+    pub fn hold_content(content: &Blob) -> String;
+    /// A blob, or undefined.
+    #[wasm_bindgen(catch, js_name = contentOf)]
+    pub async fn content_of(key: &str) -> Result<JsValue, JsValue>;
+    /// It is in session storage by the time that this returns.
+    #[wasm_bindgen(js_name = keepWorkspace)]
+    pub fn keep_workspace(id: &str, manifest: JsValue, edits: JsValue, shown: Option<&str>) -> Promise;
+    #[wasm_bindgen(catch, js_name = noteUse)]
+    pub async fn note_use(id: &str, state: JsValue, detail: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_name = loadWorkspace)]
+    pub async fn load_workspace(id: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = slotOf)]
+    pub fn slot_of(id: &str) -> Option<String>;
+
+    #[derive(Clone)]
+    pub type Kept;
+    #[wasm_bindgen(method, getter)]
+    pub fn slot(this: &Kept) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn title(this: &Kept) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn detail(this: &Kept) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn used(this: &Kept) -> f64;
+    #[wasm_bindgen(method, getter)]
+    pub fn edits(this: &Kept) -> Array;
+    #[wasm_bindgen(method, getter)]
+    pub fn state(this: &Kept) -> JsValue;
+    /// An array of [`Kept`].
+    #[wasm_bindgen(catch, js_name = listRecent)]
+    pub async fn list_recent() -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = deleteRecent)]
+    pub async fn delete_recent(slots: Vec<String>) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_name = claimSlot)]
+    pub fn claim_slot(kept: &Kept) -> Result<String, JsValue>;
+
+    #[wasm_bindgen(catch, js_name = migrateReleased)]
+    pub async fn migrate_released() -> Result<(), JsValue>;
     #[wasm_bindgen(js_name = latestKey)]
     pub fn latest_key(key: &str) -> String;
-    /// A string, or undefined.
-    #[wasm_bindgen(catch, js_name = loadText)]
-    pub async fn load_text(key: &str) -> Result<JsValue, JsValue>;
 }
 
 /// What a JavaScript exception says.

@@ -102,11 +102,12 @@ test("a link carries the dumps in view and the chart, but not the log", async ({
   await showView(friend, "Passes");
   await expect(headline(friend)).toContainText("scheduler raises the peak most");
   await expect(friend.getByTestId("log-state")).toContainText("not open here");
+  await visit(friend, await share(friend));
+  await expect(friend.getByTestId("blame").getByRole("button").first()).toHaveText("%72 (was %2)");
 
   await page.bringToFront();
   await page.keyboard.press("Escape");
   await showView(page, "Explore");
-  await expect.poll(() => page.evaluate(() => history.state.state.compare.other)).toBeUndefined();
   const link = await share(page);
   expect(lanescope(["link", "-"], link)).toBe(dump("scheduler", HOISTED));
   expect(inflateSync(Buffer.from(link.split("/").at(-1) ?? "", "base64url")).toString()).not.toContain(
@@ -192,8 +193,8 @@ test("a file dropped on Another build is the other build, and outlives a reload"
     return data;
   }, `# The old one\n${small}`);
   await page.getByLabel("Text of the other build").dispatchEvent("drop", { dataTransfer });
-  await expect(page.locator(".compare-builds")).toContainText("Old: old.mir · New: the input");
-  await expect.poll(() => page.evaluate(() => history.state.other_key)).toBeTruthy();
+  await expect(page.locator(".compare-builds")).toContainText("Old: old.mir · New: pasted text");
+  await expect.poll(() => page.evaluate(() => history.state.state.compare.other)).toBeTruthy();
   expect(await page.evaluate(() => JSON.stringify(history.state))).not.toContain("The old one");
   await page.reload();
   await expect(page.getByTestId("diff-tally")).toHaveText("no change · pairs are inferred");

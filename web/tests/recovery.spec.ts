@@ -3,10 +3,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
-import { expect, fixture, openFile, paste, showView, test, verdict, visit } from "./support";
+import { editor, expect, fixture, openFile, paste, showView, test, verdict, visit } from "./support";
 
 const small = fixture("lanes.mir");
-const editor = (page: Page) => page.getByRole("textbox", { name: "Machine code" });
 
 /** From now on, the worker dies of the next `times` requests of this name, or hangs on the first. */
 async function sabotage(page: Page, name: string, fate: "dies" | "hangs", times = 1): Promise<void> {

@@ -172,7 +172,7 @@ test("exports are what the command line prints", async ({ page }) => {
   }
 });
 
-test("neither undo nor a second tab can overwrite an input", async ({ page, context }) => {
+test("undo does not reach into another input", async ({ page }) => {
   await visit(page);
   await paste(page, small, "lanes");
   await page.getByLabel("Processor").focus();
@@ -180,18 +180,6 @@ test("neither undo nor a second tab can overwrite an input", async ({ page, cont
   await page.goBack();
   await expect(verdict(page)).toHaveAttribute("data-function", "lanes");
   await page.getByRole("textbox", { name: "Machine code" }).press("ControlOrMeta+Z");
-
-  // A duplicated tab starts with the same history entry.
-  const twin = await context.newPage();
-  await visit(twin);
-  await twin.evaluate((entry) => history.replaceState(entry, ""), await page.evaluate(() => history.state));
-  await twin.reload();
-  await expect(verdict(twin)).toHaveAttribute("data-function", "lanes");
-  await twin.getByRole("textbox", { name: "Machine code" }).press("ControlOrMeta+A");
-  await twin.keyboard.insertText("%0:areg_64 = IMPLICIT_DEF");
-  await expect(verdict(twin)).toHaveAttribute("data-agpr", "2");
-
-  await Promise.all([page.reload(), twin.reload()]);
+  await page.reload();
   await expect(verdict(page)).toHaveAttribute("data-function", "lanes");
-  await expect(verdict(twin)).toHaveAttribute("data-agpr", "2");
 });

@@ -38,6 +38,8 @@ export function lanescope(words: string[], input = ""): string {
 
 export const verdict = (page: Page): Locator => page.getByTestId("verdict");
 
+export const editor = (page: Page): Locator => page.getByRole("textbox", { name: "Machine code" });
+
 /** Opens the page, or a link, and waits for its analysis and for the editor's keys. */
 export async function visit(page: Page, address = "./"): Promise<void> {
   await page.goto(address);

@@ -2,15 +2,20 @@
 
 use std::cmp::Reverse;
 
-use lanescope_ir::Arrange;
-use lanescope_protocol::explore::{CheckFile, FunctionId, ListProcessors, Open, Opened};
+use lanescope_ir::{Arrange, Function};
+use lanescope_protocol::explore::{FunctionEntry, FunctionId, ListProcessors, Open, Opened};
+use lanescope_protocol::wording::title;
+use lanescope_protocol::workspace::HasFunctions;
 use lanescope_protocol::{Answers, Error, Resource, Summary, Tracker, WorkerError};
 
+use crate::names::short_titles;
 use crate::settings::processor_names;
 use crate::{Analysis, Input, Session};
 
 /// A header shorter than this is not worth hiding.
 const LEAST_FOLDED_LINES: u32 = 12;
+/// A longer list of functions is for the table of kernels.
+const MOST_TITLES: usize = 200;
 
 impl Input {
     /// The function that `id` names or, failing that, the one with the highest demand, among those that spill if any do.
@@ -43,6 +48,15 @@ impl Input {
         })
     }
 
+    fn titles_round(&self, chosen: usize) -> Vec<(usize, String)> {
+        let functions = &self.module.functions;
+        let first = chosen.saturating_sub(MOST_TITLES / 2).min(functions.len().saturating_sub(MOST_TITLES));
+        let near = &functions[first..functions.len().min(first + MOST_TITLES)];
+        let names: Vec<&str> = near.iter().map(|function| function.name.as_str()).collect();
+        let titles = short_titles(&names).into_iter().zip(near);
+        (first..).zip(titles.map(|(name, function)| title(&name, function.form.pass()))).collect()
+    }
+
     /// The embedded IR and each function's header, less their first lines.
     fn folds(&self) -> Vec<(u32, u32)> {
         let source = self.module.source.as_bytes();
@@ -58,38 +72,41 @@ impl Input {
     }
 }
 
-impl Answers<CheckFile> for Session {
-    fn answer(&mut self, CheckFile { head, size }: CheckFile) -> Result<(), Error> {
-        let by_head = lanescope_import::refusal(lanescope_import::recognise("", &head, size as u64), &head);
-        let reason = crate::size_refusal(size as u64).or(by_head);
-        reason.map_or(Ok(()), |reason| Err(Error::Refused { reason }))
-    }
-}
-
 impl Answers<Open> for Session {
     fn answer(&mut self, query: Open) -> Result<Opened, Error> {
         let input = match (query.text, self.input.take()) {
             (Some(text), earlier) => {
                 drop(earlier);
                 let text = String::from_utf8(text.0).expect("the page encodes its text as UTF-8");
-                Input::open(text, &query.settings)
+                Input::of_build(text, &query.launch, &query.settings)
             }
             (None, Some(input)) if input.settings == query.settings => input,
             (None, _) => return Err(WorkerError::TextNeeded.into()),
         };
-        let functions = input.summaries().to_vec();
+        let entry = |function: &Function| FunctionEntry {
+            name: function.name.clone(),
+            lines: function.lines.clone(),
+        };
+        let functions: Vec<FunctionEntry> = input.module.functions.iter().map(entry).collect();
         self.function = input.choose(query.function.as_ref());
         self.generation += 1;
         let input = self.input.insert(input);
-        let profile =
-            if functions.is_empty() { Default::default() } else { input.analysis(self.function).profile() };
+        let chosen = (!functions.is_empty()).then(|| input.analysis(self.function));
         Ok(Opened {
             diagnostics: input.diagnostics().to_vec(),
             functions,
             chosen: self.function,
-            profile,
+            titles: input.titles_round(self.function),
+            summary: chosen.map(|analysis| analysis.summary(Tracker::Upward)),
+            profile: chosen.map(|analysis| analysis.profile()).unwrap_or_default(),
             folds: input.folds(),
         })
+    }
+}
+
+impl Answers<HasFunctions> for Session {
+    fn answer(&mut self, _: HasFunctions) -> Result<bool, Error> {
+        Ok(Input::open(self.attached_text(0)?, &Default::default()).function_names().len() > 0)
     }
 }
 

@@ -14,8 +14,12 @@ fn public(path: &str) -> String {
 
 fn opened(text: &str, state: &ViewState) -> Session {
     let mut session = Session::default();
-    let open =
-        Open { text: Some(text.into()), settings: state.settings.clone(), function: state.function.clone() };
+    let open = Open {
+        text: Some(text.into()),
+        settings: state.settings.clone(),
+        function: state.function.clone(),
+        ..Open::default()
+    };
     assert_eq!(session.answer(open).unwrap().diagnostics, [], "{text}");
     session
 }

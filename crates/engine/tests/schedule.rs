@@ -9,7 +9,7 @@ use lanescope_protocol::explore::Open;
 use lanescope_protocol::schedule::{
     Estimate, Figure, FindFloor, Finish, List, Mode, Reordering, Show, State,
 };
-use lanescope_protocol::{Answers, Error, Settings, Tracker};
+use lanescope_protocol::{Answers, Error, Tracker};
 use lanescope_transform::Outcome;
 use lanescope_transform::schedule::reorder;
 
@@ -25,7 +25,7 @@ const CONSTANTS: &str = "bb.0:
 ";
 
 fn open(session: &mut Session, text: &str) {
-    session.answer(Open { text: Some(text.into()), settings: Settings::default(), function: None }).unwrap();
+    session.answer(Open { text: Some(text.into()), ..Open::default() }).unwrap();
 }
 
 fn session(text: &str) -> Session {

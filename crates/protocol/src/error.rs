@@ -22,6 +22,8 @@ pub enum Error {
     ChainTooLong { most: usize },
     #[error("The rewritten text cannot be read back; fix the input's diagnostics first.")]
     RewriteUnreadable,
+    #[error("The other build is no longer stored in this browser.")]
+    NoOtherBuild,
     #[error("The other build has nothing to compare: {cause}")]
     OtherBuildEmpty { cause: String },
     #[error("The other build has no function of this name. Choose one above.")]
@@ -124,6 +126,8 @@ pub enum LinkError {
     InflatesTooFar { megabytes: usize },
     #[error("The input is too large for a link, which holds at most {megabytes} MB.")]
     InputTooLarge { megabytes: usize },
+    #[error("This link is damaged: its builds and its documents do not match.")]
+    BuildsAndDocuments,
     #[error("This link holds something that this Lanescope cannot read: {cause}.")]
     Content { cause: String },
 }
@@ -153,10 +157,4 @@ pub enum WorkerError {
     KeepsDying,
     #[error("The text must be sent again when the settings change.")]
     TextNeeded,
-}
-
-impl From<Error> for String {
-    fn from(error: Error) -> Self {
-        error.to_string()
-    }
 }

@@ -17,6 +17,7 @@ pub mod passes;
 mod pressure;
 mod queries;
 mod query;
+pub mod released;
 mod report;
 pub mod resources;
 pub mod schedule;

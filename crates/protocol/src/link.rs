@@ -1,10 +1,10 @@
-//! The document that a link carries. `docs/links.md` describes its encoding.
+//! What a link carries. `docs/links.md` describes its encoding.
 
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::explore::FunctionId;
-use crate::workspace::BuildId;
+use crate::workspace::{Build, BuildId};
 use crate::{Settings, compare, explore, learn, passes, resources, schedule};
 
 /// What every link's fragment, and every saved link file, begins with. The version follows.
@@ -13,11 +13,56 @@ pub const PREFIX: &str = "lanescope/";
 pub const LONGEST_URL: usize = 2_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Document {
-    pub input: Input,
-    #[serde(default)]
+#[serde(default)]
+pub struct Contents {
+    /// A lesson's link has none.
+    pub documents: Vec<Document>,
+    /// By rising id. Each has the path of one of the documents.
+    pub builds: Vec<Build>,
+    /// The note on a folder's other files.
+    pub passed_over: Option<String>,
     pub state: ViewState,
 }
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    pub path: String,
+    pub input: Input,
+    /// Whether the sender had edited it.
+    #[serde(default)]
+    pub edited: bool,
+}
+
+impl Contents {
+    /// One document, which is the build that is shown.
+    pub fn of_one(name: &str, input: Input, state: ViewState) -> Self {
+        let build = Build { id: state.build, ..Build::alone(name) };
+        let document = Document { path: name.into(), input, edited: false };
+        Self { documents: vec![document], builds: vec![build], passed_over: None, state }
+    }
+
+    pub fn of_lesson(learn: learn::State) -> Self {
+        Self { state: ViewState { view: View::Learn, learn, ..ViewState::default() }, ..Self::default() }
+    }
+
+    /// The document of the build that is shown.
+    pub fn shown(&self) -> Option<&Document> {
+        let build = self.builds.iter().find(|build| build.id == self.state.build)?;
+        self.documents.iter().find(|document| document.path == build.path)
+    }
+}
+
+/// Asks for a link. Each document that is no example takes its text from the request's file in the same place.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct MakeLink {
+    pub contents: Box<Contents>,
+    /// Keep even the text that no analysis reads.
+    pub whole: bool,
+}
+
+/// Reads the request's file: a link, its fragment alone, or a lesson's address.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReadLink;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,6 +112,7 @@ pub enum View {
     Resources,
     Schedule,
     Learn,
+    Kernels,
 }
 
 impl View {
@@ -101,11 +147,13 @@ pub fn length_warning(characters: usize) -> Option<&'static str> {
     })
 }
 
-/// Whether a text is a link, a fragment or a saved link file, whole or not.
+/// Whether a text is a link, a fragment, a lesson's address or a saved link file, whole or not.
 pub fn is_link(text: &str) -> bool {
     let first_word = text.trim_start_matches('\u{feff}').split_whitespace().next().unwrap_or_default();
     // A bare fragment must have its version, or a path such as `lanescope/k.mir` would be one.
     let is_bare =
         |rest: &str| rest.split_once('/').is_some_and(|(version, _)| version.parse::<u32>().is_ok());
-    first_word.contains(&format!("#{PREFIX}")) || first_word.strip_prefix(PREFIX).is_some_and(is_bare)
+    first_word.contains(&format!("#{PREFIX}"))
+        || first_word.contains("#lesson/")
+        || first_word.strip_prefix(PREFIX).is_some_and(is_bare)
 }

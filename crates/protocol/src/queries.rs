@@ -39,23 +39,24 @@ queries! {
     workspace::Inspect => Vec<workspace::Inspected>,
     workspace::Unpack => Vec<String>,
     workspace::Assemble => workspace::Catalogue,
+    workspace::HasFunctions => bool,
 
-    explore::CheckFile[head] => (),
     explore::Open[text] => explore::Opened,
     explore::Explain => explore::Explanation,
     explore::LlvmOverlay => Column<explore::LlvmPoint>,
     explore::Export => String,
-    explore::MakeLink => link::Link,
-    explore::ReadLink => link::Document,
     explore::ListProcessors => Vec<String>,
 
+    link::MakeLink => link::Link,
+    link::ReadLink => link::Contents,
+
+    compare::OpenOther => (),
     compare::Apply => compare::Comparison,
     compare::CompareBuild => compare::Comparison,
     compare::SurveyBuild => compare::BuildOverview,
     compare::Rewrite => String,
     compare::CompareHints => [compare::Figures; 3],
 
-    passes::IsLog[head] => bool,
     passes::BeginLog => (),
     passes::FeedLog[0] => (),
     passes::EndLog => (),
@@ -64,7 +65,7 @@ queries! {
     passes::LocateDump => (u32, u32),
     passes::ExtractDump[bytes] => String,
     passes::FindPlace => passes::Place,
-    passes::ChangeSince => crate::difference::FunctionChange,
+    passes::PassEffect => crate::difference::FunctionChange,
 
     kernels::Measure => (),
     kernels::Retain => (),

@@ -78,6 +78,10 @@ pub struct Unpack {
     pub kind: Kind,
 }
 
+/// Whether file 0 has anything to analyse, be it only a few lines quoted among prose.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HasFunctions;
+
 /// Finds the builds among files.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Assemble {
@@ -115,6 +119,25 @@ pub struct Build {
     pub launch: StatedLaunch,
     /// Set for one dump of a log.
     pub dump: Option<DumpId>,
+}
+
+impl Build {
+    /// That of a file with nothing beside it.
+    pub fn alone(name: &str) -> Self {
+        Self { path: name.into(), folder: name.into(), ..Self::default() }
+    }
+
+    /// What to call it among others: its label, after its folder where that may be needed.
+    pub fn title(&self, with_folder: bool) -> String {
+        let file = self.path.rsplit('/').next().unwrap_or_default();
+        match (self.label.as_str(), self.dump) {
+            ("", _) if with_folder => self.path.clone(),
+            ("", _) => file.into(),
+            (label, Some(_)) => label.into(),
+            (label, None) if with_folder => format!("{} · {file} · {label}", self.folder),
+            (label, None) => format!("{file} · {label}"),
+        }
+    }
 }
 
 /// An option or a tile shape, such as `num_warps` and `4`.

@@ -7,6 +7,7 @@ import {
 } from "@codemirror/state";
 import { drawSelection, EditorView, lineNumbers } from "@codemirror/view";
 import { utf8 } from "../utf8";
+import { Journal } from "./changes";
 import { folds, setFolds } from "./folds";
 import { cursorLine, pressureGutter, setCursorLine, setPressure } from "./gutter";
 import { highlighting, type Mention, registerAt, setMentions } from "./highlight";
@@ -44,18 +45,26 @@ export class Editor {
   /** The document as one string, kept until the next edit. */
   #text: string | undefined;
 
-  constructor(onEdit: () => void, onCaret: (line: number, register?: string, isResult?: boolean) => void) {
-    const report = EditorView.updateListener.of(({ docChanged, selectionSet, state, transactions }) => {
-      if (transactions.some((transaction) => transaction.annotation(fromPage))) return;
-      if (docChanged) {
-        this.#text = undefined;
-        onEdit();
-      }
-      const { head } = state.selection.main;
-      const line = state.doc.lineAt(head);
-      const clicked = selectionSet ? registerAt(line.text, head - line.from) : undefined;
-      if (selectionSet) onCaret(line.number, clicked?.register, clicked?.isResult ?? false);
-    });
+  /** Without one there is no document, and nothing can be typed. */
+  #journal: Journal | undefined;
+
+  constructor(
+    onEdit: (content: string, changes: string) => void,
+    onCaret: (line: number, register?: string, isResult?: boolean) => void,
+  ) {
+    const report = EditorView.updateListener.of(
+      ({ changes, selectionSet, startState, state, transactions }) => {
+        if (transactions.some((transaction) => transaction.annotation(fromPage))) return;
+        if (!changes.empty && this.#journal) {
+          this.#text = undefined;
+          onEdit(...this.#journal.add(changes, startState.doc, state.doc));
+        }
+        const { head } = state.selection.main;
+        const line = state.doc.lineAt(head);
+        const clicked = selectionSet ? registerAt(line.text, head - line.from) : undefined;
+        if (selectionSet) onCaret(line.number, clicked?.register, clicked?.isResult ?? false);
+      },
+    );
     this.#extensions = [
       lineNumbers(),
       pressureGutter,
@@ -66,10 +75,11 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": "Machine code", tabindex: "0" }),
       // The page opens a dropped file; the editor would splice it into the text.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorState.changeFilter.of(() => this.#journal !== undefined),
       report,
     ];
     this.#editor = new EditorView({ state: EditorState.create({ extensions: this.#extensions }) });
-    for (const event of ["keydown", "pointerdown", "paste"])
+    for (const event of ["keydown", "pointerdown", "paste", "beforeinput"])
       this.#editor.dom.addEventListener(event, () => this.#update(), { capture: true });
     deliveredTools.then((tools) => this.#equip(tools));
   }
@@ -95,7 +105,8 @@ export class Editor {
   }
 
   /** A new text has a new undo history: undoing into another input would overwrite this one. */
-  setText(text: string): void {
+  setText(text: string, content: string | undefined, changes: string): void {
+    this.#journal = content === undefined ? undefined : new Journal(content, changes);
     this.#text = text;
     [this.#wishes, this.#problems] = [[], []];
     let state: EditorState | undefined;

@@ -6,17 +6,39 @@ use std::ops::Deref;
 use lanescope_interact::Curves;
 use lanescope_protocol::explore::{FunctionId, Open, Opened};
 use lanescope_protocol::link::View;
+use lanescope_protocol::workspace::{BuildId, StatedLaunch};
 use lanescope_protocol::{Diagnostic, Resource, Settings, Severity, Summary};
+use lanescope_workspace::{Intake, Shown, Version};
 use leptos::prelude::*;
 
-use super::{App, Shared, change, run_latest};
+use super::{App, Shared, run_latest};
 
-#[derive(Default)]
+/// A build as one worker is to read it. An answer is stale once this differs from what it was asked of.
+#[derive(Clone, PartialEq)]
+pub struct Code {
+    of: Shown,
+    pub version: Version,
+    pub launch: StatedLaunch,
+    pub settings: Settings,
+    worker_epoch: u32,
+}
+
+impl Code {
+    pub fn of(intake: &Intake, build: BuildId, settings: Settings, worker_epoch: u32) -> Option<Self> {
+        Some(Self {
+            of: Shown { build, ..intake.shown()?.clone() },
+            version: intake.version_of(build)?,
+            launch: intake.open()?.0.build(build)?.launch,
+            settings,
+            worker_epoch,
+        })
+    }
+}
+
 pub struct Analysed {
     opened: Opened,
     pub curves: Curves,
-    /// The value of `App::loads` that it belongs to.
-    pub load: u32,
+    asked: (Code, Option<FunctionId>),
 }
 
 impl Deref for Analysed {
@@ -28,6 +50,10 @@ impl Deref for Analysed {
 }
 
 impl Analysed {
+    pub(super) fn is_of(&self, code: &Option<Code>, function: &Option<FunctionId>) -> bool {
+        code.as_ref() == Some(&self.asked.0) && *function == self.asked.1
+    }
+
     pub fn focus(&self) -> Resource {
         self.summary().map(Summary::focus).unwrap_or_default()
     }
@@ -37,48 +63,37 @@ impl Analysed {
     }
 }
 
-/// What the worker has been told.
-#[derive(Clone, Default, PartialEq)]
-struct Told {
-    revision: u32,
-    settings: Settings,
-    restarts: u32,
-}
-
 pub(super) fn keep_current(app: App) {
-    let told = RefCell::new(Told::default());
-    let latest = RefCell::new(None);
+    let (sent, latest) = (RefCell::new(None), RefCell::new(None));
     let request = move || {
-        let wanted =
-            Told { revision: app.revision.get(), settings: app.settings.get(), restarts: app.restarts.get() };
-        let function = app.function.get();
-        (wanted.revision > 0).then(|| {
-            change(app.busy, true);
-            let subject = Some((wanted.revision, wanted.settings.clone(), function.clone()));
-            if latest.replace(subject.clone()) != subject {
-                app.client().forgive();
-                app.client().hurry();
-            }
-            (wanted, function)
-        })
+        let (code, function) = (app.code.get()?, app.function.get());
+        let subject = Some((code.version.clone(), code.settings.clone(), function.clone()));
+        if latest.replace(subject.clone()) != subject {
+            app.client().reset_failures();
+            app.client().replace_if_stuck();
+        }
+        Some((code, function))
     };
-    let open = async move |(wanted, function): (Told, Option<FunctionId>)| {
+    let open = async move |asked: (Code, Option<FunctionId>)| {
+        let (code, function) = asked.clone();
         // While the user types, the function stays the same even if another's peak overtakes it.
-        let shown = app.analysed.get_untracked().filter(|shown| shown.summary().is_some());
-        let function = function.or_else(|| shown.map(|shown| FunctionId::of(&shown.functions, shown.chosen)));
-        let bytes = (told.replace(wanted.clone()) != wanted).then(|| app.editor().utf8());
-        let opened =
-            app.client().ask_carrying(Open { text: None, settings: wanted.settings, function }, bytes).await;
-        opened.inspect_err(|_| drop(told.take()))
+        let function = function.or_else(|| app.analysed.get_untracked()?.function());
+        let bytes = (sent.replace(Some(code.clone())).as_ref() != Some(&code)).then(|| app.editor().utf8());
+        let query = Open { text: None, launch: code.launch, settings: code.settings, function };
+        let opened = app.client().ask_carrying(query, bytes).await;
+        if opened.is_err() {
+            sent.take();
+        }
+        (asked, opened)
     };
-    run_latest(request, open, move |result| {
-        let opened = result.unwrap_or_else(|message| Opened {
+    run_latest(request, open, move |(asked, result)| {
+        let opened = result.unwrap_or_else(|error| Opened {
             diagnostics: vec![Diagnostic {
                 severity: Severity::Error,
                 line: 0,
                 column: 0,
                 width: 0,
-                message: message.to_string(),
+                message: error.to_string(),
             }],
             ..Opened::default()
         });
@@ -88,10 +103,10 @@ pub(super) fn keep_current(app: App) {
             && app.view.get_untracked() == View::Explore
             && opened.summary().and_then(Summary::reported).is_some()
         {
+            app.intake.write_untracked().amend();
             app.view.set(View::Resources);
         }
         let curves = Curves::new(&opened.profile, opened.summary().is_some_and(Summary::has_separate_agprs));
-        app.analysed.set(Some(Shared::new(Analysed { opened, curves, load: app.loads.get_untracked() })));
-        app.busy.set(false);
+        app.analysed.set(Some(Shared::new(Analysed { opened, curves, asked })));
     });
 }

@@ -78,18 +78,20 @@ impl Client {
 
     /// For what the user is waiting on. Work in its way gets only so long, and if that costs the
     /// worker, the next one is asked.
-    pub async fn insist<Q: Query>(&self, query: Q, bytes: &Uint8Array) -> Result<Q::Answer, Error> {
+    pub async fn ask_urgently<Q: Query>(
+        &self,
+        query: Q,
+        files: Vec<Blob>,
+    ) -> Result<(Q::Answer, Vec<Blob>), Error> {
         let ask = || {
-            self.hurry();
-            self.send((Q::NAME, encode(&query)), Some(bytes.slice(0, bytes.length())), Vec::new())
+            self.replace_if_stuck();
+            self.send((Q::NAME, encode(&query)), None, files.clone())
         };
-        decode(
-            &match ask().await {
-                Err(_) => ask().await?,
-                reply => reply?,
-            }
-            .0,
-        )
+        let (answer, files) = match ask().await {
+            Err(_) => ask().await?,
+            reply => reply?,
+        };
+        Ok((decode::<Result<_, Error>>(&answer)?, files))
     }
 
     async fn send(&self, question: Question, bytes: Option<Uint8Array>, files: Vec<Blob>) -> Reply {
@@ -107,12 +109,12 @@ impl Client {
     }
 
     /// Lets every request be tried again, now that the input is another.
-    pub fn forgive(&self) {
+    pub fn reset_failures(&self) {
         self.0.fatal.take();
     }
 
     /// Replaces the worker if it does not finish its present request in time.
-    pub fn hurry(&self) {
+    pub fn replace_if_stuck(&self) {
         if self.0.waiting.borrow().is_empty() {
             return;
         }

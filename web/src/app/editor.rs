@@ -2,6 +2,7 @@
 
 use lanescope_protocol::Resource;
 use lanescope_protocol::explore::Selection;
+use lanescope_workspace::{ContentKey, Version};
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
@@ -9,10 +10,8 @@ use super::{Analysed, App, change, effect};
 use crate::glue::{self, Editor};
 
 pub(super) fn connect(app: App) -> Editor {
-    let on_edit = Closure::<dyn Fn()>::new(move || {
-        change(app.example, None);
-        change(app.busy, true);
-        app.revision.update(|revision| *revision += 1);
+    let on_edit = Closure::<dyn Fn(String, String)>::new(move |content, changes| {
+        app.intake.update(|intake| intake.edit(Version { content: ContentKey(content), changes }));
     });
     let on_caret = Closure::<dyn Fn(u32, Option<String>, bool)>::new(
         move |line, register: Option<String>, is_result| {
@@ -32,22 +31,23 @@ pub(super) fn connect(app: App) -> Editor {
     );
     let editor = Editor::new(&glue::function(on_edit), &glue::function(on_caret));
 
-    Effect::new(move |folded_load: Option<u32>| {
-        let Some(analysed) = app.analysed.get() else { return folded_load.unwrap_or(0) };
-        if folded_load != Some(analysed.load) {
+    // A new text has no analysis at first, and is folded once.
+    Effect::new(move |was_analysed: Option<bool>| {
+        let Some(analysed) = app.analysed.get() else { return false };
+        if was_analysed != Some(true) {
             app.editor().fold(glue::to_js(&analysed.folds));
         }
         annotate(&app.editor(), &analysed);
-        analysed.load
+        true
     });
     let line = Memo::new(move |_| {
         let analysed = app.analysed.get()?;
         let peak = || analysed.profile.points.get(analysed.peak_point() as usize).map(|point| point.line);
-        Some((analysed.load, app.cursor.get().or_else(peak)?))
+        app.cursor.get().or_else(peak)
     });
     effect(move || {
         app.view.track();
-        line.get().inspect(|(_, line)| app.editor().show_line(*line));
+        line.get().inspect(|line| app.editor().show_line(*line));
     });
     effect(move || app.editor().light(glue::to_js(&mentions(app))));
     let owned = StoredValue::new_local(editor.clone());

@@ -1,25 +1,28 @@
-//! The state that every view shares: one input, one worker, one cursor and one selection.
+//! The state that every view shares: one workspace, one worker, one cursor and one selection.
 
 mod analysis;
 mod client;
 mod editor;
+mod failure;
 mod latest;
 pub mod preference;
 mod theme;
+pub mod workspace;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
-use js_sys::JsString;
 use lanescope_charts::Viewport;
 use lanescope_protocol::explore::{FunctionId, Selection};
 use lanescope_protocol::link::{View, ViewState};
-use lanescope_protocol::workspace::BuildId;
+use lanescope_protocol::workspace::{Build, BuildId};
 use lanescope_protocol::{Error, Query, Settings, compare, explore, learn, passes, resources, schedule};
+use lanescope_workspace::{Intake, Shown, Workspace, states};
 use leptos::prelude::*;
 
-pub use analysis::Analysed;
+pub use analysis::{Analysed, Code};
 pub use client::Client;
+pub use failure::Failure;
 pub use latest::run_latest;
 pub use theme::Theme;
 
@@ -62,26 +65,29 @@ pub type Answer<T> = Signal<Option<Result<Shared<T>, Error>>>;
 pub struct App {
     client: StoredValue<Option<Client>, LocalStorage>,
     editor: StoredValue<Option<Editor>, LocalStorage>,
-    /// Counts the times that the whole text was replaced.
-    pub loads: RwSignal<u32>,
-    /// Counts the inputs that the user has asked for, so that a slow one gives way to a later.
-    pub intakes: StoredValue<u32>,
-    /// Counts every change of the text.
-    pub revision: RwSignal<u32>,
+    pub intake: RwSignal<Intake>,
+    /// These three follow `intake`, and stand still while the user types.
+    pub shown: Memo<Option<Shown>>,
+    pub workspace: Memo<Shared<Workspace>>,
+    listed: Memo<Shared<Vec<Build>>>,
+    /// What the worker is to analyse.
+    pub code: Memo<Option<Code>>,
     /// Counts the workers that have died. Whatever a view told the last one is lost.
-    pub restarts: RwSignal<u32>,
-    /// The example that the text is, until it is edited.
-    pub example: RwSignal<Option<String>>,
+    pub worker_epoch: RwSignal<u32>,
     /// `None` while a new input is first analysed.
     pub analysed: RwSignal<Option<Shared<Analysed>>>,
     /// Whether `analysed` is behind the text.
-    pub busy: RwSignal<bool>,
+    pub busy: Memo<bool>,
+    /// How far a folder has been opened.
+    pub progress: RwSignal<Option<String>>,
     /// A message across the top of the page.
-    pub notice: RwSignal<Option<String>>,
+    pub notice: RwSignal<Option<Failure>>,
     /// The point under the pointer, in any chart.
     pub hover: RwSignal<Option<u32>>,
-    /// The pass log that is open, which outlives the Passes view.
+    /// How far the worker has read a log, which outlives the Passes view.
     pub log: crate::passes::Log,
+    /// What is typed into Another build, which outlives its dialog.
+    pub draft: RwSignal<String>,
     pub deferred: Deferred,
 
     // What a link keeps; `ViewState` describes each.
@@ -104,24 +110,54 @@ pub struct App {
 impl App {
     /// Starts a worker and an editor, and gives the app to the components below the caller.
     pub fn provide() -> Self {
+        let intake = RwSignal::new(Intake::default());
+        let (settings, function, worker_epoch) =
+            (RwSignal::default(), RwSignal::default(), RwSignal::default());
+        let analysed = RwSignal::new(None::<Shared<Analysed>>);
+        let shown = Memo::new(move |_| intake.read().shown().cloned());
+        let workspace =
+            Memo::new(move |_| Shared(intake.read().open().map(|open| open.0.clone()).unwrap_or_default()));
+        let code = Memo::new(move |_| {
+            Code::of(&intake.read(), shown.get()?.build, settings.get(), worker_epoch.get())
+        });
+        let busy = Memo::new(move |_| {
+            let is_current = |analysed: Shared<Analysed>| analysed.is_of(&code.read(), &function.read());
+            code.read().is_some() && !analysed.get().is_some_and(is_current)
+        });
+        let shown_dump = Memo::new(move |_| {
+            workspace.get().build(shown.get()?.build).filter(|build| build.dump.is_some()).cloned()
+        });
+        let listed = Memo::new(move |_| {
+            let builds = workspace
+                .get()
+                .builds
+                .iter()
+                .filter(|build| build.dump.is_none())
+                .cloned()
+                .collect::<Vec<_>>();
+            Shared::new(builds.into_iter().chain(shown_dump.get()).collect())
+        });
         let app = Self {
             client: StoredValue::new_local(None),
             editor: StoredValue::new_local(None),
-            loads: RwSignal::default(),
-            intakes: StoredValue::default(),
-            revision: RwSignal::default(),
-            restarts: RwSignal::default(),
-            example: RwSignal::default(),
-            analysed: RwSignal::default(),
-            busy: RwSignal::default(),
+            intake,
+            shown,
+            workspace,
+            listed,
+            code,
+            worker_epoch,
+            analysed,
+            busy,
+            progress: RwSignal::default(),
+            draft: RwSignal::default(),
             // A lesson's app speaks through the page's.
             notice: use_context::<Self>().map_or_else(RwSignal::default, |host| host.notice),
             hover: RwSignal::default(),
             log: crate::passes::Log::default(),
             deferred: use_context::<Self>().map(|host| host.deferred).unwrap_or_default(),
-            settings: RwSignal::default(),
+            settings,
             build: RwSignal::default(),
-            function: RwSignal::default(),
+            function,
             view: RwSignal::default(),
             cursor: RwSignal::default(),
             selection: RwSignal::default(),
@@ -134,7 +170,7 @@ impl App {
             schedule: RwSignal::default(),
             learn: RwSignal::default(),
         };
-        app.client.set_value(Some(Client::new(move || app.restarts.update(|restarts| *restarts += 1))));
+        app.client.set_value(Some(Client::new(move || worker_epoch.update(|epoch| *epoch += 1))));
         app.editor.set_value(Some(editor::connect(app)));
         analysis::keep_current(app);
         provide_context(app);
@@ -153,16 +189,11 @@ impl App {
         self.editor.get_value().expect("set when the app is made")
     }
 
-    /// Replaces the input, and all that a link keeps.
-    pub fn load(self, text: &JsString, example: Option<String>, state: ViewState) {
-        self.editor().set_text(text);
-        self.example.set(example);
-        self.analysed.set(None);
-        self.busy.set(true);
-        self.hover.set(None);
-        self.loads.update(|loads| *loads += 1);
-        self.revision.update(|revision| *revision += 1);
-        self.restore(state);
+    /// Puts a failure to the user.
+    pub fn report<T>(self, result: Result<T, Failure>) {
+        if let Some(failure) = result.err().filter(|failure| *failure != Failure::Superseded) {
+            self.notice.try_set(Some(failure));
+        }
     }
 
     pub fn state(self) -> ViewState {
@@ -184,6 +215,7 @@ impl App {
         }
     }
 
+    /// For a state of the build that is shown. Another comes through [`Self::take_in`].
     pub fn restore(self, state: ViewState) {
         change(self.settings, state.settings);
         change(self.build, state.build);
@@ -240,10 +272,7 @@ impl App {
     pub fn go_to_line(self, line: u32) {
         untrack(|| {
             let Some(analysed) = self.analysed.get() else { return };
-            let holder = analysed
-                .functions
-                .iter()
-                .position(|function| (function.first_line..=function.last_line).contains(&line));
+            let holder = analysed.functions.iter().position(|function| function.lines.contains(&line));
             match holder.filter(|index| *index != analysed.chosen) {
                 Some(other) => self.choose_function(other),
                 None => self.show(self.viewport().revealing(analysed.profile.point_at_line(line))),
@@ -259,11 +288,10 @@ impl App {
         let Some(analysed) = self.analysed.get_untracked().filter(is_news) else {
             return;
         };
-        self.function.set(Some(FunctionId::of(&analysed.functions, index)));
-        change(self.cursor, None);
-        change(self.range, None);
-        change(self.zoom, None);
-        change(self.resources, resources::State { registers: None, ..self.resources.get_untracked() });
+        self.restore(states::for_function(
+            untrack(|| self.state()),
+            FunctionId::of(&analysed.functions, index),
+        ));
     }
 
     pub fn viewport(self) -> Viewport {

@@ -1,36 +1,54 @@
 //! Comparing the input with another build of it.
 
-use lanescope_protocol::compare::{Build, BuildOverview, SurveyBuild};
+use lanescope_protocol::compare::{BuildOverview, OpenOther, Other, SurveyBuild};
 use lanescope_protocol::difference::{FunctionChange, ValueShift};
 use lanescope_protocol::figures::Metric;
 use leptos::prelude::*;
 
 use super::another_build::AnotherBuild;
 use super::panes::Panes;
-use crate::app::{Answer, App, change};
+use crate::app::workspace::file_of;
+use crate::app::{Answer, App, Code, change, run_latest};
 use crate::passes::blame_lists;
 use crate::widgets::Select;
 
 /// The changed functions come first, so those past this many matter least.
 const MOST_FUNCTIONS: usize = 300;
 
+/// Gives the worker the other build. The result is `other`, once the worker has it.
+pub(super) fn keep_open(app: App, other: Memo<Option<Other>>) -> Memo<Option<(Other, Code)>> {
+    let wanted = Memo::new(move |_| {
+        Code::of(&app.intake.read(), other.get()?.build, app.settings.get(), app.worker_epoch.get())
+    });
+    let opened = RwSignal::new(None);
+    let open = async move |code: Code| {
+        opened.try_set(None);
+        let query = OpenOther { launch: code.launch, settings: code.settings.clone() };
+        let file = file_of(&code.version).await?;
+        Ok(app.client().ask_about(query, vec![file]).await.map(|_| code)?)
+    };
+    run_latest(
+        move || wanted.get(),
+        open,
+        move |result| app.report(result.map(|code| opened.set(Some(code)))),
+    );
+    Memo::new(move |_| other.get().zip(opened.get().filter(|code| wanted.read().as_ref() == Some(code))))
+}
+
 /// Says which build is which side, over the table of their functions.
-pub(super) fn header(app: App, other: Memo<Option<Build>>) -> AnyView {
-    let overview: Answer<BuildOverview> = app.query(move || other.get().map(SurveyBuild));
+pub(super) fn header(app: App, other: Memo<Option<Other>>, opened: Memo<Option<(Other, Code)>>) -> AnyView {
+    let overview: Answer<BuildOverview> =
+        app.query(move || opened.get().map(|(other, _)| SurveyBuild(other)));
     let overview = Memo::new(move |_| overview.get()?.ok());
     let edit =
-        move |edit: &dyn Fn(&mut Build)| app.compare.update(|state| state.other.iter_mut().for_each(edit));
+        move |edit: &dyn Fn(&mut Other)| app.compare.update(|state| state.other.iter_mut().for_each(edit));
     let name = move |is_before: bool| {
         move || {
-            let own = app
-                .passes
-                .with(|state| Some(format!("after {}", state.history.as_ref()?.label(state.pass? as usize))));
-            other
-                .get()
-                .filter(|other| other.is_before == is_before)
-                .map(|other| other.name)
-                .or(own)
-                .unwrap_or("the input".into())
+            let (shown, other) = (app.find_build(app.build.get())?, other.get()?);
+            let compared = app.find_build(other.build)?;
+            let with_folder = shown.title(false) == compared.title(false);
+            let build = if other.is_before == is_before { compared } else { shown };
+            Some(build.title(with_folder) + if app.is_edited(build.id) { ", edited" } else { "" })
         }
     };
     let partners = Signal::derive(move || {

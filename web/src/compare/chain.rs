@@ -1,13 +1,17 @@
 //! The chain of transforms, and what can be done with its result.
 
+use std::sync::Arc;
+
 use lanescope_protocol::compare::{Rewrite, Step};
 use lanescope_protocol::link::{View, ViewState};
+use lanescope_workspace::{Arrival, Cause, Document, Workspace};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::another_build::AnotherBuild;
 use super::options;
-use crate::app::{App, effect};
+use crate::app::workspace::hold;
+use crate::app::{App, Failure, effect};
 use crate::glue;
 use crate::widgets::Menu;
 
@@ -38,7 +42,7 @@ pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
     let done = RwSignal::new("");
     effect(move || steps.with(|_| done.set("")));
     let action = move |(label, action): (&'static str, Action)| {
-        view! { <button disabled=move || is_empty() || app.busy.get() on:click=move |_| spawn_local(take_result(app, action, done))>{label}</button> }
+        view! { <button disabled=move || is_empty() || app.busy.get() on:click=move |_| if action == Action::Adopt { app.start(Cause::User, adopt(app)) } else { spawn_local(take_result(app, action, done)) }>{label}</button> }
     };
     view! {
         <div class="bar compare-chain">
@@ -74,33 +78,38 @@ fn offers(app: App) -> AnyView {
 }
 
 async fn take_result(app: App, action: Action, done: RwSignal<&'static str>) {
-    let (earlier, revision) = (untrack(|| app.state()), app.revision.get_untracked());
-    let result = app.client().ask(Rewrite(earlier.compare.steps)).await;
-    // The view may be gone by now, or the text may be another.
-    if app.revision.try_get_untracked() != Some(revision) {
-        return;
-    }
-    let delivered = match (result, action) {
-        (Err(error), _) => Err(error.to_string()),
-        (Ok(text), Action::Copy) => glue::copy_text(&text).await.map_err(|error| glue::describe(&error)),
-        (Ok(text), Action::Save) => {
-            glue::download("result.mir", text.into()).await.map_err(|error| glue::describe(&error))
-        }
-        (Ok(text), Action::Adopt) => {
-            let ViewState { settings, function, selection, explore, .. } = earlier;
-            let state = ViewState {
-                settings,
-                function,
-                selection,
-                explore,
-                view: View::Compare,
-                ..ViewState::default()
-            };
-            return app.load(&text.into(), None, state);
+    let delivering = async {
+        let text = app.client().ask(Rewrite(app.compare.get_untracked().steps)).await?;
+        match action {
+            Action::Copy => {
+                glue::copy_text(&text).await.map_err(|error| Failure::NotCopied(glue::describe(&error)))
+            }
+            _ => glue::download("result.mir", text.into())
+                .await
+                .map_err(|error| Failure::NotSaved(glue::describe(&error))),
         }
     };
-    match delivered {
-        Ok(()) => drop(done.try_set(if action == Action::Copy { "Copied" } else { "Saved" })),
-        Err(message) => drop(app.notice.try_set(Some(message))),
-    }
+    app.report(
+        delivering.await.map(|()| done.try_set(if action == Action::Copy { "Copied" } else { "Saved" })),
+    );
+}
+
+/// Adds the result to the workspace, as a build with the launch of the one that it came from.
+async fn adopt(app: App) -> Result<Arrival, Failure> {
+    let mut arrival = app.staying()?;
+    let ViewState { settings, build, function, selection, explore, compare, .. } = arrival.state;
+    let text = app.client().ask(Rewrite(compare.steps.clone())).await?;
+    let mut result = Workspace::of_one("the result", Document::new(hold(&glue::blob_of(&text.into()))));
+    result.builds[0].launch = arrival.workspace.build(build).map(|build| build.launch).unwrap_or_default();
+    let build = Arc::make_mut(&mut arrival.workspace).add(result);
+    arrival.state = ViewState {
+        settings,
+        build,
+        function,
+        selection,
+        explore,
+        view: View::Compare,
+        ..ViewState::default()
+    };
+    Ok(arrival)
 }

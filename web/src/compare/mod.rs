@@ -21,10 +21,11 @@ use crate::app::App;
 pub fn CompareView() -> impl IntoView {
     let app = App::get();
     let steps = Memo::new(move |_| app.compare.with(|state| state.steps.clone()));
-    let other = Memo::new(move |_| app.compare.with(|state| state.other.clone()));
+    let other = Memo::new(move |_| app.compare.with(|state| state.other));
     let has_other = Memo::new(move |_| other.with(Option::is_some));
     let transformed = app.query(move || (!has_other.get()).then(|| Apply(steps.get())));
-    let built = app.query(move || other.get().map(CompareBuild));
+    let opened = builds::keep_open(app, other);
+    let built = app.query(move || opened.get().map(|(other, _)| CompareBuild(other)));
     let answer = Signal::derive(move || if has_other.get() { built.get() } else { transformed.get() });
     let comparison = Memo::new(move |_| answer.get()?.ok());
     let is_ready = Memo::new(move |_| comparison.with(Option::is_some));
@@ -45,7 +46,7 @@ pub fn CompareView() -> impl IntoView {
     };
     let header = move || {
         if has_other.get() {
-            builds::header(app, other)
+            builds::header(app, other, opened)
         } else {
             view! { <chain::ChainBar steps=steps /> }.into_any()
         }

@@ -13,7 +13,6 @@ use crate::widgets::{LineLink, Segmented};
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
     Live,
-    Functions,
     Problems,
     Llvm,
 }
@@ -35,10 +34,7 @@ pub(super) fn Inspector() -> impl IntoView {
     );
 
     let tabs = Memo::new(move |_| {
-        let (functions, problems) = app
-            .analysed
-            .get()
-            .map_or((0, 0), |analysed| (analysed.functions.len(), analysed.diagnostics.len()));
+        let problems = app.analysed.get().map_or(0, |analysed| analysed.diagnostics.len());
         let all = [
             (
                 app.analysed.with(Option::is_none) || app.charted().is_some(),
@@ -46,7 +42,6 @@ pub(super) fn Inspector() -> impl IntoView {
                 "At the cursor".to_owned(),
             ),
             (problems > 0, Tab::Problems, format!("Problems ({problems})")),
-            (functions > 0, Tab::Functions, format!("Functions ({functions})")),
             (app.explore.with(|state| state.llvm.is_some()), Tab::Llvm, "LLVM differences".to_owned()),
         ];
         all.into_iter().filter(|(shown, ..)| *shown).map(|(_, tab, label)| (tab, label)).collect::<Vec<_>>()
@@ -62,7 +57,6 @@ pub(super) fn Inspector() -> impl IntoView {
     let content = move || {
         match tab.get() {
         Tab::Live => view! { <div class="live"><LiveValues explanation=explanation /><BudgetAndAdvice explanation=explanation /></div> }.into_any(),
-        Tab::Functions => app.deferred.show(|part| (part.function_table)()),
         Tab::Problems => view! { <Problems /> }.into_any(),
         Tab::Llvm => app.deferred.show(|part| (part.llvm_differences)()),
     }

@@ -2,7 +2,6 @@
 
 mod advice;
 mod chart;
-mod functions;
 mod inspector;
 mod keys;
 mod llvm;
@@ -14,7 +13,6 @@ use lanescope_protocol::Column;
 use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint, Selection, State};
 use leptos::prelude::*;
 
-pub use functions::FunctionTable;
 pub use llvm::Differences;
 
 use crate::app::{App, Shared};

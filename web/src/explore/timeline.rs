@@ -90,16 +90,16 @@ fn keep_selection_in_view(explore: Explore, scroller: NodeRef<html::Div>) {
     let place = Memo::new(move |_| {
         let (_, rows) = explore.rows.get()?;
         let row = explore.selected.get().and_then(|value| rows.of_value(value));
-        Some((explore.app.loads.get(), row.map(|row| (row.top, row.bottom()))))
+        Some((explore.app.shown.get(), row.map(|row| (row.top, row.bottom()))))
     });
-    Effect::new(move |earlier_load: Option<Option<u32>>| {
+    Effect::new(move |earlier_load: Option<Option<_>>| {
         let (scroller, (load, row)) = (scroller.get()?, place.get()?);
         let (top, height) = (f64::from(scroller.scroll_top()), f64::from(scroller.client_height()));
         match row {
             Some((start, end)) if start < top || end > top + height => {
                 scroller.set_scroll_top((start - height / 3.0) as i32)
             }
-            None if earlier_load.flatten() != Some(load) => scroller.set_scroll_top(0),
+            None if earlier_load.flatten().as_ref() != Some(&load) => scroller.set_scroll_top(0),
             _ => {}
         }
         Some(load)

@@ -18,7 +18,7 @@ pub(super) fn Catalogue() -> impl IntoView {
         for id in ids.split_whitespace() {
             let (title, summary) = fetch_lesson(app, id)
                 .await
-                .map_or_else(|cause| (id.into(), cause), |lesson| (lesson.title, lesson.summary));
+                .map_or_else(|cause| (id.into(), cause.to_string()), |lesson| (lesson.title, lesson.summary));
             found.push((id.to_owned(), title, summary));
         }
         entries.try_set(found);

@@ -3,12 +3,15 @@
 
 use lanescope_protocol::learn::{Lesson, LessonStep, marked_line};
 use lanescope_protocol::link::{Input, View};
+use lanescope_protocol::released;
+use lanescope_workspace::{Arrival, Cause, Shown, Version};
 use leptos::prelude::*;
 
 use super::panel::Panel;
 use super::stepper::Stepper;
-use crate::app::{App, Shared, run_latest};
-use crate::shell::{CurrentView, Drawn, Verdict, intake};
+use crate::app::workspace::{arrival_of, text_of};
+use crate::app::{App, Failure, Shared, run_latest};
+use crate::shell::{CurrentView, Drawn, Verdict};
 use crate::widgets::EditorHost;
 
 #[derive(Clone, Copy)]
@@ -21,8 +24,6 @@ pub(super) struct Class {
     pub revealed: RwSignal<bool>,
     /// Whether the editor is shown above a view that has none of its own.
     pub editing: RwSignal<bool>,
-    /// Counts presses of "Reset the code".
-    resets: RwSignal<u32>,
 }
 
 impl Class {
@@ -47,57 +48,66 @@ impl Class {
     pub fn reset(self) {
         let code = untrack(|| self.step()).code;
         self.host.learn.update(|state| state.edits.retain(|(edited, _)| *edited != code));
-        self.resets.update(|resets| *resets += 1);
     }
 
-    /// Shows each step: its code, unless that is open already, and then its state.
+    /// The code of the step, with the student's edits.
+    fn code(self) -> Input {
+        let code = self.step().code;
+        let edited =
+            self.host.learn.read().edits.iter().find(|edit| edit.0 == code).map(|edit| edit.1.clone());
+        edited.map_or_else(|| self.lesson.get_value().codes[code as usize].clone(), Input::Text)
+    }
+
+    /// Shows each step: its code, unless the editor has that already, and then its state.
     fn follow_steps(self) {
-        let shown = StoredValue::new(None::<(u32, [u32; 2])>);
-        let request = move || {
-            self.revealed.set(false);
-            let step = self.step();
-            let edited = self
-                .host
-                .learn
-                .with_untracked(|state| state.edits.iter().find(|edit| edit.0 == step.code).cloned());
-            let code = edited.map_or_else(
-                || self.lesson.get_value().codes[step.code as usize].clone(),
-                |(_, text)| Input::Text(text),
-            );
-            // A link to this same lesson may bring other edits.
-            Some((step, code, [self.resets.get(), self.host.loads.get()]))
+        // The step that is shown, and its code as it stands in the editor.
+        let shown = StoredValue::new(None::<(LessonStep, Input)>);
+        let wanted = Memo::new(move |_| (self.step(), self.code()));
+        let position = self.position;
+        crate::app::effect(move || position.with(|_| self.revealed.set(false)));
+        let request = move || Some(wanted.get()).filter(|wanted| shown.read_value().as_ref() != Some(wanted));
+        let show = async move |(step, code): (LessonStep, Input)| {
+            let has_code = shown
+                .get_value()
+                .is_some_and(|(old, text)| (old.code, &old.other, &text) == (step.code, &step.other, &code));
+            let has_arrived = self
+                .app
+                .take_in(Cause::User, arrival(self.app, step.clone(), code.clone(), has_code))
+                .await?;
+            shown.try_set_value(Some((step, code)));
+            Ok(has_arrived)
         };
-        let fetch = async |(step, code, resets)| {
-            (step, intake::text_of(code).await.map(|(text, _)| text.into()), resets)
-        };
-        run_latest(
-            request,
-            fetch,
-            move |(step, text, resets): (LessonStep, Result<String, String>, [u32; 2])| {
-                let Ok(text) = text.map_err(|message| self.host.notice.set(Some(message))) else { return };
-                let mut state = step.state;
-                state.cursor = step.at.and_then(|marker| marked_line(&text, &marker)).or(state.cursor);
-                if shown.get_value() == Some((step.code, resets)) {
-                    self.app.restore(state);
-                } else {
-                    shown.set_value(Some((step.code, resets)));
-                    self.app.load(&text.into(), None, state);
-                }
-            },
-        );
-        // A change of text that is not a load is the student's.
-        Effect::new(move |earlier_load: Option<u32>| {
-            self.app.revision.track();
-            let load = self.app.loads.get_untracked();
-            if let Some((code, _)) = shown.get_value().filter(|_| earlier_load == Some(load)) {
+        run_latest(request, show, move |result| self.host.report(result));
+
+        // Another version of the same build is the student's typing.
+        let typed = Memo::new(move |_| self.app.shown.get().zip(self.app.version_of(self.app.build.get())));
+        Effect::new(move |earlier: Option<Option<Shown>>| {
+            let (now, _) = typed.get()?;
+            if let Some((step, _)) = shown.get_value().filter(|_| earlier.flatten().as_ref() == Some(&now)) {
+                let (code, text) = (step.code, self.app.editor().text());
+                shown.set_value(Some((step, Input::Text(text.clone()))));
                 self.host.learn.update(|state| {
                     state.edits.retain(|(edited, _)| *edited != code);
-                    state.edits.push((code, self.app.editor().text()));
+                    state.edits.push((code, text));
                 });
             }
-            load
+            Some(now)
         });
     }
+}
+
+async fn arrival(app: App, step: LessonStep, code: Input, has_code: bool) -> Result<Arrival, Failure> {
+    let contents = released::contents(code, step.state, step.other);
+    let (mut arrival, text) = if has_code {
+        (Arrival { state: contents.state, ..app.staying()? }, app.editor().text())
+    } else {
+        let arrival = arrival_of(contents).await?;
+        let code = arrival.workspace.document_of(arrival.state.build).ok_or(Failure::FileNotStored)?;
+        let text = text_of(&Version::unchanged(&code.content)).await?;
+        (arrival, text.into())
+    };
+    arrival.state.cursor = step.at.and_then(|marker| marked_line(&text, &marker)).or(arrival.state.cursor);
+    Ok(arrival)
 }
 
 #[component]
@@ -110,7 +120,6 @@ pub(super) fn LessonView(host: App, lesson: Shared<Lesson>) -> impl IntoView {
         position: Memo::new(move |_| host.learn.with(|state| (state.step as usize).min(last))),
         revealed: RwSignal::new(false),
         editing: RwSignal::new(false),
-        resets: RwSignal::new(0),
     };
     provide_context(Drawn::default());
     class.follow_steps();

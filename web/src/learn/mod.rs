@@ -8,15 +8,15 @@ mod stepper;
 use lanescope_protocol::learn::{Lesson, ReadLesson};
 use leptos::prelude::*;
 
-use crate::app::{App, Shared, run_latest};
+use crate::app::workspace::is_plain_id;
+use crate::app::{App, Failure, Shared, run_latest};
 use crate::glue;
-use crate::shell::intake::is_plain_id;
 
 #[component]
 pub fn LearnView() -> impl IntoView {
     let app = App::get();
     let id = Memo::new(move |_| app.learn.with(|state| state.lesson.clone()));
-    let loaded = RwSignal::new(None::<(String, Result<Shared<Lesson>, String>)>);
+    let loaded = RwSignal::new(None::<(String, Result<Shared<Lesson>, Failure>)>);
     let fetch = async move |id: String| (id.clone(), fetch_lesson(app, &id).await.map(Shared::new));
     run_latest(move || id.get(), fetch, move |result| loaded.set(Some(result)));
     move || {
@@ -30,7 +30,7 @@ pub fn LearnView() -> impl IntoView {
         (_, Some((_, Ok(lesson)))) => view! { <lesson::LessonView host=app lesson=lesson /> }.into_any(),
         (_, Some((_, Err(message)))) => view! {
             <p class="empty" role="alert">
-                {message} " " <button on:click=move |_| app.learn.set(Default::default())>"All lessons"</button>
+                {message.to_string()} " " <button on:click=move |_| app.learn.set(Default::default())>"All lessons"</button>
             </p>
         }
         .into_any(),
@@ -38,16 +38,14 @@ pub fn LearnView() -> impl IntoView {
     }
 }
 
-async fn fetch_file(name: &str) -> Result<String, String> {
+async fn fetch_file(name: &str) -> Result<String, Failure> {
     let fetched = glue::fetch_text(&format!("lessons/{name}")).await;
-    fetched
-        .map(String::from)
-        .map_err(|error| format!("The lesson could not be loaded ({}).", glue::describe(&error)))
+    fetched.map(String::from).map_err(Failure::not_fetched("lesson"))
 }
 
-async fn fetch_lesson(app: App, id: &str) -> Result<Lesson, String> {
+async fn fetch_lesson(app: App, id: &str) -> Result<Lesson, Failure> {
     if !is_plain_id(id) {
-        return Err("There is no such lesson.".into());
+        return Err(Failure::NoSuch("lesson"));
     }
     let client = app.client();
     Ok(client.ask(ReadLesson(fetch_file(&format!("{id}.yaml")).await?)).await?)

@@ -10,7 +10,6 @@ use crate::widgets::{is_plain, on_key};
 pub fn PassBar() -> impl IntoView {
     let app = App::get();
     log::keep_read(app);
-    choice::follow(app);
     on_key(move |event| {
         let is_step =
             is_plain(event) && matches!(event.key().as_str(), "," | ".") && app.view.get() != View::Learn;
@@ -21,7 +20,12 @@ pub fn PassBar() -> impl IntoView {
         let pass = choice::chosen(app).filter(|_| !matches!(app.view.get(), View::Passes | View::Learn))?;
         let history = app.passes.get().history?;
         let place = format!("pass {} of {}", pass + 1, history.passes.len());
-        Some([history.label(pass).to_owned(), place, history.remark(pass).into()])
+        let remark = if app.is_edited(app.build.get()) {
+            "edited: the figures are no longer the pass's"
+        } else {
+            history.remark(pass)
+        };
+        Some([history.label(pass).to_owned(), place, remark.into()])
     });
     let part = move |index: usize| move || caption.get().map(|parts| parts[index].clone());
     view! {

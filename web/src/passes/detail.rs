@@ -1,28 +1,46 @@
 use std::sync::Arc;
 
-use lanescope_protocol::difference::{Difference, ValueShift};
+use lanescope_protocol::Settings;
+use lanescope_protocol::difference::{Difference, FunctionChange, ValueShift};
 use lanescope_protocol::link::View;
-use lanescope_protocol::passes::{ChangeSince, History, Moment};
+use lanescope_protocol::passes::{History, Moment, PassEffect};
+use lanescope_workspace::ContentKey;
 use leptos::prelude::*;
 
 use super::bar::Steps;
 use super::{blame_lists, choice};
-use crate::app::App;
+use crate::app::workspace::content;
+use crate::app::{App, Failure, run_latest};
+
+/// The dump that is shown against the one before, both as the log has them, so that no edit is blamed on the pass.
+fn effect_of_pass(app: App) -> RwSignal<Option<FunctionChange>> {
+    let asked = Memo::new(move |_| {
+        let workspace = app.workspace.get();
+        let as_logged =
+            |build| Some(workspace.document_of(build).filter(|found| !found.came_edited)?.content.clone());
+        let dumps = [as_logged(choice::previous(app)?)?, as_logged(app.build.get())?];
+        app.log.wanted.read().is_none().then(|| (dumps, app.settings.get(), app.worker_epoch.get()))
+    });
+    let found = RwSignal::new(None);
+    let request = move || {
+        found.set(None);
+        asked.get()
+    };
+    let ask = async move |([before, after], settings, _): ([ContentKey; 2], Settings, u32)| {
+        let files = vec![content(&before).await?, content(&after).await?];
+        Ok::<_, Failure>(app.client().ask_about(PassEffect(settings), files).await?.0)
+    };
+    run_latest(request, ask, move |change| found.set(change.ok()));
+    found
+}
 
 /// What the chosen pass did, and the ways to see more.
 pub(super) fn chosen_pass(app: App, history: Memo<Arc<History>>) -> AnyView {
     let pass = Memo::new(move |_| history.get().passes.get(choice::chosen(app)?).cloned());
-    let change = app.query(move || {
-        app.log
-            .previous
-            .get()
-            .filter(|_| app.log.wanted.get().is_none())
-            .map(|previous| ChangeSince(previous.text))
-    });
+    let (previous, change) = (Memo::new(move |_| choice::previous(app)), effect_of_pass(app));
     let open = move |(view, label): (View, &'static str)| {
-        let lacks_dump = move || {
-            pass.with(Option::is_none) || (view == View::Compare && app.log.previous.with(Option::is_none))
-        };
+        let lacks_dump =
+            move || pass.with(Option::is_none) || (view == View::Compare && previous.with(Option::is_none));
         let open = move |_| {
             untrack(|| choice::chosen(app)).into_iter().for_each(|pass| choice::choose(app, pass, Some(view)))
         };
@@ -56,7 +74,7 @@ pub(super) fn chosen_pass(app: App, history: Memo<Arc<History>>) -> AnyView {
         if !history.passes.get(index)?.changed {
             return sentence("It changed nothing.");
         }
-        let difference = change.get().and_then(Result::ok).and_then(|change| change.difference.clone());
+        let difference = change.get().and_then(|change| change.difference.clone());
         let finding =
             history.finding_at(index).map(|finding| format!("It {}: {}.", finding.effect, finding.detail));
         Some(view! { <p><strong>{finding}</strong></p> {difference.map(inferred)} }.into_any())
@@ -69,6 +87,9 @@ pub(super) fn chosen_pass(app: App, history: Memo<Arc<History>>) -> AnyView {
         </div>
         <div class="scrolls passes-detail" tabindex="0" role="region" aria-label="What the pass did">
             <p class="muted">{origin}</p>
+            <Show when=move || app.is_edited(app.build.get())>
+                <p data-testid="edited-dump"><span class="tag">"edited"</span>" Other views show this dump with its edits. They are left out of what the pass did."</p>
+            </Show>
             {effects}
         </div>
     }

@@ -14,22 +14,22 @@ use lanescope_charts::Palette;
 use lanescope_protocol::Severity;
 use lanescope_protocol::explore::Bank;
 use lanescope_protocol::figures::Figures;
-use lanescope_protocol::passes::History;
+use lanescope_protocol::passes::{History, State};
+use lanescope_workspace::{Cause, Document, Workspace};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use web_sys::Blob;
 
 pub use bar::PassBar;
 pub use blame::blame_lists;
-pub use log::{Log, open as open_log};
+pub use log::Log;
 
+use crate::app::workspace::hold;
 use crate::app::{App, Theme};
-use crate::glue;
+use crate::shell::intake::{self, Incoming};
 use crate::widgets::{Select, Split, Swatch};
 use choice::Choice;
 use log::Progress;
 
-const EXAMPLE: &str = "examples/fft-passes.log.gz";
+const EXAMPLE: &str = "fft-passes.log.gz";
 
 #[component]
 pub fn PassesView() -> impl IntoView {
@@ -52,6 +52,7 @@ pub fn PassesView() -> impl IntoView {
     view! {
         <Show when=move || has_history.get() || is_reading.get()>
             <div class="bar passes-head" data-testid="passes" data-done=move || has_history.get() && !is_reading.get()>
+                {log_picker(app)}
                 {function_picker(app)}
                 <p role="status" data-testid="passes-verdict" aria-busy=move || is_reading.get().to_string()>
                     {move || shown.get().map(|history| headline(&history))}
@@ -73,6 +74,14 @@ fn headline(history: &History) -> AnyView {
         .into_any()
 }
 
+fn log_picker(app: App) -> AnyView {
+    let options =
+        Memo::new(move |_| app.workspace.get().logs.iter().cloned().enumerate().collect::<Vec<_>>());
+    let value = Signal::derive(move || app.passes.read().log_position().unwrap_or(0));
+    let choose = move |position| app.passes.set(State::of_log(Some(position)));
+    view! { <Show when=move || { options.read().len() > 1 }><Select label="Log" options=options value=value on_change=choose /></Show> }.into_any()
+}
+
 fn function_picker(app: App) -> AnyView {
     let options = Memo::new(move |_| {
         let contents = app.log.contents.get().filter(|_| log::is_live(app));
@@ -85,7 +94,7 @@ fn function_picker(app: App) -> AnyView {
     });
     let value = Signal::derive(move || app.passes.with(|state| state.function as usize));
     let choose = move |function: usize| {
-        app.log.wanted.set(Some(Choice { function: function as u32, pass: None, view: None }))
+        choice::show(app, Cause::User, Choice { function: function as u32, pass: None, view: None })
     };
     view! {
         <Show when=move || options.with(|options| options.len() > 1)>
@@ -151,13 +160,21 @@ fn invitation(app: App) -> AnyView {
         })
     };
     let read_input = move |_| {
-        if let Ok(file) = Blob::new_with_str_sequence(&js_sys::Array::of1(&app.editor().text().into())) {
-            log::open(app, file);
-        }
+        app.start(Cause::User, async move {
+            let file = app.file_of(app.build.get_untracked()).await?;
+            Ok(app.entering(Workspace::of_log(
+                &app.workspace.get_untracked().title,
+                Document::new(hold(&file)),
+            )))
+        });
+    };
+    let offer = move |(position, path): (usize, &String)| {
+        view! { <button class="primary" on:click=move |_| app.passes.set(State::of_log(Some(position)))>{format!("Read {path}")}</button> }
     };
     view! {
         <div class="empty passes-empty">
             <h2>"Which pass raised the pressure?"</h2>
+            <p>{move || app.workspace.get().logs.iter().enumerate().map(offer).collect_view()}</p>
             <p>"Make a log, then drop it here or choose Open. It is read in place, up to 2 GB, and never leaves this browser."</p>
             <pre class="code">"llc -mcpu=gfx942 -print-after-all kernel.ll -o /dev/null 2> passes.log"</pre>
             <p>"Logs from -print-before-all, -print-changed and -debug-only work too, from either pass manager."</p>
@@ -171,12 +188,5 @@ fn invitation(app: App) -> AnyView {
 }
 
 pub fn open_example(app: App) {
-    spawn_local(async move {
-        match glue::fetch_blob(EXAMPLE).await {
-            Ok(file) => crate::shell::intake::open(app, file).await,
-            Err(error) => {
-                app.notice.set(Some(format!("The example could not be loaded ({}).", glue::describe(&error))))
-            }
-        }
-    });
+    intake::open(app, Incoming::Example(EXAMPLE));
 }

@@ -88,7 +88,7 @@ impl Lab {
         });
         let (refusal, past) = (RwSignal::default(), RwSignal::<Past>::default());
         effect(move || {
-            app.loads.track();
+            app.shown.track();
             name.track();
             past.set(Past::default());
         });

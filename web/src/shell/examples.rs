@@ -1,16 +1,16 @@
 use lanescope_protocol::compare::Step;
-use lanescope_protocol::link::{Document, Input, View, ViewState};
+use lanescope_protocol::link::{Input, View};
+use lanescope_workspace::{Arrival, Cause, Workspace};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::get_input::GetInput;
-use super::intake;
-use crate::app::App;
+use crate::app::workspace::document_of;
+use crate::app::{App, Failure};
 use crate::passes;
 use crate::widgets::Menu;
 
 /// What the first visit shows.
-pub const FIRST: &str = "attention";
+const FIRST: &str = "attention";
 
 /// Each example's id, which names its file and appears in links, with its title and description.
 const EXAMPLES: [(&str, &str, &str); 11] = [
@@ -27,28 +27,33 @@ const EXAMPLES: [(&str, &str, &str); 11] = [
     ("remarks", "Counts alone", "kernel-resource-usage remarks"),
 ];
 
-/// The view that shows what an example is there for.
-fn opening_state(app: App, id: &str) -> ViewState {
-    let mut state = intake::fresh_state(app);
+/// In the view that shows what the example is there for.
+pub async fn arrival(app: App, id: &str) -> Result<Arrival, Failure> {
+    let document = document_of(&Input::Example(id.into())).await?;
+    let mut arrival = app.entering(Workspace::of_one(&format!("{id} example"), document));
+    let state = &mut arrival.state;
     (state.view, state.compare.steps) = match id {
         "gemm-ssa" => (View::Compare, vec![Step::FoldAgpr(Default::default())]),
         "stencil" => (View::Compare, vec![Step::FormClauses(Default::default())]),
         "allocated" | "calls" | "remarks" => (View::Resources, Vec::new()),
         _ => (View::Explore, Vec::new()),
     };
-    state
+    Ok(arrival)
+}
+
+/// What is open or, while nothing is, the first example.
+pub async fn staying_or_first(app: App) -> Result<Arrival, Failure> {
+    match app.staying() {
+        Ok(arrival) => Ok(arrival),
+        Err(_) => arrival(app, FIRST).await,
+    }
 }
 
 #[component]
 pub fn ExamplesMenu() -> impl IntoView {
     let (app, explaining) = (App::get(), RwSignal::new(false));
     let item = move |(id, title, description): (&'static str, &'static str, &'static str)| {
-        let open = move |_| {
-            spawn_local(async move {
-                let document = Document { input: Input::Example(id.into()), state: opening_state(app, id) };
-                app.notice.set(intake::open_document(app, document).await.err());
-            });
-        };
+        let open = move |_| app.start(Cause::User, arrival(app, id));
         view! { <button on:click=open>{title}<small>{description}</small></button> }
     };
     view! {

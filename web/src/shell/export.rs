@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
-use crate::app::{App, Theme};
+use crate::app::{App, Failure, Theme};
 use crate::glue;
 use crate::widgets::{Menu, paint};
 
@@ -53,12 +53,12 @@ pub fn save(app: App, ending: &str, content: JsValue) {
     let name = format!("{}.{ending}", stem.replace(|character: char| !character.is_alphanumeric(), "_"));
     spawn_local(async move {
         if let Err(error) = glue::download(&name, content).await {
-            app.notice.set(Some(format!("Not saved: {}.", glue::describe(&error))));
+            app.notice.set(Some(Failure::NotSaved(glue::describe(&error))));
         }
     });
 }
 
-pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, String> {
+pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, Failure> {
     let kind = match choice {
         Choice::Text(format) => return Ok(app.client().ask(format).await?.into()),
         Choice::Svg(kind) | Choice::Png(kind) => kind,
@@ -73,14 +73,16 @@ pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, 
     let (profile, summary) = analysed
         .as_ref()
         .and_then(|analysed| Some((&analysed.profile, analysed.summary()?)))
-        .ok_or("There is no chart.")?;
+        .ok_or(lanescope_protocol::Error::NoFunction)?;
     let picture = Picture::new(kind, profile, summary, &state, viewport, cursor.unwrap_or(0))
         .with_llvm(llvm.as_deref());
     if let Choice::Svg(_) = choice {
         return Ok(picture.svg(export::WIDTH, palette).into());
     }
-    let canvas: HtmlCanvasElement =
-        document().create_element("canvas").map_err(|error| glue::describe(&error))?.unchecked_into();
+    let canvas: HtmlCanvasElement = document()
+        .create_element("canvas")
+        .map_err(|error| Failure::NotSaved(glue::describe(&error)))?
+        .unchecked_into();
     paint(
         &canvas,
         (export::WIDTH.into(), picture.height(export::WIDTH).into()),

@@ -1,21 +1,64 @@
-//! The ways that an input arrives: paste, drop, file, example and link.
+//! Pastes, drops and chosen files.
 
-use js_sys::JsString;
-use lanescope_protocol::explore;
-use lanescope_protocol::link::{self, Document, Input, View, ViewState};
+use std::sync::Arc;
+
+use lanescope_protocol::workspace::{BuildId, HasFunctions, Kind};
+use lanescope_workspace::{Arrival, Cause};
 use leptos::ev;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, ClipboardEvent, DragEvent, File};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{ClipboardEvent, DragEvent};
 
-use super::file::OpenedFile;
-use crate::app::App;
+use super::examples;
+use super::files::{self, File, Sorted};
+use crate::app::{App, Failure};
 use crate::glue;
 use crate::widgets::{comes_from, is_in_text_field};
 
-/// Enough of a text's start to tell that it is a link.
-const LINK_HEAD: u32 = 512;
+const PASTED: &str = "pasted text";
+
+/// Files on their way from the browser.
+pub enum Incoming {
+    Files(Vec<File>),
+    /// A drop, whose folders are still being walked.
+    Dropped(JsFuture),
+    /// A file among the site's examples.
+    Example(&'static str),
+}
+
+impl Incoming {
+    pub fn text(name: &str, text: &str) -> Self {
+        Self::Files(vec![File { path: name.into(), content: glue::blob_of(&text.into()) }])
+    }
+
+    /// Also keeps the browser from opening the files itself.
+    pub fn dropped(event: &DragEvent) -> Option<Self> {
+        let data = event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0))?;
+        event.prevent_default();
+        Some(Self::Dropped(glue::dropped_files(&data).into()))
+    }
+
+    /// Also empties the input, or choosing the same file again, after editing it, would do nothing.
+    pub fn chosen(event: &ev::Event) -> Option<Self> {
+        let input = event_target::<web_sys::HtmlInputElement>(event);
+        let files = File::list(glue::chosen_files(&input.files()?).into());
+        input.set_value("");
+        (!files.is_empty()).then_some(Self::Files(files))
+    }
+
+    async fn sort(self, app: App) -> Result<Sorted, Failure> {
+        let files = match self {
+            Self::Files(files) => files,
+            Self::Dropped(walk) => File::list(walk.await.map_err(Failure::unreadable)?),
+            Self::Example(name) => {
+                let content = glue::fetch_blob(&format!("examples/{name}")).await;
+                vec![File { path: name.into(), content: content.map_err(Failure::not_fetched("example"))? }]
+            }
+        };
+        files::sort(app, files).await
+    }
+}
 
 /// Takes pastes and drops anywhere on the page. The signal is true while a file is held over it.
 pub fn listen(app: App) -> RwSignal<bool> {
@@ -38,114 +81,87 @@ pub fn listen(app: App) -> RwSignal<bool> {
     });
     window_event_listener(ev::drop, move |event| {
         dragging.set(false);
-        if let Some(file) = dropped_file(&event).filter(|_| !comes_from(&event, "[data-takes-files]")) {
-            spawn_local(open(app, file.into()));
+        if !comes_from(&event, "[data-takes-files]")
+            && let Some(incoming) = Incoming::dropped(&event)
+        {
+            open(app, incoming);
         }
     });
     dragging
-}
-
-/// Also keeps the browser from opening the file itself.
-pub fn dropped_file(event: &DragEvent) -> Option<File> {
-    event.data_transfer()?.files()?.get(0).inspect(|_| event.prevent_default())
 }
 
 /// A paste is a new input, unless it is an edit of the user's own text or goes into a field.
 fn paste(app: App, event: ClipboardEvent) {
     let Some(data) = event.clipboard_data() else { return };
     let text = data.get_data("text/plain").unwrap_or_default();
-    let editor = app.editor();
-    let over_example = app.example.with_untracked(Option::is_some) && text.trim().contains('\n');
-    let replaces =
-        if editor.has_focus() { over_example || editor.is_all_selected() } else { !is_in_text_field(&event) };
-    let file = data.files().and_then(|files| files.get(0)).map(Blob::from);
-    let pasted = if text.trim().is_empty() {
-        file
+    let (editor, words) = (app.editor(), text.trim());
+    // A name that was copied to search for may well be an opcode.
+    let is_word =
+        !words.is_empty() && !words.contains(|character: char| character.is_whitespace() || character == '/');
+    let over_example = untrack(|| app.shows_example()) && words.contains('\n');
+    let in_editor = editor.has_focus();
+    let replaces = if in_editor {
+        over_example || (editor.is_all_selected() && !is_word)
     } else {
-        Blob::new_with_str_sequence(&js_sys::Array::of1(&text.into())).ok()
+        !is_in_text_field(&event)
     };
-    if let Some(pasted) = pasted.filter(|_| replaces) {
-        event.prevent_default();
-        event.stop_propagation();
-        spawn_local(open(app, pasted));
+    let files = data.files().map(|files| File::list(glue::chosen_files(&files).into())).unwrap_or_default();
+    if !replaces || (words.is_empty() && files.is_empty()) {
+        return;
     }
-}
-
-/// Opens a file or a paste: code, a pass log, or a saved link. A failure leaves the page as it was.
-pub async fn open(app: App, file: Blob) {
-    app.notice.set(None);
-    let is_latest = begin(app);
-    let opening = async {
-        let file = OpenedFile::new(&file).await?;
-        if file.is_log(app).await {
-            if is_latest() {
-                crate::passes::open_log(app, file.plain);
+    event.prevent_default();
+    event.stop_propagation();
+    if words.is_empty() {
+        return open(app, Incoming::Files(files));
+    }
+    start(app, async move {
+        let sorted = Incoming::text(PASTED, &text).sort(app).await?;
+        let is_prose = match sorted.lone() {
+            Some((Kind::Other | Kind::Source, text)) if !in_editor => {
+                !app.client().ask_urgently(HasFunctions, vec![text.clone()]).await?.0
             }
-            return Ok(());
+            _ => false,
+        };
+        if is_word || is_prose { Err(Failure::PasteIsNoCode) } else { arrival(app, sorted).await }
+    });
+}
+
+/// Opens code, folders, archives, a pass log or a saved link. A failure leaves the page as it was.
+pub fn open(app: App, incoming: Incoming) {
+    start(app, async move { arrival(app, incoming.sort(app).await?).await });
+}
+
+fn start(app: App, plan: impl Future<Output = Result<Arrival, Failure>> + 'static) {
+    app.notice.set(None);
+    leptos::task::spawn_local(async move {
+        let result = app.take_in(Cause::User, plan).await;
+        // It may have called off the first thing that this page was to show.
+        if result.is_err() && app.shown.get_untracked().is_none() {
+            app.start(Cause::Page, examples::staying_or_first(app));
         }
-        let text = file.text(app).await?;
-        if link::is_link(&String::from(text.substring(0, LINK_HEAD))) {
-            let document = app.deferred.read_link(app, text.into()).await?;
-            return if is_latest() { open_document(app, document).await } else { Ok(()) };
+        app.report(result);
+    });
+}
+
+async fn arrival(app: App, sorted: Sorted) -> Result<Arrival, Failure> {
+    match sorted.lone() {
+        Some((Kind::Link, link)) => (app.deferred.load().await?.open_link)(app, link.clone()).await,
+        _ => Ok(app.entering(sorted.into_workspace(app).await?)),
+    }
+}
+
+/// Adds builds to the open workspace. `then` is given the first of them, and sets the view's state.
+pub fn add(app: App, incoming: Incoming, then: impl FnOnce(&mut Arrival, BuildId) + 'static) {
+    app.start(Cause::User, async move {
+        let sorted = incoming.sort(app).await?;
+        let is_link = sorted.lone().is_some_and(|(kind, _)| kind == Kind::Link);
+        let added = sorted.into_workspace(app).await?;
+        if is_link || added.builds.is_empty() {
+            return Err(Failure::NothingToAdd);
         }
-        if is_latest() {
-            app.load(&text, None, fresh_state(app));
-        }
-        Ok(())
-    };
-    if let Err(message) = opening.await
-        && is_latest()
-    {
-        app.notice.set(Some(message));
-    }
-}
-
-/// Returns a test of whether nothing else has been asked for or shown since.
-fn begin(app: App) -> impl Fn() -> bool {
-    app.intakes.update_value(|intakes| *intakes += 1);
-    let now = move || (app.intakes.get_value(), app.loads.get_untracked());
-    let then = now();
-    move || now() == then
-}
-
-/// A new input keeps the view and how it is drawn, but nothing that was about the old input. The
-/// processor goes too: it would silently override the new input's own.
-pub fn fresh_state(app: App) -> ViewState {
-    let explore::State { stacking, order, llvm, .. } = app.explore.get_untracked();
-    let view = Some(app.view.get_untracked()).filter(|view| !matches!(view, View::Passes | View::Learn));
-    ViewState {
-        view: view.unwrap_or_default(),
-        explore: explore::State { stacking, order, llvm, ..Default::default() },
-        ..ViewState::default()
-    }
-}
-
-pub async fn open_document(app: App, document: Document) -> Result<(), String> {
-    let is_latest = begin(app);
-    let (text, example) = text_of(document.input).await?;
-    if is_latest() {
-        app.load(&text, example, document.state);
-    }
-    Ok(())
-}
-
-/// With the id of the example that it is.
-pub async fn text_of(input: Input) -> Result<(JsString, Option<String>), String> {
-    match input {
-        Input::Text(text) => Ok((text.into(), None)),
-        Input::Example(id) => Ok((example_text(&id).await?, Some(id))),
-    }
-}
-
-async fn example_text(id: &str) -> Result<JsString, String> {
-    if !is_plain_id(id) {
-        return Err("This link names an example that does not exist.".into());
-    }
-    let fetched = glue::fetch_text(&format!("examples/{id}.txt")).await;
-    fetched.map_err(|error| format!("The example could not be loaded ({}).", glue::describe(&error)))
-}
-
-/// Whether an id from a link can name only a file in its own folder.
-pub fn is_plain_id(id: &str) -> bool {
-    id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+        let mut arrival = app.staying()?;
+        let first = Arc::make_mut(&mut arrival.workspace).add(added);
+        then(&mut arrival, first);
+        Ok(arrival)
+    });
 }

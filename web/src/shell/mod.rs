@@ -1,12 +1,18 @@
 //! The frame round every view: toolbar, verdict, messages, and the ways in and out.
 
+mod document;
 mod examples;
 pub mod export;
-pub mod file;
+mod files;
 pub mod get_input;
 pub mod help;
-pub mod history;
+mod history;
 pub mod intake;
+mod keeping;
+pub mod links;
+mod open;
+pub mod recent;
+pub mod resume;
 pub mod share;
 mod toolbar;
 mod verdict;
@@ -15,6 +21,7 @@ use lanescope_protocol::learn::Mode;
 use lanescope_protocol::link::View;
 use leptos::prelude::*;
 
+pub use open::AddFolder;
 pub use toolbar::ProcessorPicker;
 pub use verdict::{Drawn, Verdict};
 
@@ -28,6 +35,7 @@ pub fn Shell() -> impl IntoView {
     provide_context(Drawn::default());
     app.deferred.prefetch(app);
     history::follow(app);
+    keeping::follow(app);
     let dragging = intake::listen(app);
     let mode = Memo::new(move |_| app.lesson().map(|lesson| lesson.mode));
     view! {
@@ -41,8 +49,9 @@ pub fn Shell() -> impl IntoView {
             <toolbar::Toolbar />
             <main>
                 <Notice />
+                {move || app.progress.get().map(|text| view! { <p class="opening" role="status">{text}</p> })}
                 <Show when=move || app.view.get() != View::Learn>
-                    <Verdict />
+                    <Verdict><document::DocumentName /></Verdict>
                 </Show>
                 {move || app.deferred.loaded().map(|part| untrack(part.pass_bar))}
                 <CurrentView />
@@ -66,7 +75,7 @@ pub fn CurrentView() -> impl IntoView {
 fn Notice() -> impl IntoView {
     let notice = App::get().notice;
     move || {
-        let message = notice.get()?;
+        let message = notice.get()?.to_string();
         Some(view! {
             <div class="notice" role="alert">
                 <p>{message}</p>

@@ -1,14 +1,14 @@
 use lanescope_protocol::explore::ListProcessors;
 use lanescope_protocol::link::View;
 use lanescope_protocol::{TargetReport, TargetSource};
-use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::examples::ExamplesMenu;
 use super::export::ExportMenu;
 use super::help::Help;
-use super::intake;
+use super::open::OpenMenu;
+use super::recent::RecentButton;
 use super::share::Share;
 use crate::app::{App, Theme, change};
 use crate::widgets::Select;
@@ -32,7 +32,8 @@ pub fn Toolbar() -> impl IntoView {
             </div>
             <nav aria-label="Views">{View::ALL.iter().copied().map(tab).collect_view()}</nav>
             <div class="actions">
-                <OpenButton />
+                <OpenMenu />
+                <RecentButton />
                 <ExamplesMenu />
                 <ExportMenu />
                 <Share />
@@ -46,12 +47,8 @@ pub fn Toolbar() -> impl IntoView {
 #[component]
 fn FunctionPicker() -> impl IntoView {
     let app = App::get();
-    let titles = Memo::new(move |_| {
-        let functions = |analysed: crate::app::Shared<crate::app::Analysed>| {
-            analysed.functions.iter().map(|function| function.title()).enumerate().collect()
-        };
-        app.analysed.get().map_or_else(Vec::new, functions)
-    });
+    let titles =
+        Memo::new(move |_| app.analysed.get().map(|analysed| analysed.titles.clone()).unwrap_or_default());
     let chosen = Signal::derive(move || app.analysed.get().map_or(0, |analysed| analysed.chosen));
     view! {
         <Show when=move || !titles.with(Vec::is_empty)>
@@ -112,22 +109,5 @@ fn TargetPicker() -> impl IntoView {
                 on_change=move |size| app.settings.update(|settings| settings.wave_size = Some(size))
             />
         </Show>
-    }
-}
-
-#[component]
-fn OpenButton() -> impl IntoView {
-    let (app, input) = (App::get(), NodeRef::<html::Input>::new());
-    let open = move |_| {
-        let Some(input) = input.get_untracked() else { return };
-        if let Some(file) = input.files().and_then(|files| files.get(0)) {
-            spawn_local(intake::open(app, file.into()));
-        }
-        // Otherwise choosing the same file again, after editing it, would do nothing.
-        input.set_value("");
-    };
-    view! {
-        <input type="file" hidden node_ref=input on:change=open />
-        <button on:click=move |_| input.get_untracked().map_or((), |input| input.click())>"Open"</button>
     }
 }

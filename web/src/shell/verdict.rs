@@ -10,7 +10,7 @@ pub struct Drawn(pub RwSignal<Option<Shared<Analysed>>>);
 
 /// The one line that answers "how bad is it?". Its data attributes appear once the charts are drawn.
 #[component]
-pub fn Verdict() -> impl IntoView {
+pub fn Verdict(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     let (app, drawn) = (App::get(), expect_context::<Drawn>().0);
     let settled = Memo::new(move |_| {
         let analysed = app.analysed.get()?;
@@ -25,6 +25,9 @@ pub fn Verdict() -> impl IntoView {
         }
     };
     let content = move || match app.analysed.get() {
+        None if app.shown.read().is_some() && app.code.read().is_none() => {
+            view! { <span class="muted">"No dump of the log is shown yet."</span> }.into_any()
+        }
         None => view! { <span class="muted">"Analysing…"</span> }.into_any(),
         Some(analysed) => {
             analysed.summary().map_or_else(|| failure(&analysed), |summary| sentences(app, summary))
@@ -43,9 +46,7 @@ pub fn Verdict() -> impl IntoView {
             >
                 {content}
             </p>
-            <Show when=move || app.example.with(Option::is_some)>
-                <p class="hint">"This is an example. Paste your own code anywhere, or drop a file."</p>
-            </Show>
+            {children.map(|children| children())}
         </div>
     }
 }

@@ -1,10 +1,11 @@
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Args;
 use lanescope_engine::link;
-use lanescope_protocol::link::{Document, Input, ViewState, is_link, length_warning};
+use lanescope_protocol::link::{Contents, Input, ViewState, is_link, length_warning};
 
 use crate::output::Output;
 use crate::source::{self, Source};
@@ -31,9 +32,13 @@ impl Link {
         let text =
             if is_link(&argument) { argument.into_owned() } else { source::read_text(&self.source.file)? };
         if is_link(&text) {
-            match link::decode(&text)?.input {
-                Input::Text(text) => out.write_all(text.as_bytes())?,
-                Input::Example(id) => bail!("the link holds no text: it opens the page's example `{id}`"),
+            let contents = link::decode(&text)?;
+            match contents.shown().map(|document| &document.input) {
+                Some(Input::Text(text)) => out.write_all(text.as_bytes())?,
+                Some(Input::Example(id)) => {
+                    bail!("the link holds no text: it opens the page's example `{id}`")
+                }
+                None => bail!("the link holds no text: it opens a lesson"),
             }
             return Ok(ExitCode::SUCCESS);
         }
@@ -43,7 +48,8 @@ impl Link {
         let function = self.source.function.map(|_| input.function_id(chosen[0]));
         drop(input);
         let state = ViewState { settings, function, cursor: self.line, ..ViewState::default() };
-        let made = link::encode(Document { input: Input::Text(text), state }, self.whole)?;
+        let name = source::display_name(self.source.file.file_name().map_or(&self.source.file, Path::new));
+        let made = link::encode(Contents::of_one(&name, Input::Text(text), state), self.whole)?;
         let url = format!("{}#{}", self.site, made.fragment);
         writeln!(out, "{url}")?;
         if let Some(warning) = length_warning(url.len()) {

@@ -1,9 +1,7 @@
 //! Compares the input with another build of it, through the matcher's pairs.
 
-use std::sync::Arc;
-
 use lanescope_analysis::matching::{Matching, in_partners_order};
-use lanescope_protocol::compare::{Build, BuildOverview, CompareBuild, Comparison, SurveyBuild};
+use lanescope_protocol::compare::{BuildOverview, CompareBuild, Comparison, OpenOther, Other, SurveyBuild};
 use lanescope_protocol::wording::title;
 use lanescope_protocol::{Answers, Error, Severity};
 
@@ -33,8 +31,6 @@ pub fn compare_builds(inputs: [&Input; 2], functions: [usize; 2], input_side: us
     })
 }
 
-/// The other build as imported, with the text that it came from.
-pub(super) struct Other(Arc<str>, Input);
 
 /// Both inputs, old first, and which of their functions go together.
 struct Builds<'a> {
@@ -45,15 +41,17 @@ struct Builds<'a> {
     partner: Option<usize>,
 }
 
+impl Answers<OpenOther> for Session {
+    fn answer(&mut self, query: OpenOther) -> Result<(), Error> {
+        self.compare.other = None;
+        self.compare.other = Some(Input::of_build(self.attached_text(0)?, &query.launch, &query.settings));
+        Ok(())
+    }
+}
+
 impl Session {
-    fn builds(&mut self, build: &Build) -> Result<Builds<'_>, Error> {
-        let settings = self.input()?.settings().clone();
-        self.compare.other.take_if(|Other(text, other)| *text != build.text || *other.settings() != settings);
-        let open = || Other(build.text.clone(), Input::open(build.text.as_ref().into(), &settings));
-        self.compare.other.get_or_insert_with(open);
-        let (input, Some(Other(_, other))) = (self.input()?, &self.compare.other) else {
-            unreachable!("just opened")
-        };
+    fn builds(&self, build: &Other) -> Result<Builds<'_>, Error> {
+        let (input, other) = (self.input()?, self.compare.other.as_ref().ok_or(Error::NoOtherBuild)?);
         if other.function_names().len() == 0 {
             let cause = other.diagnostics().iter().find(|found| found.severity == Severity::Error);
             return Err(Error::OtherBuildEmpty {

@@ -27,7 +27,7 @@ use crate::Session;
 pub(crate) struct Memory {
     /// The latest chain, with the session's generation at the time.
     latest: Option<(u32, Chain)>,
-    other: Option<builds::Other>,
+    other: Option<crate::Input>,
 }
 
 impl Session {

@@ -1,9 +1,9 @@
-//! Reads a lesson file. A step's `state` is a link's view state, written in YAML.
+//! Reads a lesson file. A step's `state` is the view state of a format 1 link, written in YAML.
 
 use lanescope_import::Property;
-use lanescope_protocol::LessonError;
 use lanescope_protocol::learn::{Lesson, LessonStep};
 use lanescope_protocol::link::{Input, ViewState};
+use lanescope_protocol::{LessonError, released};
 
 pub(super) fn read(text: &str) -> Result<Lesson, LessonError> {
     let file = lanescope_import::yaml_value(text)
@@ -34,8 +34,10 @@ fn code_of(map: &Property) -> Option<Input> {
 
 /// A step shows the latest code, of `codes` so far.
 fn read_step(step: &Property, file: &Property, codes: usize) -> Result<LessonStep, LessonError> {
-    let mut state: ViewState = serde_json::from_str(&to_json(step.get("state")))
-        .map_err(|error| LessonError::State { cause: error.to_string() })?;
+    let json = to_json(step.get("state"));
+    let unreadable = |error: serde_json::Error| LessonError::State { cause: error.to_string() };
+    let mut state: ViewState = serde_json::from_slice(json.as_bytes()).map_err(unreadable)?;
+    let rest: released::State = serde_json::from_slice(json.as_bytes()).map_err(unreadable)?;
     let processor = step.get("processor").text().or(file.get("processor").text());
     state.settings.processor = state.settings.processor.or(processor.map(String::from));
     Ok(LessonStep {
@@ -46,6 +48,7 @@ fn read_step(step: &Property, file: &Property, codes: usize) -> Result<LessonSte
         at: step.get("at").text().map(String::from),
         hide: step.get("hide").items().iter().filter_map(Property::text).collect::<Vec<_>>().join(" "),
         state,
+        other: rest.compare.other,
     })
 }
 

@@ -8,10 +8,10 @@ mod text;
 
 use lanescope_protocol::difference::FunctionChange;
 use lanescope_protocol::passes::{
-    BeginLog, ChangeSince, Contents, EndLog, ExtractDump, FeedLog, FindPlace, GetHistory, History, IsLog,
-    ListFunctions, LocateDump, Place,
+    BeginLog, Contents, EndLog, ExtractDump, FeedLog, FindPlace, GetHistory, History, ListFunctions,
+    LocateDump, PassEffect, Place,
 };
-use lanescope_protocol::{Answers, Error, LogError};
+use lanescope_protocol::{Answers, Error, LogError, Settings};
 
 pub use log::Log;
 pub use text::{history_csv, history_json, history_text};
@@ -28,13 +28,6 @@ pub(crate) struct Memory {
 impl Memory {
     fn log(&mut self) -> Result<&mut Log, Error> {
         self.log.as_mut().ok_or(LogError::NotOpen.into())
-    }
-}
-
-impl Answers<IsLog> for Session {
-    fn answer(&mut self, query: IsLog) -> Result<bool, Error> {
-        Ok(lanescope_import::recognise("", &query.head, query.size as u64)
-            == lanescope_protocol::workspace::Kind::PassLog)
     }
 }
 
@@ -84,22 +77,22 @@ impl Answers<ExtractDump> for Session {
 }
 
 impl Session {
-    /// A dump, read as the open input is.
-    fn other_version(&self, text: String) -> Result<Input, Error> {
-        let other = Input::open(text, self.input()?.settings());
-        if other.function_names().len() == 0 { Err(LogError::DumpUnreadable.into()) } else { Ok(other) }
+    fn attached_dump(&self, file: usize, settings: &Settings) -> Result<Input, Error> {
+        let dump = Input::open(self.attached_text(file)?, settings);
+        if dump.function_names().len() == 0 { Err(LogError::DumpUnreadable.into()) } else { Ok(dump) }
     }
 }
 
 impl Answers<FindPlace> for Session {
-    fn answer(&mut self, query: FindPlace) -> Result<Place, Error> {
-        Ok(place::find(self.analysis()?, self.other_version(query.text)?.analysis(0), &query.place))
+    fn answer(&mut self, FindPlace(place): FindPlace) -> Result<Place, Error> {
+        let other = self.attached_dump(0, self.input()?.settings())?;
+        Ok(place::find(self.analysis()?, other.analysis(0), &place))
     }
 }
 
-impl Answers<ChangeSince> for Session {
-    fn answer(&mut self, ChangeSince(text): ChangeSince) -> Result<FunctionChange, Error> {
-        let earlier = self.other_version(text.as_ref().into())?;
-        Ok(changes([&earlier, self.input()?], &[[Some(0), Some(self.function)]], true).remove(0))
+impl Answers<PassEffect> for Session {
+    fn answer(&mut self, PassEffect(settings): PassEffect) -> Result<FunctionChange, Error> {
+        let (before, after) = (self.attached_dump(0, &settings)?, self.attached_dump(1, &settings)?);
+        Ok(changes([&before, &after], &[[Some(0); 2]], true).remove(0))
     }
 }

@@ -53,8 +53,12 @@ pub fn text(bytes: &[u8]) {
 
 fn views(text: &str, state: &ViewState) {
     let mut session = Session::default();
-    let open =
-        Open { text: Some(text.into()), settings: state.settings.clone(), function: state.function.clone() };
+    let open = Open {
+        text: Some(text.into()),
+        settings: state.settings.clone(),
+        function: state.function.clone(),
+        ..Open::default()
+    };
     let opened = session.answer(open).unwrap();
     let Some(summary) = opened.summary() else { return };
     let point = summary.demand_at.point;
@@ -97,10 +101,10 @@ pub fn pass_log(bytes: &[u8]) {
 /// The bytes as a link, and as the document inside one: a checksum would stop nearly every mutation.
 pub fn link(bytes: &[u8]) {
     let _ = link::decode(&String::from_utf8_lossy(bytes));
-    let Ok(document) = serde_json::from_slice::<document::Document>(bytes) else { return };
-    let decoded = link::decode(&link::encode(document.clone(), true).unwrap().fragment).unwrap();
-    assert_eq!(decoded.input, document.input);
-    if let document::Input::Text(text) = &decoded.input {
+    let Ok(contents) = serde_json::from_slice::<document::Contents>(bytes) else { return };
+    let Ok(decoded) = link::decode(&link::encode(contents.clone(), true).unwrap().fragment) else { return };
+    assert_eq!(decoded.documents, contents.documents);
+    if let Some(document::Input::Text(text)) = decoded.shown().map(|shown| &shown.input) {
         views(text, &decoded.state);
     }
 }

@@ -4,8 +4,6 @@ mod comparison;
 mod figures;
 mod step;
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 pub use comparison::{
@@ -16,7 +14,9 @@ pub use figures::{ChangeReport, Copies, Crossing, FigureRow, Figures, RemarkRepo
 pub use lanescope_terms::options::{self, ClauseOptions, FoldOptions, Hint, PressureCheck};
 pub use step::Step;
 
+use crate::Settings;
 use crate::difference::FunctionChange;
+use crate::workspace::{BuildId, StatedLaunch};
 
 /// The chosen function against the result of these steps.
 #[derive(Debug, Serialize, Deserialize)]
@@ -32,11 +32,11 @@ pub struct CompareHints(pub Vec<Step>, pub ClauseOptions);
 
 /// The chosen function against its partner in another build.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct CompareBuild(pub Build);
+pub struct CompareBuild(pub Other);
 
 /// The figures of every function in the input and in another build.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct SurveyBuild(pub Build);
+pub struct SurveyBuild(pub Other);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BuildOverview {
@@ -55,14 +55,21 @@ pub struct State {
     /// `None` suits the width of the window.
     pub layout: Option<Layout>,
     /// While there is one, the input is compared with it and not with the result of the steps.
-    pub other: Option<Build>,
+    pub other: Option<Other>,
 }
 
-/// Another version of the input.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Build {
-    pub name: String,
-    pub text: Arc<str>,
+/// Makes the request's file the other build of later queries.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OpenOther {
+    pub launch: StatedLaunch,
+    pub settings: Settings,
+}
+
+/// The build that the one shown is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Other {
+    #[serde(default)]
+    pub build: BuildId,
     /// Whether it is the old side, so that the input is the new one.
     pub is_before: bool,
     /// A function of the input and one of this build, by position, to compare whatever their names.

@@ -5,6 +5,8 @@ mod profile;
 mod selection;
 mod state;
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 pub use explanation::{
@@ -16,7 +18,7 @@ pub use profile::{
 pub use selection::Selection;
 pub use state::{RowOrder, Stacking, State, ValueFilter};
 
-use crate::link::Document;
+use crate::workspace::StatedLaunch;
 use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
 
 /// Which function of an input. Names repeat where an input has several dumps of one function.
@@ -28,7 +30,7 @@ pub struct FunctionId {
 }
 
 impl FunctionId {
-    pub fn of(functions: &[Summary], index: usize) -> Self {
+    pub fn of(functions: &[FunctionEntry], index: usize) -> Self {
         let name = functions[index].name.clone();
         Self {
             occurrence: functions[..index].iter().filter(|earlier| earlier.name == name).count() as u32,
@@ -37,18 +39,19 @@ impl FunctionId {
     }
 }
 
-/// Fails if a file is too large to open, or its first bytes show that it is no text.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct CheckFile {
-    pub head: Column<u8>,
-    pub size: f64,
+/// A function of the input, in brief: there may be a hundred thousand.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionEntry {
+    pub name: String,
+    pub lines: Range<u32>,
 }
 
 /// Makes an input, and one of its functions, the subject of later queries.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Open {
     /// In UTF-8. `None` keeps the text that is open.
     pub text: Option<Column<u8>>,
+    pub launch: StatedLaunch,
     pub settings: Settings,
     /// Without a match, the function with the highest peak is chosen.
     pub function: Option<FunctionId>,
@@ -57,9 +60,12 @@ pub struct Open {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Opened {
     pub diagnostics: Vec<Diagnostic>,
-    pub functions: Vec<Summary>,
+    pub functions: Vec<FunctionEntry>,
+    /// The titles of the functions round the chosen one, each with its position.
+    pub titles: Vec<(usize, String)>,
     /// An index into `functions`, unless that is empty.
     pub chosen: usize,
+    pub summary: Option<Summary>,
     pub profile: Profile,
     /// The first and last lines of bulky headers.
     pub folds: Vec<(u32, u32)>,
@@ -67,7 +73,11 @@ pub struct Opened {
 
 impl Opened {
     pub fn summary(&self) -> Option<&Summary> {
-        self.functions.get(self.chosen)
+        self.summary.as_ref()
+    }
+
+    pub fn function(&self) -> Option<FunctionId> {
+        self.summary().map(|_| FunctionId::of(&self.functions, self.chosen))
     }
 }
 
@@ -87,17 +97,6 @@ pub enum Export {
     Json,
     Markdown,
 }
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct MakeLink {
-    pub document: Box<Document>,
-    /// Keep even the text that no analysis reads.
-    pub whole: bool,
-}
-
-/// A link, its fragment alone, or the contents of a saved link file.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ReadLink(pub String);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ListProcessors;

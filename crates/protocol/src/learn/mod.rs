@@ -8,6 +8,7 @@ pub use trace::{TraceStep, TracedValue};
 
 use crate::Tracker;
 use crate::link::{Input, ViewState};
+use crate::released::OtherBuild;
 
 /// The text of a lesson file. `docs/lessons.md` describes it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -50,6 +51,8 @@ pub struct LessonStep {
     /// Panes of the view to leave out, separated by spaces.
     pub hide: String,
     pub state: ViewState,
+    /// The code that Compare sets it against.
+    pub other: Option<OtherBuild>,
 }
 
 /// Paragraphs of spans.
@@ -100,15 +103,24 @@ pub enum Mode {
 }
 
 impl State {
-    /// `#lesson/ID/STEP[/present|/embed]`, if that says all of the state.
-    pub fn fragment(&self) -> Option<String> {
-        let lesson = self.lesson.as_ref().filter(|_| self.edits.is_empty())?;
+    /// `#lesson/ID/STEP[/present|/embed]`, while a lesson is open.
+    pub fn address(&self) -> Option<String> {
         let mode = ["", "/present", "/embed"][self.mode as usize];
-        Some(format!("#lesson/{lesson}/{}{mode}", self.step.saturating_add(1)))
+        Some(format!("#lesson/{}/{}{mode}", self.lesson.as_ref()?, self.step.saturating_add(1)))
+    }
+
+    /// The address, if it says all of the state.
+    pub fn fragment(&self) -> Option<String> {
+        self.address().filter(|_| self.edits.is_empty())
     }
 
     pub fn from_fragment(fragment: &str) -> Option<Self> {
-        let mut parts = fragment.strip_prefix("#lesson/")?.split('/');
+        let mut parts = fragment
+            .strip_prefix("#lesson/")?
+            .split_whitespace()
+            .next()?
+            .trim_end_matches(['.', ',', ')'])
+            .split('/');
         let mut state = Self { lesson: Some(parts.next()?.into()), ..Self::default() };
         for part in parts {
             match part {

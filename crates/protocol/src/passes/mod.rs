@@ -10,13 +10,6 @@ pub use history::{Finding, FindingKind, History, Moment, Pass, Phase, Printed};
 
 use crate::{Column, Diagnostic, Settings};
 
-/// Whether a file is better read as a log than as one input, going by its first bytes.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct IsLog {
-    pub head: Column<u8>,
-    pub size: f64,
-}
-
 /// Forgets the last log.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BeginLog {
@@ -55,12 +48,9 @@ pub struct ExtractDump {
     pub bytes: Column<u8>,
 }
 
-/// Where a place in the chosen function is in `text`, another version of it.
+/// Where a place in the chosen function is in the request's file, another version of it.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct FindPlace {
-    pub text: String,
-    pub place: Place,
-}
+pub struct FindPlace(pub Place);
 
 /// As in [`crate::link::ViewState`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,9 +60,9 @@ pub struct Place {
     pub zoom: Option<(f64, f64)>,
 }
 
-/// The chosen function against this earlier version of it.
+/// What a pass did. The request's two files are the dumps before and after it.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct ChangeSince(pub Arc<str>);
+pub struct PassEffect(pub Settings);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contents {
@@ -104,10 +94,20 @@ impl LogFunction {
 pub struct State {
     /// The figures travel, so that the chart shows without the log.
     pub history: Option<Arc<History>>,
-    /// The pass whose dump is the input.
+    /// The pass whose dump is the build that is shown.
     pub pass: Option<u32>,
-    /// Tells the log that the history came from, if that is still open, from any other.
+    /// Which of the workspace's logs the history came from, from 1. A link has the history without the log.
     pub log: u32,
     /// As in [`LogFunction::id`].
     pub function: u32,
+}
+
+impl State {
+    pub fn of_log(position: Option<usize>) -> Self {
+        Self { log: position.map_or(0, |position| position as u32 + 1), ..Self::default() }
+    }
+
+    pub fn log_position(&self) -> Option<usize> {
+        (self.log as usize).checked_sub(1)
+    }
 }
