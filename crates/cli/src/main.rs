@@ -1,8 +1,11 @@
 //! The `lanescope` command. Each subcommand is a thin shell round the engine.
 
+mod collection;
 mod commands;
+mod folder_diff;
 mod log;
 mod output;
+mod selection;
 mod source;
 mod terminal;
 

@@ -4,9 +4,8 @@ use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use lanescope_engine::Input;
-use lanescope_engine::render::{self, separated};
-use lanescope_protocol::{Diagnostic, Tracker};
+use lanescope_engine::render::{json_envelope, separated};
+use lanescope_protocol::Diagnostic;
 use rayon::prelude::*;
 
 pub type Output<'a> = BufWriter<&'a mut dyn Write>;
@@ -45,14 +44,7 @@ pub fn each(
     if functions.len() < LEAST_FOR_THREADS {
         return separated(out, separator, functions.iter().copied(), report);
     }
-    let in_memory = |function: &usize| -> Result<Vec<u8>> {
-        let mut text = Vec::new();
-        let mut buffered = Output::new(&mut text);
-        report(&mut buffered, *function)?;
-        buffered.flush()?;
-        drop(buffered);
-        Ok(text)
-    };
+    let in_memory = |function: &usize| in_memory(|out| report(out, *function));
     let texts = functions.chunks(BATCH).flat_map(|batch| batch.par_iter().map(in_memory).collect::<Vec<_>>());
     separated(out, separator, texts, |out, text| Ok(out.write_all(&text?)?))
 }
@@ -64,32 +56,15 @@ pub fn each_as_json(
     functions: &[usize],
     report: impl Fn(&mut Output, usize) -> Result<()> + Sync,
 ) -> Result<()> {
-    render::json_envelope(out, diagnostics, |out| each(out, ",", functions, report))
+    json_envelope(out, |out| each(out, ",", functions, report).map(|()| diagnostics))
 }
 
-pub enum Layout {
-    SeparatedBy(&'static str),
-    Json,
-}
-
-/// A report on the code of each function. JSON lists those without code too, with a null peak.
-pub fn each_with_code(
-    out: &mut Output,
-    input: &Input,
-    functions: &[usize],
-    layout: Layout,
-    report: impl Fn(&mut Output, usize) -> Result<()> + Sync,
-) -> Result<()> {
-    if let Layout::SeparatedBy(separator) = layout {
-        let with_code: Vec<usize> =
-            functions.iter().copied().filter(|index| input.has_code(*index)).collect();
-        return each(out, separator, &with_code, report);
-    }
-    each_as_json(out, input.diagnostics(), functions, |out, index| match input.has_code(index) {
-        true => report(out, index),
-        false => Ok(render::json_without_code(
-            out,
-            &input.visit(index, |analysis| analysis.summary(Tracker::Upward)),
-        )?),
-    })
+/// What `write` writes.
+pub fn in_memory(write: impl FnOnce(&mut Output) -> Result<()>) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    let mut buffered = Output::new(&mut text);
+    write(&mut buffered)?;
+    buffered.flush()?;
+    drop(buffered);
+    Ok(text)
 }

@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use lanescope_engine::{Input, MAX_INPUT_BYTES, size_refusal};
+use lanescope_protocol::check::Unreadable;
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{Bounds, Diagnostic, Settings};
 
+use crate::collection::{Collection, Member, Strays};
+use crate::selection::{Layout, Scope, Selection};
 use crate::terminal;
 
 #[derive(Args)]
@@ -21,6 +24,26 @@ pub struct Source {
     pub function: Option<String>,
     #[command(flatten)]
     pub target: TargetArgs,
+}
+
+/// As [`Source`], for the commands that take several builds.
+#[derive(Args)]
+pub struct Sources {
+    /// Files of MIR, assembly or resource remarks, folders such as Triton's cache, and archives; `-` is standard input.
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Only the functions of this name: as spelt, demangled, or a part of it.
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    #[command(flatten)]
+    pub target: TargetArgs,
+}
+
+impl Sources {
+    pub fn select(&self, scope: Scope, layout: Layout) -> Selection<'_> {
+        let (function, settings) = (self.function.as_deref(), self.target.settings());
+        Selection { paths: &self.paths, function, settings, scope, layout }
+    }
 }
 
 #[derive(Args)]
@@ -59,56 +82,69 @@ impl TargetArgs {
     }
 }
 
-impl Source {
-    /// The input and the indexes of the chosen functions.
-    pub fn open_any(&self) -> Result<(&'static Input, Vec<usize>)> {
-        let input = open(&self.file, &self.target.settings())?;
-        Ok((input, input.select(self.function.as_deref())?))
-    }
+pub const ONLY_COUNTS: &str =
+    "counts but no instructions; read them with `lanescope explain` or `lanescope resources`";
 
-    /// As [`Self::open_any`], but fails if none of them has code.
+impl Source {
+    /// The input and the indexes of the chosen functions. Fails if none of them has code.
     pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
-        let (input, chosen) = self.open_any()?;
-        let (file, advice) = (
-            display_name(&self.file),
-            "counts but no instructions; read them with `lanescope explain` or `lanescope resources`",
-        );
-        match chosen.iter().filter(|index| !input.has_code(**index)).count() {
-            0 => {}
-            all if all == chosen.len() => bail!("{file} gives {advice}"),
-            some => note(&format!("for {}, {file} gives {advice}", count(some as u32, "function"))),
-        }
+        let member = Collection::find(&[&self.file], Strays::PassOver)?.into_only()?;
+        let input = open_member(member, &self.target.settings())?;
+        let chosen = input.select(self.function.as_deref())?;
+        expect_code(&display_name(&self.file), input, &chosen)?;
         Ok((input, chosen))
     }
 }
 
-/// Imports a file and prints its diagnostics. Fails if it holds no function. The input is never
+pub fn expect_code(file: &str, input: &Input, chosen: &[usize]) -> Result<()> {
+    match chosen.iter().filter(|index| !input.has_code(**index)).count() {
+        0 => {}
+        all if all == chosen.len() => bail!("{file} gives {ONLY_COUNTS}"),
+        some => note(&format!("for {}, {file} gives {ONLY_COUNTS}", count(some as u32, "function"))),
+    }
+    Ok(())
+}
+
+/// Imports a build and prints its diagnostics. Fails if it holds no function. The input is never
 /// freed: that would only delay the exit.
-pub fn open(path: &Path, settings: &Settings) -> Result<&'static Input> {
-    Ok(Box::leak(Box::new(open_text(path, read_text(path)?, settings)?)))
+pub fn open_member(member: Member, settings: &Settings) -> Result<&'static Input> {
+    let name = member.build.path.clone();
+    let input = member.import(settings).map_err(cannot_read)?;
+    Ok(Box::leak(Box::new(with_functions(&name, input)?)))
 }
 
 pub fn open_text(path: &Path, text: String, settings: &Settings) -> Result<Input> {
-    let input = Input::open(text, settings);
+    with_functions(&display_name(path), Input::open(text, settings))
+}
+
+fn with_functions(name: &str, input: Input) -> Result<Input> {
     if let ([cause @ Diagnostic { line: 0, .. }], 0) = (input.diagnostics(), input.function_names().len()) {
-        bail!("{}: {}", display_name(path), cause.message);
+        bail!("{name}: {}", cause.message);
     }
-    print_diagnostics(path, input.diagnostics());
+    print_diagnostics_of(name, input.diagnostics());
     if input.function_names().len() == 0 {
-        bail!("{} has no function to analyse", display_name(path));
+        bail!("{name} has no function to analyse");
     }
     Ok(input)
 }
 
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = read_bytes(path).with_context(|| format!("cannot read {}", display_name(path)))?;
-    // Plain UTF-8 is kept without a copy; the decoder follows a UTF-16 byte-order mark.
-    Ok(String::from_utf8(bytes)
-        .unwrap_or_else(|other| encoding_rs::UTF_8.decode(other.as_bytes()).0.into_owned()))
+pub fn cannot_read(Unreadable { file, reason }: Unreadable) -> anyhow::Error {
+    anyhow!("cannot read {file}: {reason}")
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let refuse_past_limit = |size| size_refusal(size).map_or(Ok(()), |reason| Err(anyhow!(reason)));
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_bytes(path).with_context(|| format!("cannot read {}", display_name(path)))?;
+    Ok(decode(bytes))
+}
+
+/// Plain UTF-8 is kept without a copy; the decoder follows a UTF-16 byte-order mark.
+pub fn decode(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|other| encoding_rs::UTF_8.decode(other.as_bytes()).0.into_owned())
+}
+
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let refuse_past_limit = |size| size_refusal(size).map_or(Ok(()), |reason| Err(io::Error::other(reason)));
     let (mut reader, size) = reader(path)?;
     refuse_past_limit(size)?;
     // The last bytes are read apart, or an endless pipe would double the buffer for them.
@@ -136,7 +172,16 @@ pub fn display_name(path: &Path) -> String {
 }
 
 pub fn print_diagnostics(path: &Path, diagnostics: &[Diagnostic]) {
-    let name = display_name(path);
+    print_diagnostics_of(&display_name(path), diagnostics);
+}
+
+pub fn print_unreadable(files: &[Unreadable]) {
+    for Unreadable { file, reason } in files {
+        print_diagnostics_of(file, &[Diagnostic::about_input(reason.clone())]);
+    }
+}
+
+pub fn print_diagnostics_of(name: &str, diagnostics: &[Diagnostic]) {
     let mut errors = terminal::errors();
     for Diagnostic { severity, line, column, message, .. } in diagnostics {
         let place = if *line == 0 { String::new() } else { format!(":{line}:{column}") };

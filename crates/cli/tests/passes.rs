@@ -121,7 +121,7 @@ fn what_cannot_be_checked_fails() {
     ]);
     folder.expect("check good.mir missing.mir", 2, "missing.mir: error:");
     folder.expect("check good.mir broken.mir", 2, "broken.mir: error: line 6:");
-    folder.expect("check empty", 2, "the folder has no .mir");
+    folder.expect("check empty", 2, "empty: error: There is no AMDGPU assembly");
     folder.expect("check anywhere.mir --min-occupancy 1", 1, "give --cpu");
     folder.expect("check good.mir --baseline not.json", 2, "not a usable baseline");
     folder.expect("check good.mir --function j", 2, "no function is called");

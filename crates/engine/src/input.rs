@@ -74,16 +74,7 @@ impl Input {
                 let import = lanescope_import::import(text, TargetChoice { beside: *launch, ..choice });
                 (import.module, import.diagnostics.into_iter().map(diagnostic).collect())
             }
-            Err(error) => (
-                Module::default(),
-                vec![Diagnostic {
-                    severity: Severity::Error,
-                    line: 0,
-                    column: 0,
-                    width: 0,
-                    message: error.to_string(),
-                }],
-            ),
+            Err(error) => (Module::default(), vec![Diagnostic::about_input(error.to_string())]),
         };
         let tables = module.functions.iter().map(|_| OnceLock::new()).collect();
         Self {
@@ -129,6 +120,10 @@ impl Input {
         let name = self.module.functions[index].name.clone();
         let occurrence = self.function_names().take(index).filter(|earlier| *earlier == name).count() as u32;
         FunctionId { name, occurrence }
+    }
+
+    pub fn processor(&self, index: usize) -> Option<&'static str> {
+        self.module.functions[index].target().map(|target| target.processor.name())
     }
 
     /// A function's lines in the input.

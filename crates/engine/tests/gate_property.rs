@@ -6,6 +6,7 @@ use lanescope_engine::check::{judge, measure};
 use lanescope_protocol::Settings;
 use lanescope_protocol::check::{CheckedFunction, Limits};
 use lanescope_protocol::figures::Metric;
+use lanescope_protocol::workspace::Build;
 
 const PROCESSORS: [&str; 5] = ["gfx906", "gfx908", "gfx942", "gfx1030", "gfx1100"];
 
@@ -128,7 +129,7 @@ const FORMS: [fn(&Kernel) -> String; 6] = [
 
 fn measured(kernel: &Kernel, form: fn(&Kernel) -> String) -> Vec<CheckedFunction> {
     let settings = Settings { processor: Some(kernel.processor.into()), ..Settings::default() };
-    measure(&Input::open(form(kernel), &settings), "k", "k").unwrap()
+    measure(&Input::open(form(kernel), &settings), &Build::default(), "k").unwrap()
 }
 
 /// For each figure, the limit that it just meets and the one that it just breaks.

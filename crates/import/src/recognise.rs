@@ -36,6 +36,7 @@ pub fn recognise(path: &str, head: &[u8], size: u64) -> Kind {
     let text = if paste::is_plain(&text) { text } else { paste::undecorate(text.into_owned()).0.into() };
     match first_code(&text) {
         Some(Kind::Mir) if has_foreign_triple(&text) => Kind::HostCode,
+        Some(Kind::Assembly) if has_no_device_code(&text) => Kind::HostCode,
         Some(kind) if named.is_some() || is_more_than_a_quote(&text) => kind,
         Some(_) => Kind::Other,
         None if any_line(&text, is_host_assembly) => Kind::HostCode,
@@ -147,6 +148,14 @@ fn is_more_than_a_quote(text: &str) -> bool {
     let lines = text.lines().map(str::trim_ascii).filter(is_counted);
     let code = lines.clone().filter(|line| shape::is_code(line) || assembly::is_code(line)).count();
     code > 0 && code * 3 >= lines.count()
+}
+
+/// hipcc writes a device file for each source file, even one that holds only host code.
+fn has_no_device_code(text: &str) -> bool {
+    let is_instruction = |line: &str| !line.starts_with('.') && assembly::is_code(line);
+    text.trim_end().ends_with(".end_amdgpu_metadata")
+        && !any_line(text, |line| line.ends_with("@function") || is_instruction(line))
+        && any_line(text, |line| line.starts_with("amdhsa.kernels:") && line.ends_with("[]"))
 }
 
 fn has_foreign_triple(text: &str) -> bool {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::figures::{Figures, Metric};
+use crate::workspace::Trait;
 use crate::{Limiter, Unknown};
 
 #[derive(Clone, Debug, Default)]
@@ -34,6 +35,15 @@ pub struct CheckedFunction {
     #[serde(default)]
     pub demangled: Option<String>,
     pub file: String,
+    /// The same as `file`, under the name that the other commands use.
+    #[serde(default)]
+    pub path: String,
+    /// Tells it from its namesakes.
+    #[serde(default)]
+    pub label: String,
+    /// What it was compiled with, by which it is found again after an edit.
+    #[serde(default, with = "as_map")]
+    pub traits: Vec<Trait>,
     /// The path below the folder that was named, or the name of a file that was named itself.
     pub relative_file: String,
     /// Of its peak.
@@ -85,4 +95,22 @@ impl CheckedFunction {
 pub struct Unreadable {
     pub file: String,
     pub reason: String,
+}
+
+/// A baseline is committed, so each trait should take one line.
+mod as_map {
+    use std::collections::BTreeMap;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Trait;
+
+    pub fn serialize<S: Serializer>(traits: &[Trait], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(traits.iter().map(|own| (&own.name, &own.value)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Trait>, D::Error> {
+        let map = BTreeMap::<String, String>::deserialize(deserializer)?;
+        Ok(map.into_iter().map(|(name, value)| Trait { name, value }).collect())
+    }
 }

@@ -26,3 +26,10 @@ pub struct Diagnostic {
     pub width: u32,
     pub message: String,
 }
+
+impl Diagnostic {
+    /// An error that has no line.
+    pub fn about_input(message: String) -> Self {
+        Self { severity: Severity::Error, line: 0, column: 0, width: 0, message }
+    }
+}

@@ -11,6 +11,11 @@ pub struct FunctionChange {
     pub name: String,
     /// `None` unless the name is a mangled one.
     pub demangled: Option<String>,
+    /// Of the new build, or of the old if only that has the function. Empty where the files are not named.
+    pub path: String,
+    pub old_path: Option<String>,
+    /// Tells it from its namesakes.
+    pub label: String,
     /// `None` for a function that only the other build has.
     pub old: Option<Figures>,
     pub new: Option<Figures>,

@@ -38,8 +38,12 @@ pub enum Error {
     Archive { path: String, cause: ArchiveError },
     #[error("There are more files than the limit of {}.", crate::workspace::MOST_FILES)]
     TooManyFiles,
-    #[error("There is no AMDGPU assembly, MIR or resource report here, only {found}.")]
-    NoBuild { found: String },
+    #[error("There is no AMDGPU assembly, MIR or resource report here{}.", .found.as_ref().map(|found| format!(", only {found}")).unwrap_or_default())]
+    NoBuild { found: Option<String> },
+    #[error("it has version {found}, and this Lanescope reads version {known}")]
+    BaselineVersion { found: u32, known: u32 },
+    #[error("{cause}; a baseline is what `lanescope check --format json` prints")]
+    NotABaseline { cause: String },
     #[error(transparent)]
     Settings(#[from] SettingsError),
     #[error(transparent)]

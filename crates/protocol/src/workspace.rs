@@ -42,6 +42,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether it holds AMDGPU functions, or figures of them.
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Mir | Self::Assembly | Self::Report)
+    }
+
     /// Whether [`Unpack`] takes it.
     pub fn is_packed(self) -> bool {
         matches!(self, Self::Gzip | Self::Xz | Self::Tar | Self::Zip)

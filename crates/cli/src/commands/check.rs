@@ -1,29 +1,28 @@
+use std::collections::HashSet;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Error, Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
-use lanescope_engine::Input;
 use lanescope_engine::check;
+use lanescope_engine::names::Pattern;
 use lanescope_protocol::check::{CheckReport, CheckedFunction, Limits, Unreadable};
 use lanescope_protocol::figures::Metric;
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
 use crate::UNUSABLE;
+use crate::collection::{Collection, Member, Strays};
 use crate::output::{Output, ProseFormat};
+use crate::selection::no_such_function;
 use crate::source::{TargetArgs, display_name, read_text};
-
-/// What is taken from a folder. A file that is named itself is read whatever it is called.
-const EXTENSIONS: [&str; 4] = ["mir", "s", "asm", "amdgcn"];
 
 /// Budgets for CI: fails where a function breaks a limit or is worse than in a baseline.
 ///
 /// Exits with 1 for a failed budget, and with 2 if a file cannot be read.
 #[derive(Args)]
 pub struct Check {
-    /// MIR, assembly or resource remarks. Folders are searched for .mir, .s, .asm and .amdgcn.
+    /// Files of MIR, assembly or resource remarks, folders such as Triton's cache, and archives.
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The fewest waves per SIMD.
@@ -49,7 +48,7 @@ pub struct Check {
     /// How many registers above the baseline are allowed. Waves, spills and scratch have no tolerance.
     #[arg(long, value_name = "COUNT", default_value_t = 0, requires = "baseline")]
     tolerance: u32,
-    /// Only the functions of this name.
+    /// Only the functions of this name: as spelt, demangled, or a part of it.
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]
@@ -60,13 +59,26 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let is_wanted =
-            |function: &CheckedFunction| self.function.as_ref().is_none_or(|name| *name == function.name);
         let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
-        let (mut functions, unreadable) = self.measure();
-        baseline.iter_mut().chain([&mut functions]).for_each(|list| list.retain(is_wanted));
-        if let Some(name) = self.function.as_ref().filter(|_| functions.is_empty() && unreadable.is_empty()) {
-            bail!("no function is called `{name}`");
+        let (mut functions, unreadable) =
+            self.measure(baseline.as_deref().is_some_and(check::is_of_first_release))?;
+        if let Some(name) = &self.function {
+            // The baseline's names compete too, or a function that has gone would give way to a part of another's name.
+            let all = baseline.iter().flatten().chain(&functions);
+            let names: Vec<&str> = all.map(|function| function.name.as_str()).collect();
+            let wanted: HashSet<String> = Pattern::new(name)
+                .select(names.iter().copied())
+                .into_iter()
+                .map(|index| names[index].into())
+                .collect();
+            if unreadable.is_empty() && !functions.iter().any(|function| wanted.contains(&function.name)) {
+                return Err(
+                    no_such_function(name, functions.iter().map(|function| function.name.as_str())).into()
+                );
+            }
+            for list in baseline.iter_mut().chain([&mut functions]) {
+                list.retain(|function| wanted.contains(&function.name));
+            }
         }
         let report = check::judge(functions, unreadable, &self.limits(), baseline.as_deref());
         // Written past the buffer, so that a closed pipe cannot turn a failure into a success.
@@ -90,22 +102,26 @@ impl Check {
         Limits { bounds: bounds.collect(), tolerance: self.tolerance }
     }
 
-    fn measure(&self) -> (Vec<CheckedFunction>, Vec<Unreadable>) {
+    fn measure(&self, also_as_released: bool) -> Result<(Vec<CheckedFunction>, Vec<Unreadable>)> {
         let settings = self.target.settings();
-        let files: Vec<_> = self.paths.iter().flat_map(|root| files_under(root)).collect();
-        let measured = files.into_par_iter().map(|file| {
-            let (path, relative) = file?;
-            let name = portable(&path);
-            let text = read_text(&path).map_err(|error| error.root_cause().to_string());
-            let functions =
-                text.and_then(|text| check::measure(&Input::open(text, &settings), &name, &relative));
-            functions.map_err(|reason| Unreadable { file: name, reason })
-        });
-        let (mut functions, mut unreadable) = (Vec::new(), Vec::new());
-        for result in measured.collect::<Vec<_>>() {
-            result.map_or_else(|failure| unreadable.push(failure), |found| functions.extend(found));
+        let Collection { members, mut unreadable, .. } = Collection::find(&self.paths, Strays::Read)?;
+        let measure = |member: Member| {
+            let (build, relative) = (member.build.clone(), member.relative.clone());
+            let input = member.import(&settings)?;
+            let mut functions = check::measure(&input, &build, &relative)?;
+            if also_as_released {
+                check::count_as_first_release(&input, &mut functions);
+            }
+            Ok(functions)
+        };
+        let mut functions = Vec::new();
+        for measured in members.into_par_iter().map(measure).collect::<Vec<_>>() {
+            match measured {
+                Ok(found) => functions.extend(found),
+                Err(failure) => unreadable.push(failure),
+            }
         }
-        (functions, unreadable)
+        Ok((functions, unreadable))
     }
 
     fn printed(&self, report: &CheckReport) -> Result<Vec<u8>> {
@@ -121,40 +137,6 @@ impl Check {
 }
 
 fn read_baseline(path: &Path) -> Result<Vec<CheckedFunction>> {
-    let functions = check::read_baseline(&read_text(path)?).map_err(Error::msg);
+    let functions = check::read_baseline(&read_text(path)?);
     functions.with_context(|| format!("{} is not a usable baseline", display_name(path)))
-}
-
-/// Each file with its path below `root`, in name order. A folder with none is a failure.
-fn files_under(root: &Path) -> Vec<Result<(PathBuf, String), Unreadable>> {
-    if !root.is_dir() {
-        return vec![Ok((root.into(), portable(root.file_name().map_or(root, Path::new))))];
-    }
-    let is_code = |path: &Path| {
-        path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
-    };
-    let found =
-        WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_map(
-            |entry| match entry {
-                // Reading a pipe or a device could wait for ever.
-                Ok(entry) if !entry.file_type().is_file() || !is_code(entry.path()) => None,
-                Ok(entry) => Some(Ok((entry.path().into(), portable(entry.path().strip_prefix(root).ok()?)))),
-                Err(error) => Some(Err(Unreadable {
-                    file: portable(error.path().unwrap_or(root)),
-                    reason: error.to_string(),
-                })),
-            },
-        );
-    let mut files: Vec<_> = found.collect();
-    if files.is_empty() {
-        let reason = format!("the folder has no .{} file", EXTENSIONS.join(" or ."));
-        files.push(Err(Unreadable { file: portable(root), reason }));
-    }
-    files
-}
-
-/// The same on every system, since baselines travel.
-fn portable(path: &Path) -> String {
-    display_name(path.strip_prefix(".").ok().filter(|rest| *rest != Path::new("")).unwrap_or(path))
-        .replace(std::path::MAIN_SEPARATOR, "/")
 }

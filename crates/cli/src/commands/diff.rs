@@ -1,26 +1,32 @@
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use lanescope_engine::Input;
 use lanescope_engine::compare::{compare_builds, comparison_text};
 use lanescope_engine::diff::{changes, changes_text, pair_functions};
-use lanescope_engine::render::Style;
-use lanescope_engine::{Input, render};
+use lanescope_engine::pairing::Pair;
+use lanescope_engine::render::{self, Origin, Style, separated};
 use lanescope_protocol::difference::FunctionChange;
 use lanescope_protocol::passes::History;
 
+use crate::UNUSABLE;
+use crate::collection::{Collection, Strays};
+use crate::folder_diff::{self, Builds, Side};
 use crate::log::{dumps, read_log};
-use crate::output::{Output, ProseFormat};
-use crate::source::{self, TargetArgs};
+use crate::output::{self, Output, ProseFormat};
+use crate::selection::{Located, located};
+use crate::source::{self, TargetArgs, display_name};
 
 /// Two builds compared: what changed in each function, and the values that raised its pressure.
 ///
-/// Functions are matched by name. Blocks, instructions and values are matched by structure, so
-/// those matches are inferred.
+/// Functions are matched by name, and namesakes by their path or by what they were compiled with.
+/// Blocks, instructions and values are matched by structure, so those matches are inferred.
 #[derive(Args)]
 pub struct Diff {
-    /// MIR or assembly; with --pass, a log.
+    /// MIR or assembly, a folder or an archive; with --pass, a log.
     old: PathBuf,
     /// Left out with --pass, to compare two dumps of one log.
     #[arg(required_unless_present = "pass")]
@@ -46,12 +52,48 @@ pub struct Diff {
     target: TargetArgs,
 }
 
+/// A function's change, with its instructions if `--listing` asks for them.
+struct Compared {
+    change: FunctionChange,
+    listing: Vec<u8>,
+}
+
 impl Diff {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let [old, new] = self.inputs()?;
-        let mut pairs = pair_functions(old, new);
+        let (settings, new) = (self.target.settings(), self.new.as_ref().unwrap_or(&self.old));
+        if let Some(pass) = &self.pass {
+            let inputs = self.dumps(pass)?.map(|text| &*Box::leak(Box::new(Input::open(text, &settings))));
+            return self.of_two_files(out, inputs, [&display_name(&self.old), &display_name(new)]);
+        }
+        if self.old == *"-" && *new == *"-" {
+            bail!("only one of the two inputs can be standard input");
+        }
+        let find = |path: &PathBuf| Collection::find(&[path], Strays::PassOver);
+        let (old, new) = (find(&self.old)?, find(new)?);
+        if old.is_one_file && new.is_one_file {
+            let (old, new) = (old.into_only()?, new.into_only()?);
+            let paths = [old.build.path.clone(), new.build.path.clone()];
+            let (old, new) =
+                rayon::join(|| source::open_member(old, &settings), || source::open_member(new, &settings));
+            return self.of_two_files(out, [old?, new?], [&paths[0], &paths[1]]);
+        }
+        let sides = [old, new].map(|collection| Side::survey(collection, &settings));
+        if sides.iter().any(Side::is_empty) {
+            return Ok(UNUSABLE.into());
+        }
+        let compared = folder_diff::compare(&sides, self.function.as_deref(), &settings, |builds| {
+            self.compare(&builds, true)
+        })?;
+        let is_unusable = sides.iter().any(|side| side.is_unusable);
+        self.write(out, compared, sides.into_iter().flat_map(|side| side.diagnostics).collect(), true)?;
+        Ok(if is_unusable { UNUSABLE.into() } else { ExitCode::SUCCESS })
+    }
+
+    /// Whatever they were compiled with, they were named in order to be compared.
+    fn of_two_files(&self, out: &mut Output, inputs: [&Input; 2], paths: [&str; 2]) -> Result<ExitCode> {
+        let mut pairs = pair_functions(inputs[0], inputs[1]);
         if let Some(name) = self.function.as_deref() {
-            let chosen = [old, new].map(|input| input.select(Some(name)));
+            let chosen = inputs.map(|input| input.select(Some(name)));
             if let [Err(_), Err(message)] = &chosen {
                 bail!("{message}");
             }
@@ -60,59 +102,76 @@ impl Diff {
                 (0..2).any(|side| pair[side].is_some_and(|index| chosen[side].contains(&index)))
             });
         }
-        let changes = changes([old, new], &pairs, true);
-        match self.format {
-            ProseFormat::Text => changes_text(out, &changes, Style::Plain, self.values)?,
-            ProseFormat::Markdown => changes_text(out, &changes, Style::Markdown, self.values)?,
-            ProseFormat::Json => {
-                render::json(out, &changes, &[old.diagnostics(), new.diagnostics()].concat())?
-            }
-        }
-        let has_listing =
-            |change: &FunctionChange| change.difference.as_ref().is_some_and(|found| !found.is_empty());
-        for (pair, _) in pairs.iter().zip(&changes).filter(|(_, change)| self.listing && has_listing(change))
-        {
-            if let [Some(before), Some(after)] = *pair {
-                comparison_text(out, &compare_builds([old, new], [before, after], 1))?;
-            }
-        }
+        let compared = self.compare(&Builds { inputs, paths, labels: [""; 2], pairs: &pairs }, false)?;
+        let diagnostics = (0..2).flat_map(|side| located(paths[side], inputs[side].diagnostics()));
+        self.write(out, compared, diagnostics.collect(), false)?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn inputs(&self) -> Result<[&'static Input; 2]> {
-        let settings = self.target.settings();
-        let log = |path: &Path| read_log(path, &settings, self.function.as_deref());
-        let texts = match (&self.pass, &self.new) {
-            (None, new) => {
-                let new = new.as_ref().unwrap_or(&self.old);
-                if self.old == *"-" && *new == *"-" {
-                    bail!("only one of the two inputs can be standard input");
-                }
-                let (old, new) =
-                    rayon::join(|| source::open(&self.old, &settings), || source::open(new, &settings));
-                return Ok([old?, new?]);
-            }
-            (Some(pass), Some(new)) => {
-                let after = |path: &Path| dumps(path, &log(path)?, pass, |history| history.find(pass));
-                [after(&self.old)?, after(new)?]
-            }
-            (Some(pass), None) => {
-                let log = log(&self.old)?;
-                let both = |history: &History| {
-                    let new = history.find(pass)?;
-                    Some([
-                        self.since
-                            .as_ref()
-                            .map_or_else(|| history.previous(new), |since| history.find(since))?,
-                        new,
-                    ])
-                };
-                let wanted = format!("{pass} and {}", self.since.as_deref().unwrap_or("a pass before it"));
-                let side =
-                    |side: usize| dumps(&self.old, &log, &wanted, |history| Some(both(history)?[side]));
-                [side(0)?, side(1)?]
-            }
+    fn compare(&self, builds: &Builds<'_>, names_builds: bool) -> Result<Vec<Compared>> {
+        let Builds { inputs, paths, labels, pairs } = *builds;
+        let labels = [0, 1].map(|side| inputs[side].function_labels(labels[side]));
+        let complete = |(pair, change): (&Pair, FunctionChange)| {
+            // The side with more configurations has the fuller label.
+            let label =
+                (0..2).filter_map(|side| Some(&labels[side][pair[side]?])).max_by_key(|label| label.len());
+            let change = FunctionChange {
+                path: paths[usize::from(pair[1].is_some())].into(),
+                old_path: pair[0].map(|_| paths[0].into()),
+                label: label.cloned().unwrap_or_default(),
+                ..change
+            };
+            let is_listed = self.listing && change.difference.as_ref().is_some_and(|found| !found.is_empty());
+            let listing = match *pair {
+                [Some(before), Some(after)] if is_listed => output::in_memory(|out| {
+                    if names_builds {
+                        writeln!(out, "── {}", Origin { path: &change.path, label: &change.label })?;
+                    }
+                    Ok(comparison_text(out, &compare_builds(inputs, [before, after], 1))?)
+                })?,
+                _ => Vec::new(),
+            };
+            Ok(Compared { change, listing })
         };
-        Ok(texts.map(|text| &*Box::leak(Box::new(Input::open(text, &settings)))))
+        pairs.iter().zip(changes(inputs, pairs, true)).map(complete).collect()
+    }
+
+    fn write(
+        &self,
+        out: &mut Output,
+        compared: Vec<Compared>,
+        diagnostics: Vec<Located>,
+        names_builds: bool,
+    ) -> Result<()> {
+        let (changes, listings): (Vec<_>, Vec<_>) =
+            compared.into_iter().map(|Compared { change, listing }| (change, listing)).unzip();
+        match self.format {
+            ProseFormat::Text => changes_text(out, &changes, Style::Plain, self.values, names_builds)?,
+            ProseFormat::Markdown => changes_text(out, &changes, Style::Markdown, self.values, names_builds)?,
+            ProseFormat::Json => render::json_envelope(out, |out| {
+                separated(out, ",", &changes, render::json_value).map(|()| diagnostics)
+            })?,
+        }
+        Ok(listings.iter().try_for_each(|listing| out.write_all(listing))?)
+    }
+
+    /// The old and the new code of a pass.
+    fn dumps(&self, pass: &str) -> Result<[String; 2]> {
+        let log = |path: &Path| read_log(path, &self.target.settings(), self.function.as_deref());
+        if let Some(new) = &self.new {
+            let after = |path: &Path| dumps(path, &log(path)?, pass, |history| history.find(pass));
+            return Ok([after(&self.old)?, after(new)?]);
+        }
+        let log = log(&self.old)?;
+        let both = |history: &History| {
+            let new = history.find(pass)?;
+            Some([
+                self.since.as_ref().map_or_else(|| history.previous(new), |since| history.find(since))?,
+                new,
+            ])
+        };
+        let wanted = format!("{pass} and {}", self.since.as_deref().unwrap_or("a pass before it"));
+        let side = |side: usize| dumps(&self.old, &log, &wanted, |history| Some(both(history)?[side]));
+        Ok([side(0)?, side(1)?])
     }
 }

@@ -1,12 +1,13 @@
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Resource;
 
-use crate::output::{self, Output, ProseFormat};
-use crate::source::Source;
+use crate::output::{Output, ProseFormat};
+use crate::selection::{Layout, Scope, Subject};
+use crate::source::Sources;
 
 /// The verdict, what is live at the peak, and what would end spilling or reach the next wave.
 #[derive(Args)]
@@ -23,7 +24,7 @@ pub struct Explain {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    source: Source,
+    sources: Sources,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,30 +35,27 @@ enum Registers {
 
 impl Explain {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let (input, mut chosen) = self.source.open_any()?;
         let resource = self.registers.map(|registers| match registers {
             Registers::Vector => Resource::Vector,
             Registers::Scalar => Resource::Scalar,
         });
-        if let Some(line) = self.line {
-            chosen.retain(|index| input.has_code(*index) && input.lines(*index).contains(&line));
-            ensure!(!chosen.is_empty(), "line {line} is in no function that was asked for");
-        }
-        let report = |out: &mut Output, index| {
+        let layout = match self.format {
+            ProseFormat::Text => Layout::Text,
+            ProseFormat::Json => Layout::Json,
+            ProseFormat::Markdown => Layout::Markdown,
+        };
+        let scope = self.line.map_or(Scope::All, Scope::AtLine);
+        self.sources.select(scope, layout).write(out, |out: &mut Output, subject: Subject<'_>| {
+            let Subject { input, index, .. } = subject;
             let report = input.visit(index, |analysis| analysis.explain_report(self.line, resource));
             Ok(match self.format {
                 ProseFormat::Text => render::explanation_text(out, &report, self.all),
                 ProseFormat::Json if !input.has_code(index) => {
-                    render::json_without_code(out, &report.summary)
+                    subject.json(out, render::without_code(&report.summary)?)
                 }
-                ProseFormat::Json => render::json_value(out, &report),
+                ProseFormat::Json => subject.json(out, report),
                 ProseFormat::Markdown => render::explanation_markdown(out, &report),
             }?)
-        };
-        match self.format {
-            ProseFormat::Json => output::each_as_json(out, input.diagnostics(), &chosen, report)?,
-            ProseFormat::Text | ProseFormat::Markdown => output::each(out, "\n", &chosen, report)?,
-        }
-        Ok(ExitCode::SUCCESS)
+        })
     }
 }

@@ -1,4 +1,3 @@
-use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -6,8 +5,9 @@ use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Tracker;
 
-use crate::output::{self, Layout, Output};
-use crate::source::Source;
+use crate::output::Output;
+use crate::selection::{Layout, Scope, Subject};
+use crate::source::Sources;
 
 /// Peaks, the occupancy that they allow, and the pressure at each instruction.
 #[derive(Args)]
@@ -20,7 +20,7 @@ pub struct Pressure {
     #[arg(long)]
     summary: bool,
     #[command(flatten)]
-    source: Source,
+    sources: Sources,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -53,25 +53,24 @@ impl From<TrackerArg> for Tracker {
 
 impl Pressure {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let (input, chosen) = self.source.open()?;
         let (tracker, in_full) = (self.tracker.into(), !self.summary);
-        let report = |out: &mut Output, index| {
+        let layout = match self.format {
+            Format::Text => Layout::Text,
+            Format::Json => Layout::Json,
+            Format::Csv => Layout::Rows(render::pressure_csv_header(in_full)),
+            Format::Llvm => Layout::Listing,
+        };
+        self.sources.select(Scope::WithCode, layout).write(out, |out: &mut Output, subject: Subject<'_>| {
+            let Subject { input, index, origin, .. } = subject;
             Ok(input.visit(index, |analysis| match self.format {
                 Format::Text => render::pressure_text(out, analysis, tracker, in_full),
-                Format::Json => render::json_value(out, &analysis.pressure(tracker, in_full)),
-                Format::Csv => render::pressure_csv(out, analysis, tracker, in_full),
+                Format::Json if !input.has_code(index) => {
+                    subject.json(out, render::without_code(&analysis.summary(Tracker::Upward))?)
+                }
+                Format::Json => subject.json(out, analysis.pressure(tracker, in_full)),
+                Format::Csv => render::pressure_csv(out, analysis, origin, tracker, in_full),
                 Format::Llvm => render::llvm_listing(out, analysis, tracker),
             })?)
-        };
-        let layout = match self.format {
-            Format::Text => Layout::SeparatedBy("\n"),
-            Format::Json => Layout::Json,
-            Format::Csv | Format::Llvm => Layout::SeparatedBy(""),
-        };
-        if let Format::Csv = self.format {
-            out.write_all(render::pressure_csv_header(in_full).as_bytes())?;
-        }
-        output::each_with_code(out, input, &chosen, layout, report)?;
-        Ok(ExitCode::SUCCESS)
+        })
     }
 }

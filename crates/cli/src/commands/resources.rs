@@ -8,18 +8,19 @@ use lanescope_engine::{render, resources};
 use lanescope_protocol::resources::{HeldRegisters, OccupancyPanel, ResourceDetail, ResourceReport};
 use serde::Serialize;
 
-use crate::output::{self, Output, TableFormat};
-use crate::source::{self, TargetArgs};
+use crate::output::{Output, TableFormat};
+use crate::selection::{Layout, Scope, Selection, Subject};
+use crate::source::TargetArgs;
 
 /// Register counts, scratch, spills, and occupancy with its limiter.
 #[derive(Args)]
-#[command(group(ArgGroup::new("subject").required(true).multiple(true).args(["file", "vgprs", "agprs", "sgprs"])))]
+#[command(group(ArgGroup::new("subject").required(true).multiple(true).args(["paths", "vgprs", "agprs", "sgprs"])))]
 pub struct Resources {
-    /// Final MIR, assembly, remarks or metadata; `-` is standard input.
-    #[arg(conflicts_with = "Counts")]
-    file: Option<PathBuf>,
+    /// Files of final MIR, assembly, remarks or metadata, folders such as Triton's cache, and archives; `-` is standard input.
+    #[arg(conflicts_with = "Counts", value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// Only the functions of this name: as spelt, demangled, or a part of it.
-    #[arg(long, value_name = "NAME", requires = "file")]
+    #[arg(long, value_name = "NAME", requires = "paths")]
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     format: TableFormat,
@@ -39,7 +40,7 @@ pub struct Resources {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Calculator (in place of FILE)")]
+#[command(next_help_heading = "Calculator (in place of PATH)")]
 struct Counts {
     #[arg(long, value_name = "COUNT")]
     vgprs: Option<u16>,
@@ -69,23 +70,34 @@ struct Calculated {
 
 impl Resources {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let Some(file) = &self.file else { return self.calculate(out) };
-        let input = source::open(file, &self.target.settings())?;
-        let chosen = input.select(self.function.as_deref())?;
-        let usage = input.resources();
-        let reports = || chosen.iter().map(|index| usage.report(*index)).collect::<Vec<_>>();
-        match self.format {
-            TableFormat::Text if self.summary => resources::resources_table(out, &reports())?,
-            TableFormat::Text => output::each(out, "\n", &chosen, |out, index| {
-                Ok(resources::resources_text(out, &usage, index, self.defs_only, self.spills)?)
-            })?,
-            TableFormat::Json => output::each_as_json(out, input.diagnostics(), &chosen, |out, index| {
-                let detail = (!self.summary).then(|| usage.detail(index));
-                Ok(render::json_value(out, &InFull { report: usage.report(index), detail })?)
-            })?,
-            TableFormat::Csv => resources::resources_csv(out, &reports())?,
+        if self.paths.is_empty() {
+            return self.calculate(out);
         }
-        Ok(ExitCode::SUCCESS)
+        let layout = match self.format {
+            TableFormat::Text if self.summary => Layout::Rows(resources::TABLE_HEADING),
+            TableFormat::Text => Layout::Text,
+            TableFormat::Json => Layout::Json,
+            TableFormat::Csv => Layout::Rows(resources::CSV_HEADING),
+        };
+        let (function, settings) = (self.function.as_deref(), self.target.settings());
+        let selection = Selection { paths: &self.paths, function, settings, scope: Scope::All, layout };
+        selection.write(out, |out: &mut Output, subject: Subject<'_>| {
+            let Subject { input, index, origin, has_company } = subject;
+            let usage = input.resources();
+            Ok(match self.format {
+                TableFormat::Text if self.summary => {
+                    resources::table_row(out, &usage.report(index), has_company.then_some(origin))
+                }
+                TableFormat::Text => {
+                    resources::resources_text(out, &usage, index, self.defs_only, self.spills)
+                }
+                TableFormat::Json => {
+                    let detail = (!self.summary).then(|| usage.detail(index));
+                    subject.json(out, InFull { report: usage.report(index), detail })
+                }
+                TableFormat::Csv => resources::csv_row(out, &usage.report(index), origin),
+            }?)
+        })
     }
 
     fn calculate(&self, out: &mut Output) -> Result<ExitCode> {

@@ -7,6 +7,8 @@ use lanescope_protocol::wording::count;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{cannot_check, cause, metrics_of, released, unknown, unknown_part};
+use crate::pairing::{Group, Identity, pair, same_configurations};
+use crate::render::Origin;
 
 /// Adds each function's regressions, and returns the names that only the baseline has.
 pub(super) fn hold(
@@ -14,14 +16,19 @@ pub(super) fn hold(
     baseline: &[CheckedFunction],
     tolerance: u32,
 ) -> Vec<String> {
-    let partners = partners(functions, baseline);
-    let claimed: FxHashSet<usize> = partners.iter().flatten().copied().collect();
+    let (partners, configurations) = find_entries(functions, baseline);
+    let mut own_entries: Vec<&[usize]> = vec![&[]; functions.len()];
+    let mut claimed: FxHashSet<usize> = partners.iter().flatten().copied().collect();
+    for configuration in &configurations {
+        claimed.extend(&configuration.old);
+        configuration.new.iter().for_each(|index| own_entries[*index] = &configuration.old);
+    }
     let gone: Vec<&CheckedFunction> =
         (0..baseline.len()).filter(|index| !claimed.contains(index)).map(|index| &baseline[index]).collect();
     let gone_names: FxHashSet<&str> = gone.iter().map(|function| function.name.as_str()).collect();
     let mut by_name: FxHashMap<&str, Vec<&CheckedFunction>> = FxHashMap::default();
     baseline.iter().for_each(|saved| by_name.entry(&saved.name).or_default().push(saved));
-    for (function, partner) in functions.iter_mut().zip(partners) {
+    for ((function, partner), own) in functions.iter_mut().zip(partners).zip(own_entries) {
         let failures = match partner.map(|index| &baseline[index]) {
             Some(saved) if !is_comparable(saved, function) => {
                 vec![
@@ -30,24 +37,28 @@ pub(super) fn hold(
                 ]
             }
             Some(saved) => regressions(function, saved, tolerance),
+            None if !own.is_empty() => {
+                held_to_all(function, own.iter().map(|index| &baseline[*index]), tolerance)
+            }
             None if gone_names.contains(function.name.as_str()) => {
-                vec!["the baseline has this name only for other files; save it again".into()]
+                let others = if function.traits.is_empty() { "files" } else { "configurations" };
+                vec![format!("the baseline has this name only for other {others}; save it again")]
             }
             None if claimed.is_empty() => vec!["the baseline has none of these functions".into()],
             None => {
                 let namesakes = by_name.get(function.name.as_str()).map_or(&[][..], Vec::as_slice);
-                beside_namesakes(function, namesakes, tolerance)
+                held_to_all(function, namesakes.iter().copied(), tolerance)
             }
         };
         function.failures.extend(failures);
     }
-    gone.iter().map(|function| format!("{} ({})", function.name, function.file)).collect()
+    gone.iter().map(|function| format!("{} ({})", function.name, origin(function))).collect()
 }
 
-/// A kept cache holds a new build beside the old. It may follow any of its namesakes, so it is held to all.
-fn beside_namesakes(
+/// A kept cache holds a new build beside the old. It may follow any of `namesakes`, so it is held to all.
+fn held_to_all<'a>(
     function: &mut CheckedFunction,
-    namesakes: &[&CheckedFunction],
+    namesakes: impl Iterator<Item = &'a CheckedFunction>,
     tolerance: u32,
 ) -> Vec<String> {
     for saved in namesakes {
@@ -72,31 +83,28 @@ fn is_comparable(saved: &CheckedFunction, function: &CheckedFunction) -> bool {
     (saved.processor == function.processor || was_unread) && is_early(saved) == is_early(function)
 }
 
-/// By name and path; then, for files that have moved, by less of the path while that is not ambiguous.
-fn partners(functions: &[CheckedFunction], baseline: &[CheckedFunction]) -> Vec<Option<usize>> {
-    let places: [fn(&CheckedFunction) -> &str; 3] = [
-        |function| &function.file,
-        |function| &function.relative_file,
-        |function| function.processor.as_deref().unwrap_or(""),
-    ];
-    let mut partners = vec![None; functions.len()];
-    let mut paired = [vec![false; baseline.len()], vec![false; functions.len()]];
-    for (tier, place) in places.into_iter().enumerate() {
-        let mut groups: FxHashMap<(&str, &str), [Vec<usize>; 2]> = FxHashMap::default();
-        for (side, list) in [baseline, functions].into_iter().enumerate() {
-            for (index, function) in list.iter().enumerate().filter(|(index, _)| !paired[side][*index]) {
-                groups.entry((&function.name, place(function))).or_default()[side].push(index);
-            }
-        }
-        for [saved, present] in
-            groups.into_values().filter(|sides| tier == 0 || sides.iter().all(|side| side.len() == 1))
-        {
-            for (saved, present) in saved.into_iter().zip(present) {
-                (partners[present], paired[0][saved], paired[1][present]) = (Some(saved), true, true);
-            }
-        }
+/// Each function's partner and, for those without one, the entries of their own configurations.
+fn find_entries(
+    functions: &[CheckedFunction],
+    baseline: &[CheckedFunction],
+) -> (Vec<Option<usize>>, Vec<Group>) {
+    let [old, mut new] = [baseline, functions].map(|list| list.iter().map(identity).collect::<Vec<_>>());
+    let partners: Vec<Option<usize>> =
+        pair(&old, &new).into_iter().take(new.len()).map(|[partner, _]| partner).collect();
+    for (function, _) in new.iter_mut().zip(&partners).filter(|(_, partner)| partner.is_some()) {
+        *function = Identity::default();
     }
-    partners
+    (partners, same_configurations(&old, &new))
+}
+
+fn identity(function: &CheckedFunction) -> Identity<'_> {
+    let CheckedFunction { name, file, relative_file, processor, traits, .. } = function;
+    let folder = file.strip_suffix(relative_file).unwrap_or(file);
+    Identity { name, processor: processor.as_deref(), folder, path: relative_file, traits }
+}
+
+fn origin(function: &CheckedFunction) -> Origin<'_> {
+    Origin { path: &function.file, label: if function.traits.is_empty() { "" } else { &function.label } }
 }
 
 /// Also sets the function's `baseline`.

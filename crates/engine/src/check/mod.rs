@@ -11,23 +11,30 @@ use lanescope_protocol::check::{CheckReport, CheckedFunction, Limits, Unreadable
 use lanescope_protocol::figures::{Figures, Metric};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
-use lanescope_protocol::{Severity, Tracker, Unknown};
+use lanescope_protocol::workspace::Build;
+use lanescope_protocol::{Error, Severity, Tracker, Unknown};
 use lanescope_target::Budget;
 
 use crate::Input;
 use crate::figures::figures;
 use crate::verdict::descriptor;
 
+pub use released::{count_as_first_release, is_of_first_release};
 pub use text::{check_markdown, check_text};
 
 const VERSION: u32 = 1;
 
 /// The figures of an input's functions, or the first error in it: a function may have been lost.
-pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<CheckedFunction>, String> {
+pub fn measure(
+    input: &Input,
+    build: &Build,
+    relative_file: &str,
+) -> Result<Vec<CheckedFunction>, Unreadable> {
     if let Some(error) = input.diagnostics().iter().find(|found| found.severity == Severity::Error) {
         let place = if error.line == 0 { String::new() } else { format!("line {}: ", error.line) };
-        return Err(place + &error.message);
+        return Err(Unreadable { file: build.path.clone(), reason: place + &error.message });
     }
+    let labels = input.function_labels(&build.label);
     let resources = input.resources();
     let functions = (0..input.function_names().len()).map(|index| {
         let (report, summary) = input.visit(index, |analysis| {
@@ -38,7 +45,10 @@ pub fn measure(input: &Input, file: &str, relative_file: &str) -> Result<Vec<Che
         CheckedFunction {
             name: report.name,
             demangled: report.demangled,
-            file: file.into(),
+            file: build.path.clone(),
+            path: build.path.clone(),
+            label: labels[index].clone(),
+            traits: build.traits.clone(),
             relative_file: relative_file.into(),
             line: summary.peak_of(summary.focus()).1.line,
             processor: report.target.map(|target| target.processor),
@@ -72,14 +82,11 @@ fn first_doubt(input: &Input, function: &Function) -> Option<String> {
     Some(format!("line {}: {}", first.line, first.message))
 }
 
-pub fn read_baseline(json: &str) -> Result<Vec<CheckedFunction>, String> {
-    let advice = "a baseline is what `lanescope check --format json` prints";
+pub fn read_baseline(json: &str) -> Result<Vec<CheckedFunction>, Error> {
     match serde_json::from_str::<CheckReport>(json.trim_start_matches('\u{feff}')) {
         Ok(report) if report.version == VERSION => Ok(report.functions),
-        Ok(report) => {
-            Err(format!("it has version {}, and this Lanescope reads version {VERSION}", report.version))
-        }
-        Err(error) => Err(format!("{error}; {advice}")),
+        Ok(report) => Err(Error::BaselineVersion { found: report.version, known: VERSION }),
+        Err(error) => Err(Error::NotABaseline { cause: error.to_string() }),
     }
 }
 
@@ -107,10 +114,7 @@ pub fn judge(
     let passed = unreadable.is_empty() && functions.iter().all(|function| function.failures.is_empty());
     let notes = [
         (functions.iter().any(|function| function.lacks_descriptor), descriptor::WITHOUT_DESCRIPTOR),
-        (
-            baseline.is_some_and(|saved| saved.iter().any(|saved| released::is_released(&saved.figures))),
-            released::ADVICE,
-        ),
+        (baseline.is_some_and(is_of_first_release), released::ADVICE),
     ];
     let notes = notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.into()).collect();
     CheckReport { version: VERSION, passed, functions, unreadable, gone: gone.unwrap_or_default(), notes }

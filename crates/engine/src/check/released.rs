@@ -7,13 +7,33 @@ use lanescope_protocol::Summary;
 use lanescope_protocol::check::CheckedFunction;
 use lanescope_protocol::figures::Figures;
 use lanescope_protocol::resources::Basis;
+use lanescope_protocol::workspace::{Build, StatedLaunch};
 use lanescope_target::{Budget, Launch, RegFile, RegisterCounts, Target};
+
+use crate::Input;
 
 pub(super) const ADVICE: &str = "The baseline is from release 0.1, which did not record all that is now held, \
     such as the hardware's waves and a dynamic stack. Save it again.";
 
 pub(super) fn is_released(saved: &Figures) -> bool {
     saved.dynamic_stack.is_none()
+}
+
+pub fn is_of_first_release(baseline: &[CheckedFunction]) -> bool {
+    baseline.iter().any(|saved| is_released(&saved.figures))
+}
+
+/// That release read the code without Triton's JSON, so its way of counting has to go without too.
+pub fn count_as_first_release(input: &Input, functions: &mut [CheckedFunction]) {
+    if input.launch == StatedLaunch::default() {
+        return;
+    }
+    let alone = Input::open(input.module.source.to_string(), &input.settings);
+    for (function, then) in
+        functions.iter_mut().zip(super::measure(&alone, &Build::default(), "").unwrap_or_default())
+    {
+        function.as_released = then.as_released;
+    }
 }
 
 /// That release passed over raw words in silence. They cannot change what a descriptor gives.

@@ -18,10 +18,18 @@ fn verdict(report: &CheckReport) -> String {
     }
 }
 
+/// A Triton entry's path does not say which configuration it is.
+fn title(function: &CheckedFunction) -> String {
+    if function.traits.is_empty() || function.label.is_empty() {
+        return function.title().into();
+    }
+    format!("{} · {}", function.title(), function.label)
+}
+
 /// A line for each cause, in the form that editors and CI systems link to the source.
 pub fn check_text(out: &mut impl Write, report: &CheckReport) -> io::Result<()> {
     for function @ CheckedFunction { file, line, failures, .. } in &report.functions {
-        let name = function.title();
+        let name = title(function);
         failures.iter().try_for_each(|failure| writeln!(out, "{file}:{line}: error: {name}: {failure}"))?;
     }
     report
@@ -66,9 +74,7 @@ pub fn check_markdown(out: &mut impl Write, report: &CheckReport) -> io::Result<
         } else {
             format!("❌ {}", function.failures.join("; "))
         };
-        table.row(
-            [function.title().to_owned(), function.file.clone()].into_iter().chain(cells).chain([result]),
-        );
+        table.row([title(function), function.file.clone()].into_iter().chain(cells).chain([result]));
     }
     let style = Style::Markdown;
     if !listed.is_empty() || !report.unreadable.is_empty() {

@@ -4,7 +4,6 @@ mod text;
 
 use lanescope_analysis::matching::{Growth, Matching, ValueChange};
 use lanescope_analysis::{Direction, Peak, Peaks};
-use lanescope_ir::Function;
 use lanescope_protocol::difference::{Blame, Difference, FunctionChange, ValueShift};
 use lanescope_protocol::{Resource, Tracker};
 
@@ -24,11 +23,9 @@ pub fn pair_functions(old: &Input, new: &Input) -> Vec<Pair> {
 }
 
 fn identities(input: &Input) -> Vec<Identity<'_>> {
-    let functions = input.module.functions.iter();
-    let processor = |function: &Function| function.target().map(|target| target.processor.name());
-    functions
-        .map(|own| Identity { name: &own.name, processor: processor(own), ..Identity::default() })
-        .collect()
+    let identity =
+        |(index, name)| Identity { name, processor: input.processor(index), ..Identity::default() };
+    input.function_names().enumerate().map(identity).collect()
 }
 
 /// Without `in_depth` only the figures are compared, and no instruction is matched.
@@ -63,6 +60,9 @@ pub fn changes(inputs: [&Input; 2], pairs: &[Pair], in_depth: bool) -> Vec<Funct
         Some(FunctionChange {
             name: name.clone(),
             demangled: crate::names::demangle(name),
+            path: String::new(),
+            old_path: None,
+            label: String::new(),
             old,
             new,
             difference,

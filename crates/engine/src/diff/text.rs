@@ -13,7 +13,13 @@ pub fn changes_text(
     changes: &[FunctionChange],
     style: Style,
     most: usize,
+    names_builds: bool,
 ) -> io::Result<()> {
+    let title = |change: &FunctionChange| match (names_builds, change.label.as_str()) {
+        (false, _) => change.title().to_owned(),
+        (true, "") => format!("{} · {}", change.title(), change.path),
+        (true, label) => format!("{} · {label}", change.title()),
+    };
     let changed: Vec<&FunctionChange> = changes.iter().filter(|change| !change.is_unchanged()).collect();
     let total = count(changes.len() as u32, "function");
     let is_approximate =
@@ -35,8 +41,7 @@ pub fn changes_text(
     );
     for change in &changed {
         let cells = Metric::ALL.map(|metric| metric.show(change.old.as_ref(), change.new.as_ref()));
-        table
-            .row([change.title().to_owned()].into_iter().chain(cells).chain([change.status().word().into()]));
+        table.row([title(change)].into_iter().chain(cells).chain([change.status().word().into()]));
     }
     style.table(out, &table)?;
     if changed
@@ -51,7 +56,7 @@ pub fn changes_text(
     {
         style.paragraph(
             out,
-            &format!("{}: {} (matches are inferred)", change.title(), difference.sentence()),
+            &format!("{}: {} (matches are inferred)", title(change), difference.sentence()),
         )?;
         for blame in &difference.blame {
             values(out, &blame.newly_live_sentence(), &blame.newly_live, style, most)?;

@@ -30,7 +30,7 @@ impl Answers<Export> for Session {
         let written = match format {
             Export::Csv => {
                 out.extend(render::pressure_csv_header(true).bytes());
-                render::pressure_csv(&mut out, analysis, tracker, true)
+                render::pressure_csv(&mut out, analysis, render::Origin::default(), tracker, true)
             }
             Export::Json => {
                 render::json(&mut out, &[analysis.pressure(tracker, true)], self.input()?.diagnostics())

@@ -37,11 +37,14 @@ pub fn assemble(files: &[Inspected]) -> Result<Catalogue, Error> {
     let mut logs: Vec<String> = logs.map(|(file, _)| file.path.clone()).collect();
     logs.arrange();
     let builds = builds(files, &fates);
-    let unused = tally(fates.into_iter().filter(|fate| *fate != Fate::Log));
     if builds.is_empty() && logs.is_empty() {
-        return Err(Error::NoBuild { found: unused.unwrap_or_else(|| "an empty folder".into()) });
+        return Err(no_build(fates.into_iter()));
     }
-    Ok(Catalogue { builds, logs, passed_over: unused.map(|unused| format!("Passed over {unused}.")) })
+    Ok(Catalogue {
+        builds,
+        logs,
+        passed_over: passed_over(fates.into_iter().filter(|fate| *fate != Fate::Log)),
+    })
 }
 
 pub fn fates(files: &[Inspected]) -> Vec<Fate> {
@@ -63,7 +66,7 @@ pub fn fates(files: &[Inspected]) -> Vec<Fate> {
 }
 
 fn fate(file: &Inspected) -> Fate {
-    let is_code = matches!(file.kind, Kind::Mir | Kind::Assembly | Kind::Report);
+    let is_code = file.kind.is_code();
     match (file.kind, &file.refusal) {
         _ if paths::is_temporary(&file.path) => Fate::Other,
         (Kind::HostCode, _) => Fate::HostCode,
@@ -107,8 +110,16 @@ pub fn builds(files: &[Inspected], fates: &[Fate]) -> Vec<Build> {
     builds
 }
 
+pub fn no_build(fates: impl Iterator<Item = Fate> + Clone) -> Error {
+    Error::NoBuild { found: tally(fates) }
+}
+
+pub fn passed_over(fates: impl Iterator<Item = Fate> + Clone) -> Option<String> {
+    Some(format!("Passed over {}.", tally(fates)?))
+}
+
 /// "3 files of host code, 16 compiled objects and 5 other files". Builds and their companions do not count.
-pub fn tally(fates: impl Iterator<Item = Fate> + Clone) -> Option<String> {
+fn tally(fates: impl Iterator<Item = Fate> + Clone) -> Option<String> {
     const NOUNS: [(Fate, &str, &str); 6] = [
         (Fate::Unreadable, "file", " that cannot be read"),
         (Fate::HostCode, "file", " of host code"),

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths;
 use super::traits::{ARGUMENT, DOT, PROCESSOR, Sort, TILE, telling_constants, value_of};
+use crate::Input;
 
 /// Past this many, the constants that differ come from an edit, and not from one setting.
 const MOST_CONSTANTS_SHOWN: usize = 2;
@@ -40,6 +41,24 @@ pub(super) fn label(builds: &mut [Build], files: &[&Inspected]) {
                 }
             }
         }
+    }
+}
+
+impl Input {
+    /// Each function's label: that of its build, and a word more where the input has namesakes of its own.
+    pub fn function_labels(&self, of_build: &str) -> Vec<String> {
+        let names: Vec<&str> = self.function_names().collect();
+        let mut labels = vec![of_build.to_owned(); names.len()];
+        for namesakes in groups(0..names.len(), |index| names[index]).iter().filter(|group| group.len() > 1) {
+            let processors: FxHashSet<&str> =
+                namesakes.iter().filter_map(|index| self.processor(*index)).collect();
+            for (position, &index) in namesakes.iter().enumerate() {
+                let processor = self.processor(index).filter(|_| processors.len() == namesakes.len());
+                let word = processor.map_or_else(|| format!("#{}", position + 1), String::from);
+                labels[index] = format!("{of_build} {word}").trim().into();
+            }
+        }
+        labels
     }
 }
 
@@ -146,7 +165,16 @@ fn words(builds: &[&Build], names: &[&str]) -> Vec<Vec<String>> {
 
 fn tiles_and_options(builds: &[&Build]) -> Vec<Vec<String>> {
     let tiles = fewest(builds, &differing(builds, &[Sort::Tile, Sort::Dot]));
-    words(builds, &[tiles, differing(builds, &[Sort::Option])].concat())
+    let mut words = words(builds, &[tiles.clone(), differing(builds, &[Sort::Option])].concat());
+    // A depth that never varies is no tile size, but the likes of attention's head dimension.
+    let depths: FxHashSet<_> =
+        builds.iter().map(|build| Some(value_of(&build.traits, DOT)?.rsplit_once('×')?.1)).collect();
+    if tiles.first() == Some(&DOT) && depths.len() == 1 {
+        for shape in words.iter_mut().filter_map(|words| words.first_mut()) {
+            shape.truncate(shape.rfind('×').unwrap_or(shape.len()));
+        }
+    }
+    words
 }
 
 fn arguments(builds: &[&Build]) -> Vec<Vec<String>> {

@@ -11,14 +11,14 @@ mod triton_json;
 use std::hash::BuildHasher;
 use std::io;
 
-use lanescope_import::{HEAD_BYTES, glimpse_functions, is_compiled, recognise, refusal, size_refusal};
+use lanescope_import::{HEAD_BYTES, glimpse_functions, is_compiled, refusal, size_refusal};
 use lanescope_protocol::workspace::{Assemble, Catalogue, Inspect, Inspected, Kind, StatedLaunch, Unpack};
 use lanescope_protocol::{Answers, Error};
 use rustc_hash::FxBuildHasher;
 
 pub use archive::unpack;
-pub use catalogue::{Fate, assemble, builds, fates, tally};
-pub use lanescope_import::is_named_as_code;
+pub use catalogue::{Fate, assemble, builds, fates, no_build, passed_over};
+pub use lanescope_import::{is_named_as_code, recognise};
 
 use crate::Session;
 use crate::files::Files;

@@ -138,7 +138,9 @@ impl Pairing<'_> {
         };
         for (by_folder, by_processor) in [(true, true), (true, false), (false, true), (false, false)] {
             let parts = self.unpaired(namesakes).split(old, new, |own| {
-                (own.path, by_folder.then_some(own.folder), by_processor.then_some(own.processor))
+                let folder = if by_folder { own.folder } else { "" };
+                let parts = folder.split('/').chain(own.path.split('/')).filter(|part| !part.is_empty());
+                (parts.collect::<Vec<_>>(), by_processor.then_some(own.processor))
             });
             for part in parts.iter().filter(|part| is_one_file(&part.old, old) && is_one_file(&part.new, new))
             {

@@ -5,6 +5,8 @@ mod listing;
 mod pressure;
 mod table;
 
+use std::borrow::Cow;
+use std::fmt;
 use std::io::{self, Write};
 
 use lanescope_protocol::{Diagnostic, Summary};
@@ -19,14 +21,47 @@ pub(crate) use table::Table;
 
 pub(crate) const BEFORE_ALLOCATION: &str = "Before allocation, the register counts are peak pressure, which holds for that order of instructions only.";
 
-/// The envelope of every JSON output. `functions` writes the entries, with commas between them.
-pub fn json_envelope<W: Write, E: From<io::Error>>(
+/// The build that a function is from.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Origin<'a> {
+    pub path: &'a str,
+    pub label: &'a str,
+}
+
+impl Origin<'_> {
+    /// A report's keys, and then these.
+    pub fn with(self, report: impl Serialize) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Both<'a, T> {
+            #[serde(flatten)]
+            report: T,
+            #[serde(flatten)]
+            origin: Origin<'a>,
+        }
+        Both { report, origin: self }
+    }
+
+    pub(crate) fn cells(&self) -> [Cow<'_, str>; 2] {
+        [self.path, self.label].map(inert_cell)
+    }
+}
+
+/// A label that is only a part of the path is left out.
+impl fmt::Display for Origin<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { path, label } = self;
+        if path.contains(label) { write!(out, "{path}") } else { write!(out, "{label} · {path}") }
+    }
+}
+
+/// The envelope of every JSON output. `functions` writes the entries, with commas between them,
+/// and returns the diagnostics.
+pub fn json_envelope<W: Write, D: Serialize, E: From<io::Error>>(
     out: &mut W,
-    diagnostics: &[Diagnostic],
-    functions: impl FnOnce(&mut W) -> Result<(), E>,
+    functions: impl FnOnce(&mut W) -> Result<D, E>,
 ) -> Result<(), E> {
     out.write_all(br#"{"version":1,"functions":["#)?;
-    functions(out)?;
+    let diagnostics = functions(out)?;
     out.write_all(br#"],"diagnostics":"#)?;
     json_value(out, &diagnostics)?;
     Ok(out.write_all(b"}\n")?)
@@ -37,7 +72,7 @@ pub fn json_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<()
 }
 
 /// The entry of a function that has no code, and so no peaks.
-pub fn json_without_code(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
+pub fn without_code(summary: &Summary) -> io::Result<serde_json::Value> {
     let mut entry = serde_json::to_value(summary)?;
     let of_code = [
         "peak",
@@ -50,7 +85,7 @@ pub fn json_without_code(out: &mut impl Write, summary: &Summary) -> io::Result<
         "sgpr_demand_at",
     ];
     of_code.into_iter().for_each(|key| entry[key] = serde_json::Value::Null);
-    json_value(out, &entry)
+    Ok(entry)
 }
 
 pub fn json<W: Write>(
@@ -58,8 +93,8 @@ pub fn json<W: Write>(
     functions: impl IntoIterator<Item: Serialize>,
     diagnostics: &[Diagnostic],
 ) -> io::Result<()> {
-    json_envelope(out, diagnostics, |out| {
-        separated(out, ",", functions, |out, entry| json_value(out, &entry))
+    json_envelope(out, |out| {
+        separated(out, ",", functions, |out, entry| json_value(out, &entry)).map(|()| diagnostics)
     })
 }
 
@@ -99,12 +134,12 @@ fn padded(out: &mut impl Write, number: u32, width: usize) -> io::Result<()> {
 }
 
 /// Keeps a spreadsheet from running a name as a formula.
-pub(crate) fn inert_cell(text: &str) -> std::borrow::Cow<'_, str> {
+pub(crate) fn inert_cell(text: &str) -> Cow<'_, str> {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
 }
 
 /// Escapes text from the input so that Markdown shows it as it is, in a table cell too.
-pub(crate) fn markdown_text(text: &str) -> String {
+pub fn markdown_text(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         if "\\`*_[]<>|&~$#@!".contains(character) {

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{Banks, Summary, TargetReport, Tracker, Verdict};
 
-use super::{inert_cell, padded};
+use super::{Origin, inert_cell, padded};
 use crate::Analysis;
 use crate::pressure::banks;
 
@@ -95,9 +95,11 @@ fn bank_columns(out: &mut impl Write, banks: Banks) -> io::Result<()> {
 
 pub fn pressure_csv_header(in_full: bool) -> &'static str {
     match in_full {
-        true => "function,block,line,sgpr_before,vgpr_before,agpr_before,sgpr,vgpr,agpr,exact,instruction\n",
+        true => {
+            "function,block,line,sgpr_before,vgpr_before,agpr_before,sgpr,vgpr,agpr,exact,instruction,path,label\n"
+        }
         false => {
-            "function,instructions,sgpr,vgpr,agpr,vector,occupancy,exact,demand,vgpr_spills,sgpr_spills,llvm_occupancy,occupancy_is_at_most\n"
+            "function,instructions,sgpr,vgpr,agpr,vector,occupancy,exact,demand,vgpr_spills,sgpr_spills,llvm_occupancy,occupancy_is_at_most,path,label\n"
         }
     }
 }
@@ -106,10 +108,12 @@ pub fn pressure_csv_header(in_full: bool) -> &'static str {
 pub fn pressure_csv(
     out: &mut impl Write,
     analysis: Analysis<'_>,
+    origin: Origin<'_>,
     tracker: Tracker,
     in_full: bool,
 ) -> io::Result<()> {
     let (name, exact) = (inert_cell(&analysis.function.name), !analysis.function.approximate);
+    let origin = origin.cells();
     super::csv(out, |table| {
         if !in_full {
             let summary @ Summary { instruction_count, peak, peak_vector, occupancy, .. } =
@@ -125,6 +129,7 @@ pub fn pressure_csv(
                 exact,
                 spilling,
                 waves,
+                &origin,
             ))?;
         }
         for block in analysis.function.blocks.keys().filter(|_| in_full) {
@@ -138,6 +143,7 @@ pub fn pressure_csv(
                     row.at,
                     exact,
                     inert_cell(row.text),
+                    &origin,
                 ))?;
             }
         }

@@ -13,7 +13,7 @@ use lanescope_protocol::resources::{Calculate, MapRegisters, OccupancyPanel, Ove
 use lanescope_protocol::{Answers, Error};
 
 pub use occupancy::calculate;
-pub use text::{panel_text, resources_csv, resources_table, resources_text};
+pub use text::{CSV_HEADING, TABLE_HEADING, csv_row, panel_text, resources_text, table_row};
 
 use crate::{Input, Session};
 

@@ -8,55 +8,40 @@ use lanescope_protocol::resources::{
 use lanescope_protocol::wording::{count, title};
 
 use super::Resources;
-use crate::render::{csv, inert_cell, target_phrase, verdict_lines};
+use crate::render::{Origin, csv, inert_cell, target_phrase, verdict_lines};
 
 /// More spill slots than this are listed only on request.
 const SLOTS_SHOWN: usize = 8;
 
-/// One row for each function.
-pub fn resources_table(out: &mut impl Write, reports: &[ResourceReport]) -> io::Result<()> {
-    writeln!(out, " VGPRs  AGPRs  Total  SGPRs  Scratch  Spills V / S     LDS  Waves  Function")?;
-    for report in reports {
-        let counts = [report.vgprs, report.agprs, report.total_vgprs, report.sgprs];
-        counts.into_iter().try_for_each(|figure| write!(out, "{:>6} ", report.show_count(figure)))?;
-        let (scratch, spills, waves) = (report.show_scratch(), report.show_spills(), report.show_occupancy());
-        writeln!(out, "{scratch:>8} {spills:>13} {:>7} {waves:>6}  {}", report.show_lds(), report.title())?;
+pub const TABLE_HEADING: &str =
+    " VGPRs  AGPRs  Total  SGPRs  Scratch  Spills V / S     LDS  Waves  Function\n";
+pub const CSV_HEADING: &str = "function,basis,vgprs,agprs,total_vgprs,sgprs,scratch_bytes,vgpr_spills,sgpr_spills,\
+    lds_bytes,occupancy,limiter,exact,llvm_occupancy,occupancy_is_at_most,allocated_vgprs,path,label\n";
+
+pub fn table_row(
+    out: &mut impl Write,
+    report: &ResourceReport,
+    origin: Option<Origin<'_>>,
+) -> io::Result<()> {
+    let counts = [report.vgprs, report.agprs, report.total_vgprs, report.sgprs];
+    counts.into_iter().try_for_each(|figure| write!(out, "{:>6} ", report.show_count(figure)))?;
+    let (scratch, spills, waves) = (report.show_scratch(), report.show_spills(), report.show_occupancy());
+    write!(out, "{scratch:>8} {spills:>13} {:>7} {waves:>6}  {}", report.show_lds(), report.title())?;
+    match origin {
+        Some(origin) => writeln!(out, " · {origin}"),
+        None => writeln!(out),
     }
-    Ok(())
 }
 
-pub fn resources_csv(out: &mut impl Write, reports: &[ResourceReport]) -> io::Result<()> {
-    let columns = "function basis vgprs agprs total_vgprs sgprs scratch_bytes vgpr_spills sgpr_spills lds_bytes \
-                   occupancy limiter exact llvm_occupancy occupancy_is_at_most allocated_vgprs";
+pub fn csv_row(out: &mut impl Write, report: &ResourceReport, origin: Origin<'_>) -> io::Result<()> {
+    let ResourceReport { vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills, .. } =
+        *report;
+    let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
+    let name = title(&report.name, report.pass.as_deref());
+    let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
+    let added = (report.llvm_occupancy, !report.unknown.is_empty(), report.allocated_vgprs, origin.cells());
     csv(out, |table| {
-        table.write_record(columns.split(' '))?;
-        for report in reports {
-            let ResourceReport {
-                vgprs,
-                agprs,
-                total_vgprs,
-                sgprs,
-                scratch_bytes,
-                vgpr_spills,
-                sgpr_spills,
-                ..
-            } = *report;
-            let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
-            let name = title(&report.name, report.pass.as_deref());
-            let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
-            let added = (report.llvm_occupancy, !report.unknown.is_empty(), report.allocated_vgprs);
-            table.serialize((
-                inert_cell(&name),
-                basis,
-                figures,
-                lds_bytes,
-                occupancy,
-                limiter,
-                exact,
-                added,
-            ))?;
-        }
-        Ok(())
+        table.serialize((inert_cell(&name), basis, figures, lds_bytes, occupancy, limiter, exact, added))
     })
 }
 
