@@ -67,7 +67,7 @@ fn pressure_as_json_csv_and_a_listing() {
 
     assert_eq!(
         run("pressure - --format csv", KERNEL).out.lines().last(),
-        Some("k,bb.0,6,1,0,0,1,0,0,true,\"S_ENDPGM 0, implicit %x\"")
+        Some("k,bb.0,6,1,0,0,1,0,0,true,\"S_ENDPGM 0, implicit %x\",<stdin>,")
     );
 
     let listing = run("pressure - --format llvm", KERNEL).out;
@@ -180,7 +180,7 @@ fn unusable_input_or_usage_exits_2_with_the_cause() {
         ("pressure -", &b""[..], "empty"),
         ("pressure -", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("pressure -", b"BC\xC0\xDE\0", "bitcode"),
-        ("pressure -", b"\x1f\x8b\x08\0", "gzip"),
+        ("pressure -", b"\x1f\x8b\x08\0", "cut short"),
         ("passes -", b"\x1f\x8b\x08\0", "gzip"),
         ("passes -", b"", "empty"),
         ("passes -", b"# Machine code\rbb.0:\r", "carriage return"),

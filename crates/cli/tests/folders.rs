@@ -121,7 +121,10 @@ fn a_released_baseline_passes_a_cache_whose_lds_it_did_not_know() {
         Folder::with(&[("base.json", include_str!("../../../tests/fixtures/triton/baseline-0.1.json"))]);
     add_entry(&folder, "cache/A", 2, 65536);
     folder.expect("check cache --baseline base.json", 0, "Passed: 1");
-    folder.write("cache/A/matmul.amdgcn", ASSEMBLY.replace("count:     44", "count:     48"));
+    folder.write(
+        "cache/A/matmul.amdgcn",
+        ASSEMBLY.replace("count:     44", "count:     48").replace("vgpr 44", "vgpr 48"),
+    );
     folder.expect("check cache --baseline base.json", 1, "up from 44");
 }
 
@@ -136,5 +139,5 @@ fn an_archive_stands_for_its_folder() {
     let changes = rows(&folder, "diff old.tgz new", &["old_path", "old/vgprs", "new/vgprs"]);
     assert_eq!(changes, ["old/build/a/k.s 16 16", "old/build/b/k.s 24 32"]);
     folder.write("cut.tgz", &bytes[..bytes.len() / 2]);
-    folder.expect("check new cut.tgz", 2, "cut.tgz: error: it is cut short");
+    folder.expect("check new cut.tgz", 2, "cut.tgz: error: the archive cannot be unpacked: it is cut short");
 }

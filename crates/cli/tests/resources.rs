@@ -32,7 +32,10 @@ fn a_what_if_changes_the_occupancy_in_json() {
 #[test]
 fn remarks_have_resources_but_no_pressure() {
     let table = printed("resources remarks.txt --format csv");
-    assert_eq!(table.lines().nth(1), Some("gemm,reported,130,0,130,34,28,6,0,0,3,,true,3,false,"));
+    assert_eq!(
+        table.lines().nth(1),
+        Some("gemm,reported,130,0,130,34,28,6,0,0,3,,true,3,false,,remarks.txt,")
+    );
     let refused = lanescope("pressure remarks.txt");
     assert_eq!((refused.status.code(), refused.stdout.len()), (Some(2), 0));
     assert!(String::from_utf8_lossy(&refused.stderr).contains("lanescope resources"));

@@ -160,7 +160,9 @@ fn has_no_device_code(text: &str) -> bool {
 
 fn has_foreign_triple(text: &str) -> bool {
     let triple = text.split_once("target triple = \"").and_then(|(_, rest)| rest.split_once('"'));
+    // llc's -mtriple wins over the IR's, so a RUN line may still make it device code.
     triple.is_some_and(|(triple, _)| !triple.is_empty() && !foreign::is_amdgcn(triple))
+        && !text.contains("=amdg")
 }
 
 /// It is asked only of a text that has no AMDGPU code.

@@ -156,6 +156,8 @@ fn final_fate(found: &Found, fate: Fate, is_one_file: bool, strays: Strays) -> F
         Role::Named if is_one_file || (strays == Strays::Read && is_stray) => {
             if found.file.refusal.is_some() { Fate::Unreadable } else { Fate::Build }
         }
+        // A long dump of one pass starts as a log does.
+        _ if fate == Fate::Log && folder::is_named_as_code(&found.file.path) => Fate::Build,
         Role::Named | Role::Inside => fate,
     }
 }
@@ -164,7 +166,7 @@ fn final_fate(found: &Found, fate: Fate, is_one_file: bool, strays: Strays) -> F
 fn reason(refusal: &Error) -> String {
     match refusal {
         Error::Refused { reason } | Error::Unreadable { cause: reason, .. } => reason.clone(),
-        Error::Archive { cause, .. } => cause.to_string(),
+        Error::Archive { cause, .. } => format!("the archive cannot be unpacked: {cause}"),
         other => other.to_string(),
     }
 }

@@ -31,7 +31,6 @@ pub fn compare_builds(inputs: [&Input; 2], functions: [usize; 2], input_side: us
     })
 }
 
-
 /// Both inputs, old first, and which of their functions go together.
 struct Builds<'a> {
     inputs: [&'a Input; 2],
