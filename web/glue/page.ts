@@ -9,7 +9,7 @@ import { newKey } from "./storage/database";
 import { claimSlot, keepWorkspace, loadWorkspace, noteUse, slotOf } from "./storage/keeper";
 import { deleteRecent, listRecent } from "./storage/recent";
 import { latestKey, migrateReleased } from "./storage/released";
-import { WorkerHandle } from "./worker-handle";
+import { startWorker } from "./worker-handle";
 
 /** Refused on a plain-HTTP host and in some private windows, where the page simply needs the network. */
 const keepForOffline = () => navigator.serviceWorker?.register("service-worker.js").catch(() => {});
@@ -19,7 +19,7 @@ Object.assign(globalThis, {
   lanescopeGlue: {
     ...files,
     Editor,
-    WorkerHandle,
+    startWorker,
     applyChanges,
     keepForOffline,
     loadEditorTools,

@@ -1,17 +1,20 @@
 import type { FromWorker, Request } from "./messages";
 
-/** One worker's life. Its death is reported once. */
-export class WorkerHandle {
-  #worker: Worker;
-  #onDeath: ((cause: string) => void) | undefined;
+type OnReply = (bytes: Uint8Array, files: Blob[]) => void;
+type OnDeath = (cause: string) => void;
 
-  constructor(onReply: (bytes: Uint8Array, files: Blob[]) => void, onDeath: (cause: string) => void) {
+/** One worker's life. Its death is reported once. */
+class WorkerHandle {
+  #worker: Worker;
+  onReply: OnReply | undefined;
+  onDeath: OnDeath | undefined;
+
+  constructor() {
     const name = `lanescope-${Math.random()}`;
     this.#worker = new Worker(WORKER_SCRIPT, { type: "module", name });
-    this.#onDeath = onDeath;
     this.#worker.onerror = (event) => this.end(event.message || "it could not be loaded");
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (data.kind === "reply") onReply(data.bytes, data.files);
+      if (data.kind === "reply") this.onReply?.(data.bytes, data.files);
       else if (data.kind === "died") this.end(data.cause);
       else navigator.locks.request(name, () => this.end("the browser stopped it"));
     };
@@ -24,14 +27,26 @@ export class WorkerHandle {
 
   /** Stops the worker and reports why. */
   end(cause: string): void {
-    const report = this.#onDeath;
+    const report = this.onDeath;
     this.close();
     report?.(cause);
   }
 
   close(): void {
-    this.#onDeath = undefined;
+    this.onDeath = undefined;
     this.#worker.onmessage = null;
     this.#worker.terminate();
   }
+}
+
+/** The first starts at once, so that its module downloads beside the page's. */
+let early: WorkerHandle | undefined = new WorkerHandle();
+early.onDeath = () => {
+  early = undefined;
+};
+
+export function startWorker(onReply: OnReply, onDeath: OnDeath): WorkerHandle {
+  const handle = early ?? new WorkerHandle();
+  early = undefined;
+  return Object.assign(handle, { onReply, onDeath });
 }

@@ -37,8 +37,8 @@ extern "C" {
 
     #[derive(Clone)]
     pub type WorkerHandle;
-    #[wasm_bindgen(constructor)]
-    pub fn new(on_reply: &Function, on_death: &Function) -> WorkerHandle;
+    #[wasm_bindgen(js_name = startWorker)]
+    pub fn start_worker(on_reply: &Function, on_death: &Function) -> WorkerHandle;
     #[wasm_bindgen(method)]
     pub fn post(
         this: &WorkerHandle,

@@ -1,4 +1,6 @@
 // The files that follow the first chart: when they are fetched, and what happens if they never come.
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, type Page, test } from "@playwright/test";
 import { fixture, paste, share, showView, verdict, visit } from "./support";
 
@@ -32,6 +34,19 @@ test("the first view needs no deferred file, and then asks for each unprompted",
   await page.keyboard.press("Home");
   await page.keyboard.type("%more:areg_128 = IMPLICIT_DEF\n");
   await expect(verdict(page)).toHaveAttribute("data-agpr", "4");
+});
+
+test("the first chart costs at most 1.5 MB, gzipped", async ({ page, context, baseURL }) => {
+  const files = new Set<string>();
+  await context.route(DEFERRED, () => {});
+  context.on("requestfinished", (request) => files.add(request.url().replace(String(baseURL), "")));
+  await page.goto("./");
+  await expect(verdict(page)).toHaveAttribute("data-function");
+  expect([...files].filter((file) => file.endsWith(".wasm"))).toHaveLength(2);
+  const sizes = [...files].map((file) =>
+    gzipSync(readFileSync(`dist/${file || "index.html"}`), { level: 9 }),
+  );
+  expect(sizes.reduce((sum, { length }) => sum + length, 0)).toBeLessThanOrEqual(1_500_000);
 });
 
 test("a view that cannot be downloaded says so, and can be tried again", async ({ page }) => {

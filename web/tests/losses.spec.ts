@@ -32,6 +32,12 @@ async function addAgprs(page: Page, count: number): Promise<void> {
 const expectAgprs = (page: Page, count: number) =>
   expect(verdict(page)).toHaveAttribute("data-agpr", String(count), { timeout: 45_000 });
 
+/** While an edit is not yet stored, the page asks before it lets go. */
+const untilSafe = (page: Page) =>
+  expect
+    .poll(() => page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true }))))
+    .toBe(true);
+
 /** Drops a kernel that follows this many megabytes of comment, and waits until it is stored. */
 async function openLarge(page: Page, megabytes: number): Promise<void> {
   await page.evaluate(
@@ -83,9 +89,7 @@ test("an edit too large for session storage is stored too", async ({ page }) => 
   await paste(page, `# ${"-".repeat(1021)}\n`.repeat(6 * 1024));
   await addAgprs(page, 3);
   await expectAgprs(page, 3);
-  // While the browser is still storing it, the page asks before it lets go.
-  const isSafe = () => page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
-  await expect.poll(isSafe).toBe(true);
+  await untilSafe(page);
   await page.reload();
   await expectAgprs(page, 3);
 });
@@ -166,7 +170,7 @@ test("an edit is stored even if another tab has deleted what it rests on", async
   await button(other, "Delete pasted text").click();
   await expect(other.getByText("Nothing is stored")).toBeVisible();
   await addAgprs(page, 2);
-  await expectAgprs(page, 2);
+  await untilSafe(page);
   await page.reload();
   await expectAgprs(page, 2);
 });
@@ -282,7 +286,8 @@ test("a lesson's link opens when it is pasted or saved, beside the open input", 
 });
 
 test("the texts and history entries of release 0.1 open whole", async ({ page }) => {
-  await page.goto("icon.svg");
+  await page.route("**/blank", (route) => route.fulfill({ body: "", contentType: "text/html" }));
+  await page.goto("blank");
   const texts = {
     "1700000000000-1": "superseded",
     "1700000000000-2": small,

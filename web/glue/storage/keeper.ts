@@ -9,9 +9,11 @@ import { change, database, type Edits, KEYS, type Kept, MANIFEST, newKey, RECORD
 /** What session storage holds of a workspace. */
 interface Claim {
   slot: string;
+  /** The slot that it moved from, in case a reload cuts the move short. */
+  formerSlot?: string;
   /** This tab's last write, and the one under way. */
   stamps: string[];
-  edits?: Edits;
+  edits?: Edits | undefined;
 }
 
 export interface Manifest {
@@ -62,7 +64,7 @@ class Keeper {
       this.#isClaimed = true;
     } catch {
       // Session storage is full, so the database's edits must not be hidden by older ones.
-      save({ slot: this.claim.slot, stamps: this.claim.stamps });
+      save({ ...this.claim, edits: undefined });
     }
   }
 
@@ -91,7 +93,7 @@ class Keeper {
     const wroteManifest = await change(async (items) => {
       const found = await read<Kept>(items, RECORD + claim.slot);
       const earlier = found && own.includes(found.stamp) ? found : undefined;
-      if (found && !earlier) claim.slot = newKey();
+      if (found && !earlier) [claim.formerSlot, claim.slot] = [claim.slot, newKey()];
       claim.stamps = earlier ? [earlier.stamp, stamp] : [stamp];
       this.#saveClaim();
       const bases = [...new Set([...(earlier?.bases ?? []), ...contents])];
@@ -145,18 +147,25 @@ export async function noteUse(id: string, state: unknown, detail: string): Promi
   await keepers.get(id)?.note(state, detail);
 }
 
+async function readSlot(slot: string | undefined): Promise<[Kept, Manifest] | undefined> {
+  const [record, manifest] = await database("readonly", (items) =>
+    Promise.all([read<Kept>(items, RECORD + slot), read<Manifest>(items, MANIFEST + slot)]),
+  );
+  return record && manifest && [record, manifest];
+}
+
 export async function loadWorkspace(id: string): Promise<unknown> {
   const claim = claimOf(id);
-  const [record, manifest] = await database("readonly", (items) =>
-    Promise.all([read<Kept>(items, RECORD + claim.slot), read<Manifest>(items, MANIFEST + claim.slot)]),
-  );
-  if (!record || !manifest) return undefined;
+  const found = (await readSlot(claim.slot)) ?? (await readSlot(claim.formerSlot));
+  if (!found) return undefined;
+  const [record, manifest] = found;
   const keeper = new Keeper(id, manifest);
   if (claim.stamps.length === 0) keeper.claim.stamps = [record.stamp];
   keeper.edits = claim.edits ?? record.edits;
   // Another tab's later edits are no reason to write this one's again.
   const edits = JSON.stringify(keeper.claim.stamps.includes(record.stamp) ? record.edits : keeper.edits);
-  keeper.written = { documents: manifest.documents.size, edits, contents: new Set(record.bases) };
+  if (record.slot === claim.slot)
+    keeper.written = { documents: manifest.documents.size, edits, contents: new Set(record.bases) };
   return { workspace: manifest, edits: keeper.edits, state: record.state };
 }
 
@@ -170,8 +179,15 @@ export function claimSlot({ slot, stamp }: Kept): string {
 
 export const slotOf = (id: string): string | undefined => keepers.get(id)?.claim.slot;
 
+/** Tells other tabs that what their edits rest on is gone, and must be written again. */
+const deletions = new BroadcastChannel("lanescope.deleted");
+deletions.onmessage = ({ data: slot }: MessageEvent<string>) => {
+  for (const keeper of keepers.values()) if (keeper.claim.slot === slot) keeper.written = undefined;
+};
+
 /** After a slot is deleted. What this page still holds is stored again if it is shown again. */
 export function forgetSlot(slot: string): void {
+  deletions.postMessage(slot);
   for (const keeper of keepers.values())
     if (keeper.claim.slot === slot) [keeper.written, keeper.edits] = [undefined, []];
   for (const key of Object.keys(sessionStorage))

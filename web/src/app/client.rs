@@ -158,7 +158,7 @@ fn start(client: Weak<Shared>) -> WorkerHandle {
         }
         (client.on_death)();
     });
-    WorkerHandle::new(&glue::function(on_reply), &glue::function(on_death))
+    glue::start_worker(&glue::function(on_reply), &glue::function(on_death))
 }
 
 impl Drop for Shared {
