@@ -68,7 +68,7 @@ impl<'a> EmbeddedIr<'a> {
         }
         self.tuples.insert(number, items);
         self.alias_scopes = None;
-        // The flag's name began with `amdgpu` before LLVM 19, and with `amdhsa` since.
+        // The flag's name begins with `amdhsa` or, in older modules, with `amdgpu`.
         if let Some((_, hundreds)) = items.split_once("_code_object_version\", i32 ") {
             self.code_object_version = leading_number(hundreds).map(|(hundreds, _)| hundreds / 100);
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use lanescope_ir::Module;
 use rustc_hash::FxHashMap;
 
-use super::{line_indexes, stub};
+use super::{line_indexes, mir_functions, stub};
 use crate::embedded_ir::defined_name;
 use crate::shape::leading_number;
 
@@ -54,7 +54,7 @@ pub(super) fn trim<'a>(module: &Module, original: &[&'a str], ir: Range<usize>, 
 fn stub_functions(module: &Module, original: &[&str], ir: Range<usize>, lines: &mut [Cow<'_, str>]) {
     // A module may have several versions of one function.
     let mut machine_code: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-    for function in &module.functions {
+    for function in mir_functions(module) {
         machine_code.entry(&function.name).or_default().extend(&original[line_indexes(&function.lines)]);
     }
     let mut open = None;

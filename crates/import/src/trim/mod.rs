@@ -9,7 +9,7 @@ mod stub;
 
 use std::borrow::Cow;
 
-use lanescope_ir::Module;
+use lanescope_ir::{Form, Function, Module};
 
 use crate::{Severity, TargetChoice};
 
@@ -17,14 +17,12 @@ use crate::{Severity, TargetChoice};
 pub fn trim(text: &str) -> Option<String> {
     let import = crate::import(text.to_owned(), TargetChoice::default());
     let module = &import.module;
-    if module.functions.is_empty() {
-        return None;
-    }
+    mir_functions(module).next()?;
     let original: Vec<&str> = module.source.split('\n').collect();
     let mut lines: Vec<Cow<'_, str>> = original.iter().copied().map(Cow::Borrowed).collect();
     // A line that was not understood may be the only other one that gives a register's class.
     if import.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
-        for function in module.functions.iter().filter(|function| !function.approximate) {
+        for function in mir_functions(module).filter(|function| !function.approximate) {
             registers::trim(function, &mut lines[line_indexes(&function.lines)]);
         }
     }
@@ -33,6 +31,10 @@ pub fn trim(text: &str) -> Option<String> {
     }
     let trimmed = lines.join("\n");
     (trimmed.len() < module.source.len()).then_some(trimmed)
+}
+
+fn mir_functions(module: &Module) -> impl Iterator<Item = &Function> {
+    module.functions.iter().filter(|function| function.form == Form::Yaml)
 }
 
 fn line_indexes(numbers: &std::ops::Range<u32>) -> std::ops::Range<usize> {
