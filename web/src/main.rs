@@ -1,8 +1,10 @@
 //! The page. Components connect signals to plain functions in `lanescope-charts`; all analysis
 //! happens in the worker.
 
+#[allow(clippy::disallowed_types, reason = "no view")]
 mod app;
 mod compare;
+#[allow(clippy::disallowed_types, reason = "no view")]
 mod deferred;
 mod explore;
 mod glue;
@@ -10,7 +12,9 @@ mod learn;
 mod passes;
 mod resources;
 mod schedule;
+#[allow(clippy::disallowed_types, reason = "no view")]
 mod shell;
+#[allow(clippy::disallowed_types, reason = "no view")]
 mod widgets;
 
 fn main() {

@@ -5,6 +5,7 @@ import {
   expectAccessible,
   fixture,
   openFile,
+  press,
   share,
   showView,
   test,
@@ -28,7 +29,6 @@ const list = (page: Page) => page.getByRole("listbox", { name: "Instructions of 
 const row = (page: Page, text: string) => list(page).getByRole("option").filter({ hasText: text });
 const ready = (page: Page) => page.getByRole("table", { name: "Ready list" }).locator("tbody tr");
 const status = (page: Page) => page.locator(".schedule-status");
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 
 async function schedule(page: Page, text: string, name: string): Promise<void> {
   await visit(page);
@@ -143,8 +143,7 @@ test("the best order and min-pressure open in Compare", async ({ page }) => {
   await press(page, "Compare my order");
   await expect(page.getByText("Reordered a region of 6 instructions in bb.0: VGPRs 3 → 1.")).toBeVisible();
 
-  await press(page, "Another build");
-  await press(page, "Use a copy of the input");
+  await press(page, "Undo");
   await showView(page, "Schedule");
   await press(page, "Minimise pressure");
   await expect(page.getByText("Peak VGPRs 3 → 1.")).toBeVisible();
@@ -178,6 +177,7 @@ test("allocated code has no bound and no free move", async ({ page }) => {
   await showView(page, "Schedule");
   await expect(page.getByTestId("finding")).toContainText("its registers force the order");
   await expect(page.getByTestId("bound")).toHaveCount(0);
+  await expect(page.getByRole("button", { name: "Minimise pressure" })).toHaveCount(0);
   await press(page, "Move by hand");
   await row(page, "$vgpr0").click();
   await page.keyboard.press("Alt+ArrowDown");

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
-import type { Page } from "@playwright/test";
 import {
+  downloaded,
   expect,
   fixture,
   lanescope,
@@ -14,11 +13,6 @@ import {
 } from "./support";
 
 const small = fixture("lanes.mir");
-
-async function downloaded(page: Page, start: () => Promise<void>): Promise<Buffer> {
-  const [download] = await Promise.all([page.waitForEvent("download"), start()]);
-  return readFileSync(await download.path());
-}
 
 test("a link restores input, target, function, zoom and selection in another browser", async ({
   page,
@@ -144,32 +138,6 @@ test("an edit made after a reload is there on going back", async ({ page }) => {
   await page.goBack();
   await expect(page.getByTestId("pressure-chart")).toBeVisible();
   await expect(verdict(page)).toHaveAttribute("data-agpr", "2");
-});
-
-test("exports are what the command line prints", async ({ page }) => {
-  await visit(page);
-  await paste(page, small, "lanes");
-  const exported = (name: string) =>
-    downloaded(page, async () => {
-      await page.getByRole("button", { name: "Export" }).click();
-      await page.getByRole("button", { name }).click();
-    });
-  for (const [name, words] of [
-    ["Pressure chart as SVG", "chart"],
-    ["Timeline as SVG", "chart --kind timeline"],
-    ["Figures as CSV", "pressure --format csv"],
-    ["Figures as JSON", "pressure --format json"],
-    ["Summary as Markdown", "explain --format markdown"],
-  ]) {
-    expect(String(await exported(name))).toBe(
-      lanescope([...words.split(" "), "-", "--function", "lanes"], small),
-    );
-  }
-  for (const name of ["Pressure chart as PNG", "Timeline as PNG"]) {
-    const png = await exported(name);
-    expect([png.toString("latin1", 1, 4), png.readUInt32BE(16)]).toEqual(["PNG", 2400]);
-    expect(png.length).toBeGreaterThan(20_000);
-  }
 });
 
 test("undo does not reach into another input", async ({ page }) => {

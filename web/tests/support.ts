@@ -72,6 +72,16 @@ export async function share(page: Page): Promise<string> {
   return page.url();
 }
 
+export async function downloaded(page: Page, start: () => Promise<void>): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), start()]);
+  return readFileSync(await download.path());
+}
+
+/** Presses the button that has this very name. */
+export async function press(page: Page, name: string): Promise<void> {
+  await page.getByRole("button", { name, exact: true }).click();
+}
+
 /** The share of a canvas's pixels that have a colour, not a grey: what was drawn beside text and rules. */
 export function colouredShare(canvas: Locator): Promise<number> {
   return canvas.evaluate((element: HTMLCanvasElement) => {

@@ -1,22 +1,22 @@
 //! Whole charts with a title and legend, for SVG and PNG files.
 
 use lanescope_interact::Curves;
-use lanescope_protocol::Summary;
+use lanescope_protocol::compare::{Comparison, Figures};
 use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, Profile, Stacking, State};
+use lanescope_protocol::passes::History;
+use lanescope_protocol::{Summary, TargetReport};
 
 use crate::pressure::PressureChart;
 use crate::rows::Rows;
 use crate::timeline::Timeline;
 use crate::tracks::{RULER_HEIGHT, draw_ribbon, draw_ruler, ribbon_height};
-use crate::{Align, Color, Font, Horizontal, Painter, Palette, Rect, Viewport};
+use crate::{Color, Horizontal, Painter, Palette, Sheet, Viewport, compare, passes, schedule};
 
 pub const WIDTH: u32 = 1200;
-/// The tallest timeline that is exported by default, in rows.
+/// The tallest timeline that the command line draws by default, in rows.
 pub const ROWS: usize = 120;
-/// The heading's height without its verdict, and that of each line of the verdict.
-const HEADING: f64 = 47.0;
-const VERDICT_LINE: f64 = 17.0;
-const PRESSURE_HEIGHT: f64 = 380.0;
+const CHART_HEIGHT: f64 = 380.0;
+const PASSES_HEIGHT: f64 = 460.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -61,6 +61,8 @@ pub struct Export<'a> {
     viewport: Viewport,
     llvm: Option<&'a [LlvmPoint]>,
     rows: Rows,
+    /// How many values lie above the first row.
+    values_above: usize,
 }
 
 impl<'a> Export<'a> {
@@ -78,56 +80,60 @@ impl<'a> Export<'a> {
             rows = Rows::new(profile, state, summary.peak_of(summary.focus()).1.point, cursor);
             rows.rows.truncate(most_rows);
         }
-        Self { kind, profile, summary, stacking: state.stacking, viewport, llvm: None, rows }
+        Self { kind, profile, summary, stacking: state.stacking, viewport, llvm: None, rows, values_above: 0 }
     }
 
     pub fn with_llvm(self, llvm: Option<&'a [LlvmPoint]>) -> Self {
         Self { llvm, ..self }
     }
 
-    /// The verdict, broken between clauses to fit.
-    fn verdict_lines(&self, width: f64) -> Vec<String> {
-        let mut lines: Vec<String> = Vec::new();
-        for clause in &self.summary.verdict.clauses {
-            match lines
-                .last_mut()
-                .filter(|line| Font::Plain.width(line) + Font::Plain.width(&clause.text) < width - 40.0)
-            {
-                Some(line) => *line += &format!(" · {}", clause.text),
-                None => lines.push(clause.text.clone()),
-            }
-        }
-        lines
+    /// Keeps the timeline's rows whose middles lie between these heights.
+    pub fn between(mut self, top: f64, bottom: f64) -> Self {
+        let rows = &mut self.rows.rows;
+        rows.retain(|row| row.top.midpoint(row.bottom()) <= bottom);
+        let above = rows.partition_point(|row| row.top.midpoint(row.bottom()) < top);
+        self.values_above = rows.drain(..above).filter(|row| row.lanes.is_none()).count();
+        let origin = rows.first().map_or(0.0, |row| row.top);
+        rows.iter_mut().for_each(|row| row.top -= origin);
+        self
     }
 
-    fn heading_height(&self, width: f64) -> f64 {
-        HEADING + VERDICT_LINE * self.verdict_lines(width).len() as f64
-    }
-
-    pub fn height(&self, width: u32) -> u32 {
-        let body = match self.kind {
-            Kind::Pressure => PRESSURE_HEIGHT,
-            Kind::Timeline { .. } => RULER_HEIGHT + 4.0 + ribbon_height(self.profile) + self.rows.height(),
+    pub fn sheet(self, palette: &'a Palette) -> Sheet<'a> {
+        let (shown, all) =
+            (self.rows.rows.iter().filter(|row| row.lanes.is_none()).count(), self.rows.values);
+        let cut = match self.values_above {
+            _ if shown == all => String::new(),
+            0 => format!(": the first {shown} of {all} values"),
+            above => format!(": values {} to {} of {all}", above + 1, above + shown),
         };
-        (self.heading_height(width.into()) + body + 8.0) as u32
+        let overlay =
+            self.llvm.filter(|_| self.kind == Kind::Pressure).map(|_| ("amdgpu-print-rp", palette.text));
+        Sheet {
+            name: self.summary.title(),
+            subject: on(&self.summary.target) + &cut,
+            summary: self.summary.verdict.clauses.iter().map(|clause| clause.text.clone()).collect(),
+            legend: owned(legend(self.profile, self.stacking, palette).into_iter().chain(overlay)),
+            palette,
+            body_height: match self.kind {
+                Kind::Pressure => CHART_HEIGHT,
+                Kind::Timeline { .. } => {
+                    RULER_HEIGHT + 4.0 + ribbon_height(self.profile) + self.rows.height()
+                }
+            },
+            body: Box::new(move |painter| self.draw(painter)),
+        }
     }
 
-    pub fn svg(&self, width: u32, palette: &Palette) -> String {
-        crate::svg(width, self.height(width), palette, |painter| self.draw(painter))
-    }
-
-    pub fn draw(&self, painter: &Painter<'_>) {
-        self.draw_heading(painter);
-        let top = self.heading_height(painter.width);
+    fn draw(&self, painter: &Painter<'_>) {
         let Self { profile, summary, stacking, viewport, llvm, .. } = *self;
         if self.kind == Kind::Pressure {
             let curves = Curves::new(profile, summary.has_separate_agprs());
             return PressureChart { profile, summary, curves: &curves, viewport, stacking, llvm }
-                .draw(&painter.band(top, PRESSURE_HEIGHT));
+                .draw(painter);
         }
         let horizontal = Horizontal::new(viewport, painter.width);
-        let ribbon_top = top + RULER_HEIGHT + 4.0;
-        draw_ruler(&painter.band(top, RULER_HEIGHT), horizontal, profile);
+        let ribbon_top = RULER_HEIGHT + 4.0;
+        draw_ruler(&painter.band(0.0, RULER_HEIGHT), horizontal, profile);
         draw_ribbon(&painter.band(ribbon_top, ribbon_height(profile)), horizontal, profile);
         let timeline = Timeline {
             profile,
@@ -139,35 +145,64 @@ impl<'a> Export<'a> {
         };
         timeline.draw(&painter.band(ribbon_top + ribbon_height(profile), self.rows.height()));
     }
+}
 
-    fn draw_heading(&self, painter: &Painter<'_>) {
-        let palette = painter.palette;
-        let target = self
-            .summary
-            .target
-            .as_ref()
-            .map(|target| format!(" on {}", target.processor))
-            .unwrap_or_default();
-        let shown = self.rows.rows.iter().filter(|row| row.lanes.is_none()).count();
-        let cut = if shown < self.rows.values {
-            format!(": the first {shown} of {} values", self.rows.values)
-        } else {
-            String::new()
-        };
-        let title = format!("{}{target}{cut}", Font::Bold.clip(&self.summary.title(), painter.width / 2.0));
-        painter.text(&title, (10.0, 14.0), Align::Left, Font::Bold, palette.text);
-        let mut y = 31.0;
-        for line in self.verdict_lines(painter.width) {
-            painter.text(&line, (10.0, y), Align::Left, Font::Plain, palette.muted);
-            y += VERDICT_LINE;
-        }
-        let overlay =
-            self.llvm.filter(|_| self.kind == Kind::Pressure).map(|_| ("amdgpu-print-rp", palette.text));
-        let mut x = 10.0;
-        for (label, color) in legend(self.profile, self.stacking, palette).into_iter().chain(overlay) {
-            painter.fill(Rect::new(x, y - 3.0, x + 9.0, y + 6.0), color);
-            painter.text(label, (x + 13.0, y + 1.5), Align::Left, Font::Plain, palette.text);
-            x += Font::Plain.width(label) + 24.0;
-        }
+/// `cause` says what is compared, such as the transforms.
+pub fn comparison<'a>(
+    comparison: &'a Comparison,
+    cause: &str,
+    series: compare::Series,
+    viewport: Viewport,
+    palette: &'a Palette,
+) -> Sheet<'a> {
+    let [before, after] = comparison.sides.each_ref().map(|side| &side.figures);
+    let changed = Figures::table(&[before, after]).into_iter().filter(|row| row.values[0] != row.values[1]);
+    let changed = changed.map(|row| format!("{}: {} → {}", row.label.trim(), row.values[0], row.values[1]));
+    let curves = compare::Curves::new(comparison, series);
+    Sheet {
+        name: after.summary.title(),
+        subject: format!("{}: {cause}", on(&after.summary.target)),
+        summary: [comparison.tally()].into_iter().chain(changed).collect(),
+        legend: owned(series.legend(palette)),
+        palette,
+        body_height: CHART_HEIGHT,
+        body: Box::new(move |painter| compare::Chart { comparison, curves: &curves, viewport }.draw(painter)),
     }
+}
+
+pub fn passes<'a>(history: &'a History, palette: &'a Palette) -> Sheet<'a> {
+    let finding = history.main_finding().map(|finding| history.sentence(finding));
+    let line = passes::line_meaning(history).map(|meaning| (meaning.to_owned(), palette.text));
+    Sheet {
+        name: history.title(),
+        subject: format!("{}: peak pressure after each pass", on(&history.target)),
+        summary: finding.into_iter().chain([history.tally()]).collect(),
+        legend: passes::legend(history, palette).into_iter().chain(line).collect(),
+        palette,
+        body_height: PASSES_HEIGHT,
+        body: Box::new(move |painter| passes::draw(painter, history)),
+    }
+}
+
+pub fn region<'a>(summary: &Summary, chart: schedule::Chart<'a>, palette: &'a Palette) -> Sheet<'a> {
+    let board = chart.board;
+    let region = board.regions.iter().find(|(start, _)| *start == board.start);
+    let figures = schedule::figures(board, chart.floor).into_iter();
+    Sheet {
+        name: summary.title(),
+        subject: format!("{}: {}", on(&summary.target), region.map_or("", |(_, label)| label)),
+        summary: figures.filter_map(|(label, figure)| Some(format!("{label} {}", figure?))).collect(),
+        legend: schedule::legend(board, chart.bound().is_some(), palette),
+        palette,
+        body_height: CHART_HEIGHT,
+        body: Box::new(move |painter| chart.draw(painter)),
+    }
+}
+
+fn on(target: &Option<TargetReport>) -> String {
+    target.as_ref().map(|target| format!(" on {}", target.processor)).unwrap_or_default()
+}
+
+fn owned(entries: impl IntoIterator<Item = (&'static str, Color)>) -> Vec<(String, Color)> {
+    entries.into_iter().map(|(label, color)| (label.into(), color)).collect()
 }

@@ -13,10 +13,12 @@ pub mod pressure;
 pub mod resources;
 pub mod rows;
 pub mod schedule;
+mod sheet;
 pub mod timeline;
 pub mod tracks;
 mod viewport;
 
 pub use painter::{Align, Font, Painter, Rect, svg};
 pub use palette::{Color, Palette};
+pub use sheet::Sheet;
 pub use viewport::{Column, Horizontal, Viewport};

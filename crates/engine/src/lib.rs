@@ -6,6 +6,7 @@ pub mod compare;
 mod copies;
 pub mod diff;
 mod explore;
+mod export;
 mod figures;
 pub mod files;
 pub mod folder;

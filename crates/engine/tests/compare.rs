@@ -100,8 +100,11 @@ fn a_kill_holds_the_pointer_past_the_last_result() {
 
 #[test]
 fn identity_and_remarks_last_through_a_chain() {
-    let swap =
-        Step::Reorder(vec![Reordering { start: 0, order: [0, 2, 1].into_iter().chain(3..21).collect() }]);
+    let swap = Step::Reorder(vec![Reordering {
+        region: None,
+        start: 0,
+        order: [0, 2, 1].into_iter().chain(3..21).collect(),
+    }]);
     let bundle = Step::FormClauses(ClauseOptions { hint: Hint::Bundle, ..ClauseOptions::default() });
     let comparison = apply(WIDE_LOADS, &[swap, bundle]);
     assert_eq!(comparison.tally(), "1 added, 1 moved");

@@ -120,6 +120,19 @@ fn the_stepper_explains_the_same_instruction_from_either_side() {
 }
 
 #[test]
+fn an_address_is_the_link_only_while_it_says_all() {
+    let plain = State::opening("loops");
+    for state in [
+        State { edits: vec![(0, "S_ENDPGM 0".into())], ..plain.clone() },
+        State { revealed: true, ..plain.clone() },
+        State { editing: true, ..plain.clone() },
+        State { shown: Some(Box::default()), ..plain },
+    ] {
+        assert_eq!((state.address().as_deref(), state.fragment()), (Some("#lesson/loops/1"), None));
+    }
+}
+
+#[test]
 fn a_steps_link_round_trips() {
     for fragment in ["#lesson/lane-masks/3", "#lesson/loops/1/present", "#lesson/loops/2/embed"] {
         assert_eq!(State::from_fragment(fragment).unwrap().fragment().as_deref(), Some(fragment));

@@ -34,9 +34,13 @@ fn session(text: &str) -> Session {
     session
 }
 
+fn at_top(state: State) -> Show {
+    Show { state, cursor: Some(0), ..Show::default() }
+}
+
 #[test]
 fn the_ready_list_has_each_estimate_beside_the_truth() {
-    let board = session(READ_OUT).answer(Show(State::default(), 0)).unwrap();
+    let board = session(READ_OUT).answer(at_top(State::default())).unwrap();
     let ready: Vec<_> =
         board.picking.unwrap().ready.iter().map(|one| (one.node, one.estimates, one.truth)).collect();
     assert_eq!(ready, [(1, [32, 4, 1], 1), (2, [32, 3, 1], 1), (3, [32, 2, 1], 1), (4, [32, 1, 1], 1)]);
@@ -48,7 +52,7 @@ fn estimates_that_disagree_pick_different_orders() {
     let mut picks = |estimate| {
         let state =
             State { estimate, direction: Tracker::Downward, figure: Some(Figure::Agpr), ..State::default() };
-        session.answer(Finish(state, 0)).unwrap()
+        session.answer(Finish(at_top(state))).unwrap()
     };
     assert_eq!(picks(Estimate::Operands), [0, 1, 2, 3, 4]);
     assert_eq!(picks(Estimate::OldIntervals), [0, 4, 1, 2, 3]);
@@ -83,23 +87,23 @@ fn a_move_stops_at_the_first_dependence_and_names_it() {
 fn a_state_that_does_not_fit_is_set_aside() {
     let mut session = session(CONSTANTS);
     let picked = State { region: Some(u32::MAX), picks: vec![5, 99, 4], ..State::default() };
-    let board = session.answer(Show(picked.clone(), 0)).unwrap();
+    let board = session.answer(at_top(picked.clone())).unwrap();
     assert_eq!(
         (board.fits, board.warning.is_some(), &board.picking.unwrap().picks[..]),
         (false, true, &[5][..])
     );
 
-    let orders = vec![Reordering { start: 0, order: vec![5, 4, 3, 2, 1, 0] }];
-    let board = session.answer(Show(State { mode: Mode::Move, orders, ..State::default() }, 0)).unwrap();
+    let orders = vec![Reordering { region: None, start: 0, order: vec![5, 4, 3, 2, 1, 0] }];
+    let board = session.answer(at_top(State { mode: Mode::Move, orders, ..State::default() })).unwrap();
     assert!(!board.fits && board.order.is_sorted());
 
-    let board = session.answer(Show(State { function: Some("other".into()), ..picked }, 0)).unwrap();
+    let board = session.answer(at_top(State { function: Some("other".into()), ..picked })).unwrap();
     assert!(board.fits && board.picking.unwrap().picks.is_empty());
 }
 
 #[test]
 fn a_function_without_a_region_says_so() {
-    let refusal = session("bb.0:\n  S_ENDPGM 0\n").answer(Show(State::default(), 0)).unwrap_err();
+    let refusal = session("bb.0:\n  S_ENDPGM 0\n").answer(at_top(State::default())).unwrap_err();
     assert_eq!(refusal, Error::NoRegion);
 }
 
@@ -110,7 +114,8 @@ fn allocated_code_has_no_free_move_and_blames_no_algorithm() {
     let assembly = "k:\n  v_mov_b32 v0, 0\n  v_mov_b32 v1, 1\n  v_add_u32 v0, v0, v1\n  s_endpgm\n";
     for text in [WAITS_PLACED, assembly] {
         let mut session = session(text);
-        let board = session.answer(Show(State::default(), 0)).unwrap();
+        let board = session.answer(at_top(State::default())).unwrap();
+        assert!(!board.is_reorderable);
         assert_eq!(board.picking.unwrap().ready_count, 1);
         let listing = session.answer(List(board.start)).unwrap();
         for node in 0..board.order.len() {

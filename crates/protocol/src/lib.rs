@@ -8,6 +8,7 @@ mod diagnostic;
 pub mod difference;
 mod error;
 pub mod explore;
+pub mod export;
 pub mod figures;
 pub mod kernels;
 pub mod lanes;

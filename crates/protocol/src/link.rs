@@ -131,6 +131,16 @@ pub struct Link {
     pub trimmed: bool,
 }
 
+/// Where the user left a list that follows the cursor or the selection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Scroll {
+    /// In CSS pixels.
+    pub top: u32,
+    /// What the list was following. Once that is another, the list goes to it.
+    pub anchor: Option<u32>,
+}
+
 /// Where a link of this many characters would not survive.
 pub fn length_warning(characters: usize) -> Option<&'static str> {
     Some(match characters {

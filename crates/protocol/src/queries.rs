@@ -2,7 +2,7 @@
 //! [`Query`], and the engine does not compile until it answers each that is.
 
 use crate::query::{Answers, Query, Request, encode};
-use crate::{Column, compare, explore, kernels, learn, link, passes, resources, schedule, workspace};
+use crate::{Column, compare, explore, export, kernels, learn, link, passes, resources, schedule, workspace};
 
 /// Keeps [`Query`] from being implemented anywhere else.
 pub trait Listed {}
@@ -44,7 +44,6 @@ queries! {
     explore::Open[text] => explore::Opened,
     explore::Explain => explore::Explanation,
     explore::LlvmOverlay => Column<explore::LlvmPoint>,
-    explore::Export => String,
     explore::ListProcessors => Vec<String>,
 
     link::MakeLink => link::Link,
@@ -79,9 +78,12 @@ queries! {
     resources::Calculate => resources::OccupancyPanel,
 
     schedule::Show => schedule::Board,
+    schedule::Bind => schedule::Bind,
     schedule::List => schedule::Listing,
     schedule::FindFloor => schedule::Floor,
     schedule::Finish => Vec<u32>,
+
+    export::Print => String,
 
     learn::ReadLesson => learn::Lesson,
     learn::Narrate => Vec<learn::Prose>,

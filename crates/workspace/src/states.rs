@@ -46,9 +46,10 @@ pub fn for_build(old: ViewState, workspace: &Workspace, build: BuildId) -> ViewS
         selection: None,
         range: None,
         zoom: None,
-        explore: explore::State { opened: Vec::new(), ..old.explore },
+        explore: explore::State { opened: Vec::new(), timeline_scroll: None, ..old.explore },
         compare: compare::State {
             other: other.map(|other| compare::Other { pairing: None, ..other }),
+            panes: old.compare.panes.without_places(),
             ..old.compare
         },
         passes: passes::State { pass: None, ..old.passes },
@@ -63,7 +64,18 @@ pub fn for_function(old: ViewState, function: FunctionId) -> ViewState {
         return old;
     }
     let resources = resources::State { registers: None, ..old.resources };
-    ViewState { function: Some(function), cursor: None, range: None, zoom: None, resources, ..old }
+    let explore = explore::State { timeline_scroll: None, ..old.explore };
+    let compare = compare::State { panes: old.compare.panes.without_places(), ..old.compare };
+    ViewState {
+        function: Some(function),
+        cursor: None,
+        range: None,
+        zoom: None,
+        explore,
+        compare,
+        resources,
+        ..old
+    }
 }
 
 /// A stored state without the builds that its workspace lacks: one may have been added just before a reload.

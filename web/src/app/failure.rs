@@ -28,6 +28,12 @@ pub enum Failure {
     FileNotStored,
     #[error("This browser would not store your work, so a reload will lose it ({0}).")]
     NotStored(String),
+    #[error(
+        "This browser would not store your edit, so leaving the lesson will lose it ({0}). A link keeps it."
+    )]
+    EditNotStored(String),
+    #[error("There is nothing on screen to save.")]
+    NothingShown,
     #[error("Not opened: no machine code found in the paste. To edit, paste into the editor.")]
     PasteIsNoCode,
     #[error("Not added: it has no code to compare. Open a log or a link by itself.")]

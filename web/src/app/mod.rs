@@ -4,9 +4,11 @@ mod analysis;
 mod client;
 mod editor;
 mod failure;
+mod field;
 mod latest;
 pub mod preference;
 mod theme;
+mod views;
 pub mod workspace;
 
 use std::ops::Deref;
@@ -23,8 +25,11 @@ use leptos::prelude::*;
 pub use analysis::{Analysed, Code};
 pub use client::Client;
 pub use failure::Failure;
+pub(crate) use field::field;
+pub use field::{Field, Fleeting};
 pub use latest::run_latest;
 pub use theme::Theme;
+pub use views::lend;
 
 use crate::deferred::Deferred;
 use crate::glue::Editor;
@@ -89,6 +94,7 @@ pub struct App {
     /// What is typed into Another build, which outlives its dialog.
     pub draft: RwSignal<String>,
     pub deferred: Deferred,
+    pub views: views::Views,
 
     // What a link keeps; `ViewState` describes each.
     pub settings: RwSignal<Settings>,
@@ -155,6 +161,7 @@ impl App {
             hover: RwSignal::default(),
             log: crate::passes::Log::default(),
             deferred: use_context::<Self>().map(|host| host.deferred).unwrap_or_default(),
+            views: views::Views::default(),
             settings,
             build: RwSignal::default(),
             function,
@@ -173,6 +180,7 @@ impl App {
         app.client.set_value(Some(Client::new(move || worker_epoch.update(|epoch| *epoch += 1))));
         app.editor.set_value(Some(editor::connect(app)));
         analysis::keep_current(app);
+        views::follow(app);
         provide_context(app);
         app
     }

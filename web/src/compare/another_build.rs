@@ -6,7 +6,7 @@ use lanescope_protocol::workspace::BuildId;
 use leptos::prelude::*;
 use web_sys::ClipboardEvent;
 
-use crate::app::App;
+use crate::app::{App, Fleeting};
 use crate::shell::intake::{self, Incoming};
 use crate::widgets::{Dialog, Select};
 
@@ -19,7 +19,7 @@ fn old_side(build: BuildId) -> Option<Other> {
 
 #[component]
 pub(super) fn AnotherBuild() -> impl IntoView {
-    let (app, open) = (App::get(), RwSignal::new(false));
+    let (app, open) = (App::get(), Fleeting::new(false));
     let take = move |incoming: Option<Incoming>| {
         let Some(incoming) = incoming else { return };
         open.set(false);

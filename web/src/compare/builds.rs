@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::another_build::AnotherBuild;
 use super::panes::Panes;
 use crate::app::workspace::file_of;
-use crate::app::{Answer, App, Code, change, run_latest};
+use crate::app::{Answer, App, Code, Fleeting, change, run_latest};
 use crate::passes::blame_lists;
 use crate::widgets::Select;
 
@@ -20,7 +20,7 @@ pub(super) fn keep_open(app: App, other: Memo<Option<Other>>) -> Memo<Option<(Ot
     let wanted = Memo::new(move |_| {
         Code::of(&app.intake.read(), other.get()?.build, app.settings.get(), app.worker_epoch.get())
     });
-    let opened = RwSignal::new(None);
+    let opened = Fleeting::new(None);
     let open = async move |code: Code| {
         opened.try_set(None);
         let query = OpenOther { launch: code.launch, settings: code.settings.clone() };

@@ -10,8 +10,9 @@ use leptos::task::spawn_local;
 
 use super::another_build::AnotherBuild;
 use super::options;
+use super::past::{can_undo, change_chain, undo};
 use crate::app::workspace::hold;
-use crate::app::{App, Failure, effect};
+use crate::app::{App, Failure, Fleeting, effect};
 use crate::glue;
 use crate::widgets::Menu;
 
@@ -28,7 +29,11 @@ pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
     let labels = Memo::new(move |_| steps.with(|steps| steps.iter().map(Step::label).collect::<Vec<_>>()));
     let chip = move |(index, label): (usize, &'static str)| {
         let remove = move |_| {
-            app.compare.update(|state| drop((index < state.steps.len()).then(|| state.steps.remove(index))))
+            change_chain(app, &|steps| {
+                if index < steps.len() {
+                    steps.remove(index);
+                }
+            });
         };
         view! {
             <li>
@@ -39,7 +44,7 @@ pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
         }
     };
     let is_empty = move || labels.with(Vec::is_empty);
-    let done = RwSignal::new("");
+    let done = Fleeting::new("");
     effect(move || steps.with(|_| done.set("")));
     let action = move |(label, action): (&'static str, Action)| {
         view! { <button disabled=move || is_empty() || app.busy.get() on:click=move |_| if action == Action::Adopt { app.start(Cause::User, adopt(app)) } else { spawn_local(take_result(app, action, done)) }>{label}</button> }
@@ -48,7 +53,7 @@ pub(super) fn ChainBar(steps: Memo<Vec<Step>>) -> impl IntoView {
         <div class="bar compare-chain">
             <ol aria-label="Transforms">{move || labels.get().into_iter().enumerate().map(chip).collect_view()}</ol>
             <Menu label="Add a transform">{offers(app)}</Menu>
-            <button disabled=is_empty title="Take back the last transform" on:click=move |_| app.compare.update(|state| drop(state.steps.pop()))>"Undo"</button>
+            <button disabled=move || !can_undo(app) title="Take back the last change to the chain" on:click=move |_| undo(app)>"Undo"</button>
             <AnotherBuild />
             <div class="compare-actions">
                 <span class="good" role="status">{done}</span>
@@ -65,21 +70,29 @@ pub(super) fn Offers() -> impl IntoView {
 }
 
 fn offers(app: App) -> AnyView {
+    let is_allocated = Memo::new(move |_| {
+        app.analysed
+            .get()
+            .is_some_and(|analysed| analysed.summary().is_some_and(|own| own.allocation.is_some()))
+    });
     let offer = move |step: Step| {
         let (label, description) = (step.label(), step.describe());
         view! {
-            <button on:click=move |_| app.compare.update(|state| state.steps.push(step.clone()))>
+            <button on:click=move |_| change_chain(app, &|steps| steps.push(step.clone()))>
                 <strong>{label}</strong>
                 <small>{description}</small>
             </button>
         }
     };
-    Step::offered().into_iter().map(offer).collect_view().into_any()
+    // Its registers force the order of allocated code.
+    let suits = move |step: &Step| *step != Step::MinPressure || !is_allocated.get();
+    (move || Step::offered().into_iter().filter(suits).map(offer).collect_view()).into_any()
 }
 
-async fn take_result(app: App, action: Action, done: RwSignal<&'static str>) {
+async fn take_result(app: App, action: Action, done: Fleeting<&'static str>) {
     let delivering = async {
-        let text = app.client().ask(Rewrite(app.compare.get_untracked().steps)).await?;
+        let text =
+            app.client().ask(Rewrite(app.build.get_untracked(), app.compare.get_untracked().steps)).await?;
         match action {
             Action::Copy => {
                 glue::copy_text(&text).await.map_err(|error| Failure::NotCopied(glue::describe(&error)))
@@ -98,7 +111,7 @@ async fn take_result(app: App, action: Action, done: RwSignal<&'static str>) {
 async fn adopt(app: App) -> Result<Arrival, Failure> {
     let mut arrival = app.staying()?;
     let ViewState { settings, build, function, selection, explore, compare, .. } = arrival.state;
-    let text = app.client().ask(Rewrite(compare.steps.clone())).await?;
+    let text = app.client().ask(Rewrite(build, compare.steps.clone())).await?;
     let mut result = Workspace::of_one("the result", Document::new(hold(&glue::blob_of(&text.into()))));
     result.builds[0].launch = arrival.workspace.build(build).map(|build| build.launch).unwrap_or_default();
     let build = Arc::make_mut(&mut arrival.workspace).add(result);

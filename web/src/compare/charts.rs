@@ -4,22 +4,20 @@ use lanescope_charts::Painter;
 use lanescope_charts::compare::{Chart, Curves, Ranges, Series};
 use lanescope_protocol::compare::{ChangedValue, Comparison};
 use leptos::prelude::*;
-use web_sys::Element;
 
 use super::panes::Panes;
-use crate::app::{App, Shared, Theme, change};
-use crate::widgets::{Canvas, Pointer, Segmented, Stage, Swatch};
+use crate::app::{Shared, Theme, change, field};
+use crate::widgets::{Canvas, Content, Pointer, Scroller, Segmented, Stage, Swatch};
 
 #[component]
 pub(super) fn ChartPane() -> impl IntoView {
     let (panes, theme) = (Panes::get(), Theme::get());
-    let chosen = RwSignal::new(None);
+    let chosen = field!(panes.app.compare, panes.figure);
     let offered = Memo::new(move |_| {
         panes.comparison.get().map(|comparison| Series::offered(&comparison)).unwrap_or_default()
     });
     let series = Memo::new(move |_| {
-        let kept = chosen.get().filter(|series| offered.with(|offered| offered.contains(series)));
-        kept.or_else(|| Some(Series::most_telling(&*panes.comparison.get()?))).unwrap_or(Series::Vector)
+        panes.comparison.get().map_or(Series::Vector, |comparison| Series::shown(&comparison, chosen.get()))
     });
     let curves = Memo::new(move |_| {
         panes
@@ -40,18 +38,9 @@ pub(super) fn ChartPane() -> impl IntoView {
     view! {
         <section class="column" aria-label="Pressure before and after">
             <div class="bar">
-                <Segmented label="Registers" options=options value=series on_change=move |series| chosen.set(Some(series)) />
+                <Segmented label="Registers" options=options value=series on_change=move |series: Series| chosen.set(Some(series.figure())) />
                 <ul class="legend" aria-label="Legend">
-                    {move || {
-                        let palette = theme.palette();
-                        let entries = [
-                            ("before", palette.muted.over(palette.surface, 0.45)),
-                            ("after", series.get().color(palette)),
-                            ("more", palette.danger),
-                            ("fewer", palette.good),
-                        ];
-                        entries.map(|(label, color)| view! { <li><Swatch color=color />{label}</li> })
-                    }}
+                    {move || series.get().legend(theme.palette()).map(|(label, color)| view! { <li><Swatch color=color />{label}</li> })}
                 </ul>
                 <button title="Zoom to the cursor (F)" on:click=move |_| panes.frame_cursor()>"Zoom"</button>
                 <button disabled=move || panes.zoom.with(Option::is_none) title="Show the whole function (0)" on:click=move |_| panes.zoom.set(None)>"Fit"</button>
@@ -88,7 +77,20 @@ fn tooltip(comparison: &Comparison, index: u32) -> Option<AnyView> {
 }
 
 fn timeline(panes: Panes) -> AnyView {
-    let (app, scroll) = (App::get(), RwSignal::new(0.0));
+    let app = panes.app;
+    let content = Memo::new(move |_| {
+        Some(Content {
+            height: panes.comparison.get()?.values.len() as f64 * Ranges::ROW_HEIGHT,
+            anchor: None,
+        })
+    });
+    let scroller = Scroller::new(
+        NodeRef::new(),
+        field!(app.compare, panes.timeline_scroll),
+        content,
+        Box::new(|top, _| top),
+    );
+    let scroll = scroller.top;
     let value_at = move |pointer: Pointer| -> Option<ChangedValue> {
         panes
             .comparison
@@ -125,9 +127,7 @@ fn timeline(panes: Panes) -> AnyView {
     let heading = Memo::new(move |_| {
         panes.comparison.get().map(|comparison| comparison.values_heading()).unwrap_or_default()
     });
-    let height = move || {
-        panes.comparison.get().map_or(0, |comparison| comparison.values.len()) as f64 * Ranges::ROW_HEIGHT
-    };
+    let height = move || content.get().map_or(0.0, |content| content.height);
     view! {
         <div class="compare-timeline" style=move || format!("--rows:{}px", height())>
             <p class="bar"><strong data-testid="changed-values">{heading}</strong><span class="muted">"thin: before · thick: after · red: lengthened"</span></p>
@@ -141,7 +141,7 @@ fn timeline(panes: Panes) -> AnyView {
                 tooltip=Callback::new(describe)
             >
                 <Canvas name="compare-timeline" label=heading draw=draw />
-                <div class="scroller" tabindex="0" role="group" aria-label="Changed values" on:scroll=move |event| scroll.set(event_target::<Element>(&event).scroll_top().into())>
+                <div class="scroller" tabindex="0" role="group" aria-label="Changed values" node_ref=scroller.element on:scroll=move |_| scroller.settle()>
                     <div />
                 </div>
             </Stage>

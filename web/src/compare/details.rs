@@ -1,14 +1,12 @@
 //! The figures, the remarks, and the copies between banks.
 
-use lanescope_protocol::compare::{Comparison, Crossing, FigureRow, Figures, Outcome};
+use lanescope_protocol::compare::{Comparison, Crossing, Details, FigureRow, Figures, Outcome};
 use leptos::prelude::*;
 
 use super::panes::Panes;
+use crate::app::{Field, field};
 use crate::widgets::Segmented;
 
-const SUMMARY: u32 = 0;
-const REMARKS: u32 = 1;
-const CROSSINGS: u32 = 2;
 /// How many entries a list shows at a time.
 const PAGE: usize = 100;
 
@@ -21,18 +19,21 @@ struct Entry {
 }
 
 pub(super) fn pane(below_summary: Option<AnyView>) -> AnyView {
-    let (panes, wish) = (Panes::get(), RwSignal::new(None));
+    let panes = Panes::get();
+    let wish = field!(panes.app.compare, panes.details);
     let is_inferred =
         Memo::new(move |_| panes.comparison.get().is_some_and(|comparison| comparison.inferred));
     // Between two builds, the values to blame stand where the remarks would, and come first.
-    let tab = Memo::new(move |_| wish.get().unwrap_or(if is_inferred.get() { REMARKS } else { SUMMARY }));
+    let tab = Memo::new(move |_| {
+        wish.get().unwrap_or(if is_inferred.get() { Details::Remarks } else { Details::Summary })
+    });
     let tabs = Signal::derive(move || {
         let count =
             |of: fn(&Comparison) -> usize| panes.comparison.get().map_or(0, |comparison| of(&comparison));
         vec![
-            (SUMMARY, "Summary".to_owned()),
+            (Details::Summary, "Summary".to_owned()),
             (
-                REMARKS,
+                Details::Remarks,
                 if is_inferred.get() {
                     "Values to blame".into()
                 } else {
@@ -40,7 +41,7 @@ pub(super) fn pane(below_summary: Option<AnyView>) -> AnyView {
                 },
             ),
             (
-                CROSSINGS,
+                Details::Copies,
                 format!("Copies in loops {}", count(|comparison| comparison.sides[1].crossings.len())),
             ),
         ]
@@ -57,15 +58,15 @@ pub(super) fn pane(below_summary: Option<AnyView>) -> AnyView {
         )
     };
     let list = move || match tab.get() {
-        REMARKS if is_inferred.get() => Some(super::builds::blame(panes)),
-        REMARKS => Some(remarks(panes)),
-        CROSSINGS => Some(crossings(panes)),
-        _ => None,
+        Details::Remarks if is_inferred.get() => Some(super::builds::blame(panes)),
+        Details::Remarks => Some(remarks(panes)),
+        Details::Copies => Some(crossings(panes)),
+        Details::Summary => None,
     };
     view! {
         <section class="column compare-details" aria-label="Details">
             <div class="bar"><Segmented label="Details" options=tabs value=tab on_change=move |chosen| wish.set(Some(chosen)) /></div>
-            <div class="scrolls" tabindex="0" role="group" aria-label="Summary" hidden=move || tab.get() != SUMMARY>{summary}{below_summary}</div>
+            <div class="scrolls" tabindex="0" role="group" aria-label="Summary" hidden=move || tab.get() != Details::Summary>{summary}{below_summary}</div>
             {list}
         </section>
     }
@@ -93,16 +94,16 @@ pub(super) fn figures_table(name: &'static str, headings: &[&'static str], figur
 }
 
 fn remarks(panes: Panes) -> AnyView {
-    let wanted = |choice: u32, outcome: Outcome| choice == 0 || choice == outcome as u32 + 1;
+    let wanted = |choice: Option<Outcome>, outcome| choice.is_none_or(|choice| choice == outcome);
     let choices = move |comparison: &Comparison| {
         let count =
             |outcome: Outcome| comparison.remarks.iter().filter(|remark| remark.outcome == outcome).count();
         let present = Outcome::ALL.into_iter().filter(|outcome| count(*outcome) > 0);
         let present =
-            present.map(|outcome| (outcome as u32 + 1, format!("{} {}", outcome.label(), count(outcome))));
-        [(0, "all".to_owned())].into_iter().chain(present).collect()
+            present.map(|outcome| (Some(outcome), format!("{} {}", outcome.label(), count(outcome))));
+        [(None, "all".to_owned())].into_iter().chain(present).collect()
     };
-    let entries = move |comparison: &Comparison, choice: u32, most: usize| {
+    let entries = move |comparison: &Comparison, choice: Option<Outcome>, most: usize| {
         let remarks = comparison.remarks.iter().filter(|remark| wanted(choice, remark.outcome)).take(most);
         let entries = remarks.map(|remark| {
             let (row, style) = (remark.rows.first().copied(), remark.outcome.label());
@@ -114,7 +115,8 @@ fn remarks(panes: Panes) -> AnyView {
         });
         entries.collect()
     };
-    list(panes, "remarks", "No transform has left a remark.", Box::new(choices), Box::new(entries))
+    let wish = field!(panes.app.compare, panes.outcome);
+    list(panes, wish, "remarks", "No transform has left a remark.", Box::new(choices), Box::new(entries))
 }
 
 fn crossings(panes: Panes) -> AnyView {
@@ -122,15 +124,15 @@ fn crossings(panes: Panes) -> AnyView {
         if comparison.sides[0].crossings == comparison.sides[1].crossings {
             return Vec::new();
         }
-        let sides = [(0, "after", 1), (1, "before", 0)];
+        let sides = [(false, "after", 1), (true, "before", 0)];
         sides
             .map(|(choice, word, side)| {
                 (choice, format!("{word} {}", comparison.sides[side].crossings.len()))
             })
             .into()
     };
-    let entries = |comparison: &Comparison, choice: u32, most: usize| {
-        let side = usize::from(choice == 0);
+    let entries = |comparison: &Comparison, is_before: bool, most: usize| {
+        let side = usize::from(!is_before);
         let entries = |crossing: &Crossing| {
             let row = |line| Some(comparison.row_at_line(side, line));
             let style = if crossing.transient { "note" } else { "crossing" };
@@ -150,25 +152,36 @@ fn crossings(panes: Panes) -> AnyView {
     };
     let none =
         "No loop copies between AGPRs and VGPRs. An av_* register is in neither bank until it is allocated.";
-    list(panes, "crossings", none, Box::new(choices), Box::new(entries))
+    list(
+        panes,
+        field!(panes.app.compare, panes.copies_before),
+        "crossings",
+        none,
+        Box::new(choices),
+        Box::new(entries),
+    )
 }
 
-type Choices = Box<dyn Fn(&Comparison) -> Vec<(u32, String)> + Send + Sync>;
+type Choices<T> = Box<dyn Fn(&Comparison) -> Vec<(T, String)> + Send + Sync>;
 /// From a comparison, a choice, and the most entries wanted.
-type Entries = Box<dyn Fn(&Comparison, u32, usize) -> Vec<Entry> + Send + Sync>;
+type Entries<T> = Box<dyn Fn(&Comparison, T, usize) -> Vec<Entry> + Send + Sync>;
 
-fn list(
+fn list<T: Copy + Default + PartialEq + Send + Sync + 'static>(
     panes: Panes,
+    wish: Field<T>,
     name: &'static str,
     if_empty: &'static str,
-    choices: Choices,
-    entries: Entries,
+    choices: Choices<T>,
+    entries: Entries<T>,
 ) -> AnyView {
-    let (wish, most) = (RwSignal::new(0u32), RwSignal::new(PAGE));
+    let more = field!(panes.app.compare, panes.more);
+    let most = move || PAGE.saturating_add(PAGE.saturating_mul(more.get() as usize));
     let choices =
         Memo::new(move |_| panes.comparison.get().map(|comparison| choices(&comparison)).unwrap_or_default());
     let choice = Memo::new(move |_| {
-        Some(wish.get()).filter(|wish| choices.with(|all| all.iter().any(|one| one.0 == *wish))).unwrap_or(0)
+        Some(wish.get())
+            .filter(|wish| choices.with(|all| all.iter().any(|one| one.0 == *wish)))
+            .unwrap_or_default()
     });
     let item = move |Entry { row, label, style, text }: Entry| {
         view! {
@@ -178,12 +191,12 @@ fn list(
         }
     };
     let content = move || {
-        let mut entries = entries(&*panes.comparison.get()?, choice.get(), most.get() + 1);
-        let has_more = entries.drain(most.get().min(entries.len())..).count() > 0;
+        let mut entries = entries(&*panes.comparison.get()?, choice.get(), most().saturating_add(1));
+        let has_more = entries.drain(most().min(entries.len())..).count() > 0;
         Some(view! {
             {entries.is_empty().then(|| view! { <p class="empty">{if_empty}</p> })}
             <ul class="compare-list" data-testid=name>{entries.into_iter().map(item).collect_view()}</ul>
-            <button class="more" hidden=!has_more on:click=move |_| most.update(|most| *most += PAGE)>"Show more"</button>
+            <button class="more" hidden=!has_more on:click=move |_| more.update(|more| *more += 1)>"Show more"</button>
         })
     };
     view! {

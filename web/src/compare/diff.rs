@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use lanescope_charts::compare::{Line, Lines};
-use lanescope_protocol::compare::{Change, Comparison, Layout, Outcome};
+use lanescope_protocol::compare::{Change, Comparison, Layout, Outcome, Unfolded};
 use lanescope_protocol::wording::count;
-use leptos::html;
+use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::Element;
 
 use super::keys::go_to_change;
 use super::panes::Panes;
-use crate::app::{App, Shared, change, effect};
-use crate::widgets::{Segmented, size_of};
+use crate::app::{Field, Fleeting, Shared, change, field};
+use crate::widgets::{Content, Scroller, Segmented, size_of};
 
 /// In CSS pixels, as the style sheet has it.
 const LINE_HEIGHT: usize = 19;
@@ -27,13 +27,13 @@ const NARROWEST_SIDE_BY_SIDE: f64 = 900.0;
 struct Diff {
     panes: Panes,
     lines: Memo<Option<(Shared<Comparison>, Shared<Lines>)>>,
-    opened: RwSignal<Vec<Range<u32>>>,
+    unfolded: Field<Unfolded>,
 }
 
 #[component]
 pub(super) fn DiffPane() -> impl IntoView {
-    let (app, panes, scroller) = (App::get(), Panes::get(), NodeRef::<html::Div>::new());
-    let size = size_of(scroller);
+    let (panes, element) = (Panes::get(), NodeRef::new());
+    let (app, size) = (panes.app, size_of(element));
     let is_unchanged = Memo::new(move |_| {
         panes.comparison.get().is_some_and(|comparison| comparison.change_starts().is_empty())
     });
@@ -46,16 +46,10 @@ pub(super) fn DiffPane() -> impl IntoView {
         })
     });
     // Where nothing changed, the refusals are what there is to see.
-    let wish = RwSignal::new(None);
+    let wish = field!(app.compare, panes.refusals);
     let refusals = Memo::new(move |_| wish.get().unwrap_or(is_unchanged.get()));
-    let opened = RwSignal::new(Vec::new());
-    let lines = Memo::new(move |_| {
-        let comparison = panes.comparison.get()?;
-        let lines = opened.with(|opened| Lines::new(&comparison, layout.get(), opened, refusals.get()));
-        Some((comparison, Shared::new(lines)))
-    });
-    let diff = Diff { panes, lines, opened };
-    diff.reveal_cursor(scroller);
+    let diff = Diff::new(panes, layout, refusals);
+    let scroller = diff.follow_cursor(element);
 
     let is_inferred = move || panes.comparison.get().is_some_and(|comparison| comparison.inferred);
     let layouts =
@@ -94,42 +88,72 @@ fn general_remarks(comparison: &Comparison) -> AnyView {
 }
 
 impl Diff {
-    /// Unfolds the cursor's row and scrolls to it, when it moves or the comparison changes.
-    fn reveal_cursor(self, scroller: NodeRef<html::Div>) {
-        effect(move || self.panes.comparison.with(|_| self.opened.set(Vec::new())));
-        let is_pending = StoredValue::new(false);
-        let moves = Memo::new(move |earlier: Option<&u32>| {
-            self.panes.row.with(|_| earlier.map_or(0, |count| count + 1))
+    /// The lines with what the reader has unfolded, and with the cursor's surroundings if a fold would hide it.
+    fn new(panes: Panes, layout: Memo<Layout>, refusals: Memo<bool>) -> Self {
+        let unfolded = field!(panes.app.compare, panes.unfolded);
+        let lay_out = move |also: Option<Range<u32>>| {
+            let (comparison, mut unfolded) = (panes.comparison.get()?, unfolded.get());
+            fit(&mut unfolded, &comparison);
+            unfolded.rows.extend(also);
+            let lines = Lines::new(&comparison, layout.get(), &unfolded.rows, refusals.get());
+            Some((comparison, Shared::new(lines)))
+        };
+        let chosen = Memo::new(move |_| lay_out(None));
+        let round_cursor = Memo::new(move |_| {
+            let ((comparison, lines), row) = (chosen.get()?, panes.row.get()?);
+            let rows = row.saturating_sub(ROUND_CURSOR)..row + ROUND_CURSOR + 1;
+            lines.of_row(row).is_empty().then_some((comparison, rows))
         });
-        Effect::new(move |handled: Option<Option<u32>>| {
-            let (scroller, (_, lines), row) =
-                (scroller.get()?, self.lines.get()?, self.panes.row.get_untracked());
-            if handled.flatten() != Some(moves.get()) {
-                is_pending.set_value(true);
+        let lines = Memo::new(move |_| match round_cursor.get() {
+            Some((_, rows)) => lay_out(Some(rows)),
+            None => chosen.get(),
+        });
+        let diff = Self { panes, lines, unfolded };
+        // What the cursor has unfolded stays so when it moves on.
+        Effect::new(move |earlier: Option<Option<(Shared<Comparison>, Range<u32>)>>| {
+            let now = round_cursor.get();
+            if let Some((comparison, rows)) = earlier.flatten()
+                && panes.comparison.get_untracked() == Some(comparison)
+                && now.as_ref().is_none_or(|now| now.1 != rows)
+            {
+                diff.unfold(&[rows]);
             }
-            if let Some(row) = row.filter(|_| is_pending.get_value()) {
-                let (own, around) =
-                    (lines.of_row(row), row.saturating_sub(ROUND_CURSOR)..row + ROUND_CURSOR + 1);
-                if own.is_empty() && !self.opened.with_untracked(|opened| opened.contains(&around)) {
-                    self.opened.update(|opened| opened.push(around));
-                } else {
-                    is_pending.set_value(false);
-                    // The list has its new height only after this round of effects.
-                    request_animation_frame(move || scroll_to(&scroller, own));
-                }
-            }
-            Some(moves.get())
+            now
+        });
+        diff
+    }
+
+    fn unfold(self, rows: &[Range<u32>]) {
+        let Some(comparison) = self.panes.comparison.get_untracked() else { return };
+        self.unfolded.update(|unfolded| {
+            fit(unfolded, &comparison);
+            unfolded.rows.extend_from_slice(rows);
         });
     }
 
-    fn scroller(self, element: NodeRef<html::Div>, size: Signal<(f64, f64)>) -> AnyView {
-        let (top, left) = (RwSignal::new(0), RwSignal::new(0));
+    fn follow_cursor(self, element: NodeRef<Div>) -> Scroller {
+        let content = Memo::new(move |_| {
+            let (_, lines) = self.lines.get()?;
+            Some(Content { height: (lines.0.len() * LINE_HEIGHT) as f64, anchor: self.panes.row.get() })
+        });
+        let reveal = move |top: f64, height: f64| {
+            let own = self.lines.get().zip(self.panes.row.get()).map(|((_, lines), row)| lines.of_row(row));
+            match own.map(|own| [own.start, own.end].map(|line| (line * LINE_HEIGHT) as f64)) {
+                Some([start, end]) if start < top || end > top + height => start - height / 4.0,
+                _ => top,
+            }
+        };
+        Scroller::new(element, field!(self.panes.app.compare, panes.diff_scroll), content, Box::new(reveal))
+    }
+
+    fn scroller(self, scroller: Scroller, size: Signal<(f64, f64)>) -> AnyView {
+        let (top, left) = (scroller.top, Fleeting::new(0));
         let window = Memo::new(move |_| {
             let first = (top.get() as usize / LINE_HEIGHT / BATCH).saturating_sub(1) * BATCH;
             first..first + size.get().1 as usize / LINE_HEIGHT + 3 * BATCH
         });
         // The longest text in view, in characters, which sets how far the lines scroll sideways.
-        let longest = RwSignal::new(0);
+        let longest = Fleeting::new(0);
         let visible = move || {
             let ((comparison, lines), window) = (self.lines.get()?, window.get());
             let shown = lines.0.iter().skip(window.start).take(window.len());
@@ -146,12 +170,11 @@ impl Diff {
             )
         };
         let scrolled = move |event| {
-            let element = event_target::<Element>(&event);
-            change(top, element.scroll_top().max(0));
-            change(left, element.scroll_left().max(0));
+            scroller.settle();
+            change(left, event_target::<Element>(&event).scroll_left().max(0));
         };
         view! {
-            <div class="scrolls code" tabindex="0" role="group" aria-label="Lines of the diff" data-testid="diff" node_ref=element on:scroll=scrolled>
+            <div class="scrolls code" tabindex="0" role="group" aria-label="Lines of the diff" data-testid="diff" node_ref=scroller.element on:scroll=scrolled>
                 <div class="compare-lines" style=extent>{visible}</div>
             </div>
         }
@@ -185,7 +208,7 @@ impl Diff {
             rows.start..(rows.start + UNFOLD).min(rows.end),
             rows.end.saturating_sub(UNFOLD).max(rows.start)..rows.end,
         ];
-        view! { <button class="line fold" on:click=move |_| self.opened.update(|opened| opened.extend(ends.clone()))>{label}</button> }.into_any()
+        view! { <button class="line fold" on:click=move |_| self.unfold(&ends)>{label}</button> }.into_any()
     }
 }
 
@@ -240,10 +263,11 @@ fn cell(comparison: &Comparison, index: u32, side: usize, numbered: &[usize]) ->
     .into_any()
 }
 
-fn scroll_to(scroller: &Element, lines: Range<usize>) {
-    let [start, end] = [lines.start, lines.end].map(|line| (line * LINE_HEIGHT) as i32);
-    let (top, height) = (scroller.scroll_top(), scroller.client_height());
-    if start < top || end > top + height {
-        scroller.set_scroll_top(start - height / 4);
+/// Forgets what was unfolded in another comparison.
+fn fit(unfolded: &mut Unfolded, comparison: &Comparison) {
+    let of_rows = comparison.rows.len() as u32;
+    if unfolded.of_rows != of_rows {
+        *unfolded = Unfolded { of_rows, rows: Vec::new() };
     }
+    unfolded.rows.retain(|rows| rows.start < rows.end.min(of_rows));
 }

@@ -9,11 +9,13 @@ mod diff;
 mod keys;
 mod options;
 mod panes;
+mod past;
 
 use lanescope_protocol::compare::{Apply, CompareBuild, CompareHints, Step};
 use leptos::prelude::*;
 
-pub use panes::ComparisonPanes;
+use panes::ComparisonPanes;
+pub use past::{ChainChange, open_with};
 
 use crate::app::App;
 
@@ -23,7 +25,7 @@ pub fn CompareView() -> impl IntoView {
     let steps = Memo::new(move |_| app.compare.with(|state| state.steps.clone()));
     let other = Memo::new(move |_| app.compare.with(|state| state.other));
     let has_other = Memo::new(move |_| other.with(Option::is_some));
-    let transformed = app.query(move || (!has_other.get()).then(|| Apply(steps.get())));
+    let transformed = app.query(move || (!has_other.get()).then(|| Apply(app.build.get(), steps.get())));
     let opened = builds::keep_open(app, other);
     let built = app.query(move || opened.get().map(|(other, _)| CompareBuild(other)));
     let answer = Signal::derive(move || if has_other.get() { built.get() } else { transformed.get() });
@@ -41,7 +43,7 @@ pub fn CompareView() -> impl IntoView {
             return view! { <p class="empty" role="status">{message}</p> }.into_any();
         }
         let above_diff = move || is_bare.get().then(|| view! { <chain::Offers /> });
-        view! { <ComparisonPanes comparison=comparison line=app.cursor above_diff=above_diff.into_any() below_summary=hints(app, steps) /> }
+        view! { <ComparisonPanes comparison=comparison above_diff=above_diff.into_any() below_summary=hints(app, steps) /> }
             .into_any()
     };
     let header = move || {
@@ -65,7 +67,7 @@ fn hints(app: App, steps: Memo<Vec<Step>>) -> AnyView {
         let mut steps = Some(steps.get()).filter(|_| app.compare.with(|state| state.other.is_none()))?;
         loop {
             if let Step::FormClauses(settings) = steps.pop()? {
-                return Some(CompareHints(steps, settings));
+                return Some(CompareHints(app.build.get(), steps, settings));
             }
         }
     });

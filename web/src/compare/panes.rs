@@ -5,17 +5,18 @@ use lanescope_protocol::compare::Comparison;
 use leptos::prelude::*;
 
 use super::{charts, details, diff, keys};
-use crate::app::{Shared, change};
+use crate::app::{App, Field, Fleeting, Shared, change, field, lend};
 use crate::widgets::Split;
 
 #[derive(Clone, Copy)]
 pub(super) struct Panes {
     pub comparison: Memo<Option<Shared<Comparison>>>,
-    /// The cursor. It is finer than `line`, which cannot name an added instruction.
-    pub row: RwSignal<Option<u32>>,
-    pub hover: RwSignal<Option<u32>>,
-    pub zoom: RwSignal<Option<(f64, f64)>>,
-    line: RwSignal<Option<u32>>,
+    pub app: App,
+    /// The cursor. It is finer than the app's line, which cannot name an added instruction.
+    pub row: Memo<Option<u32>>,
+    pub hover: Fleeting<Option<u32>>,
+    pub zoom: Field<Option<(f64, f64)>>,
+    chosen_row: Field<Option<u32>>,
 }
 
 impl Panes {
@@ -28,7 +29,7 @@ impl Panes {
     }
 
     pub fn show(self, viewport: Viewport) {
-        change(self.zoom, viewport.zoom());
+        self.zoom.set(viewport.zoom());
     }
 
     pub fn frame_cursor(self) {
@@ -41,52 +42,43 @@ impl Panes {
             if let Some(comparison) =
                 self.comparison.get().filter(|comparison| (row as usize) < comparison.rows.len())
             {
-                self.row.set(Some(row));
-                change(self.line, Some(comparison.line_near(comparison.input_side, row)));
+                self.chosen_row.set(Some(row));
+                change(self.app.cursor, Some(comparison.line_near(comparison.input_side, row)));
                 self.show(self.viewport().revealing(row));
             }
         });
     }
+}
 
-    /// Keeps the cursor on its line as the comparison changes. Without a line it takes the first change.
-    fn follow_line(self) {
-        Effect::new(move |shown: Option<Option<Shared<Comparison>>>| {
-            let (comparison, line) = (self.comparison.get()?, self.line.get());
-            let is_same = shown.flatten().is_some_and(|shown| shown == comparison);
-            if !is_same
-                || self.row.get_untracked().map(|row| comparison.line_near(comparison.input_side, row))
-                    != line
-            {
-                let peak = comparison.sides[comparison.input_side].figures.summary.peak_vector_at.line;
-                let first_change = || line.is_none().then(|| comparison.change_starts().first().copied())?;
-                self.row.set(
-                    first_change()
-                        .or(Some(comparison.row_at_line(comparison.input_side, line.unwrap_or(peak)))),
-                );
-            }
-            Some(comparison)
-        });
-    }
+/// The cursor stays on its line as the comparison changes. Without a line it takes the first change.
+fn row_of(comparison: &Comparison, line: Option<u32>, chosen: Option<u32>) -> u32 {
+    let side = comparison.input_side;
+    let Some(line) = line else {
+        let peak = comparison.sides[side].figures.summary.peak_vector_at.line;
+        return comparison
+            .change_starts()
+            .first()
+            .copied()
+            .unwrap_or_else(|| comparison.row_at_line(side, peak));
+    };
+    let is_at_line =
+        |row: &u32| (*row as usize) < comparison.rows.len() && comparison.line_near(side, *row) == line;
+    chosen.filter(is_at_line).unwrap_or_else(|| comparison.row_at_line(side, line))
 }
 
 /// Charts, figures and a diff.
 #[component]
-pub fn ComparisonPanes(
+pub(super) fn ComparisonPanes(
     comparison: Memo<Option<Shared<Comparison>>>,
-    /// The cursor, as a line of the input.
-    line: RwSignal<Option<u32>>,
     #[prop(optional)] above_diff: Option<AnyView>,
     #[prop(optional)] below_summary: Option<AnyView>,
 ) -> impl IntoView {
-    let panes = Panes {
-        comparison,
-        line,
-        row: RwSignal::default(),
-        hover: RwSignal::default(),
-        zoom: RwSignal::default(),
-    };
+    let app = App::get();
+    let (chosen_row, zoom) = (field!(app.compare, panes.row), field!(app.compare, panes.zoom));
+    let row = Memo::new(move |_| Some(row_of(&*comparison.get()?, app.cursor.get(), chosen_row.get())));
+    let panes = Panes { comparison, app, row, hover: Fleeting::default(), zoom, chosen_row };
     provide_context(panes);
-    panes.follow_line();
+    lend(app.views.comparison, comparison);
     keys::listen(panes);
     let upper = view! {
         <Split name="Figures width" percent=68 first=view! { <charts::ChartPane /> }.into_any() second=details::pane(below_summary) />

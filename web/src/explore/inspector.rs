@@ -1,26 +1,19 @@
 //! The pane under the charts.
 
-use lanescope_protocol::explore::{Explain, Explanation};
+use lanescope_protocol::explore::{Explain, Explanation, Tab};
 use lanescope_protocol::{Diagnostic, Resource, Severity};
 use leptos::prelude::*;
 
 use super::Explore;
 use super::advice::BudgetAndAdvice;
 use super::values::LiveValues;
-use crate::app::{App, Shared};
+use crate::app::{App, Shared, field};
 use crate::widgets::{LineLink, Segmented};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Tab {
-    Live,
-    Problems,
-    Llvm,
-}
 
 #[component]
 pub(super) fn Inspector() -> impl IntoView {
     let explore = Explore::get();
-    let (app, chosen) = (explore.app, RwSignal::new(Tab::Live));
+    let (app, chosen) = (explore.app, field!(explore.app.explore, tab));
     let asked_for = explore.option(|state| state.resource);
     let resource =
         Memo::new(move |_| asked_for.get().or_else(|| Some(app.analysed.get()?.focus())).unwrap_or_default());

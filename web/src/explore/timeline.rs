@@ -4,19 +4,20 @@ use lanescope_charts::Painter;
 use lanescope_charts::timeline::{Timeline, describe};
 use lanescope_protocol::explore::{Bank, Origin, RowOrder, State};
 use lanescope_protocol::wording::{self, count};
-use leptos::html;
 use leptos::prelude::*;
 
 use super::Explore;
-use crate::app::change;
+use crate::app::{change, field, lend};
 use crate::shell::Drawn;
-use crate::widgets::{Canvas, LaneStrip, Pointer, Select, Stage};
+use crate::widgets::{Canvas, Content, LaneStrip, Pointer, Scroller, Select, Stage, size_of};
 
 #[component]
 pub(super) fn TimelinePane() -> impl IntoView {
     let (explore, drawn) = (Explore::get(), use_context::<Drawn>());
     let (app, colouring) = (explore.app, explore.option(|state| state.stacking));
-    let (scroller, scroll) = (NodeRef::<html::Div>::new(), RwSignal::new(0.0));
+    let scroller = follow_selection(explore);
+    let (scroll, size) = (scroller.top, size_of(scroller.element));
+    lend(app.views.timeline, Signal::derive(move || (scroll.get(), scroll.get() + size.get().1)));
     let draw = move |painter: &Painter<'_>| {
         let Some((analysed, rows)) = explore.rows.get() else { return };
         let (viewport, selected) = (app.viewport(), explore.selected.get());
@@ -42,7 +43,6 @@ pub(super) fn TimelinePane() -> impl IntoView {
             explore.toggle_lanes(value);
         }
     };
-    keep_selection_in_view(explore, scroller);
     let height = move || format!("height:{}px", explore.rows.get().map_or(0.0, |(_, rows)| rows.height()));
     let shown = Memo::new(move |_| {
         explore.rows.get().map(|(analysed, rows)| (rows.values, analysed.profile.values.len()))
@@ -69,11 +69,11 @@ pub(super) fn TimelinePane() -> impl IntoView {
                 <Canvas name="timeline" label=label draw=draw />
                 <div
                     class="scroller"
-                    node_ref=scroller
+                    node_ref=scroller.element
                     tabindex="0"
                     role="group"
                     aria-label="Timeline rows"
-                    on:scroll=move |event| scroll.set(event_target::<web_sys::Element>(&event).scroll_top().into())
+                    on:scroll=move |_| scroller.settle()
                 >
                     <div style=height />
                     <Show when=move || shown.get().is_some_and(|(shown, all)| shown == 0 && all > 0)>
@@ -86,24 +86,17 @@ pub(super) fn TimelinePane() -> impl IntoView {
     }
 }
 
-fn keep_selection_in_view(explore: Explore, scroller: NodeRef<html::Div>) {
-    let place = Memo::new(move |_| {
-        let (_, rows) = explore.rows.get()?;
-        let row = explore.selected.get().and_then(|value| rows.of_value(value));
-        Some((explore.app.shown.get(), row.map(|row| (row.top, row.bottom()))))
+fn follow_selection(explore: Explore) -> Scroller {
+    let selected = Memo::new(move |_| explore.rows.get()?.1.of_value(explore.selected.get()?).copied());
+    let content = Memo::new(move |_| {
+        let (_, rows) = explore.rows.get().filter(|_| !explore.app.busy.get())?;
+        Some(Content { height: rows.height(), anchor: selected.get().map(|row| row.top as u32) })
     });
-    Effect::new(move |earlier_load: Option<Option<_>>| {
-        let (scroller, (load, row)) = (scroller.get()?, place.get()?);
-        let (top, height) = (f64::from(scroller.scroll_top()), f64::from(scroller.client_height()));
-        match row {
-            Some((start, end)) if start < top || end > top + height => {
-                scroller.set_scroll_top((start - height / 3.0) as i32)
-            }
-            None if earlier_load.flatten().as_ref() != Some(&load) => scroller.set_scroll_top(0),
-            _ => {}
-        }
-        Some(load)
-    });
+    let reveal = move |top: f64, height: f64| match selected.get() {
+        Some(row) if row.top < top || row.bottom() > top + height => row.top - height / 3.0,
+        _ => top,
+    };
+    Scroller::new(NodeRef::new(), field!(explore.app.explore, timeline_scroll), content, Box::new(reveal))
 }
 
 #[component]

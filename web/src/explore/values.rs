@@ -1,35 +1,26 @@
 //! What is live at the cursor: the groups, and the values in them.
 
-use lanescope_protocol::explore::{Explanation, Group, LiveValue, Origin};
+use lanescope_protocol::explore::{Explanation, Group, Grouping, LiveValue, Origin};
 use leptos::prelude::*;
 
-use crate::app::{App, Shared, Theme};
-use crate::widgets::{LaneStrip, LineLink, RegisterLink, Segmented, show_more};
+use crate::app::{App, Shared, Theme, field};
+use crate::widgets::{LaneStrip, LineLink, Pages, RegisterLink, Segmented};
 
 /// How many rows are shown at first.
 const PAGE: usize = 60;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Grouping {
-    Origin,
-    Role,
-    Source,
-}
-
-impl Grouping {
-    fn of(self, explanation: &Explanation) -> &[Group] {
-        match self {
-            Self::Origin => &explanation.by_origin,
-            Self::Role => &explanation.by_role,
-            Self::Source => &explanation.by_source,
-        }
+fn groups_of(explanation: &Explanation, grouping: Grouping) -> &[Group] {
+    match grouping {
+        Grouping::Origin => &explanation.by_origin,
+        Grouping::Role => &explanation.by_role,
+        Grouping::Source => &explanation.by_source,
     }
 }
 
 #[component]
 pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl IntoView {
-    let (theme, asked_for, only) =
-        (Theme::get(), RwSignal::new(Grouping::Origin), RwSignal::new(None::<String>));
+    let (app, theme) = (App::get(), Theme::get());
+    let (asked_for, only) = (field!(app.explore, grouping), field!(app.explore, group));
     let has_sources =
         Memo::new(move |_| explanation.get().is_some_and(|explanation| !explanation.by_source.is_empty()));
     let grouping = Memo::new(move |_| {
@@ -65,7 +56,7 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
     };
     let groups = move || {
         let explanation = explanation.get()?;
-        let groups = grouping.get().of(&explanation);
+        let groups = groups_of(&explanation, grouping.get());
         let other_file = explanation.other_file_group();
         let largest = groups.iter().chain(&other_file).map(|group| group.registers).max().unwrap_or(0);
         Some(groups.iter().chain(&other_file).map(|group| row(group, largest)).collect_view())
@@ -73,9 +64,7 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
     let listed = Memo::new(move |_| {
         let explanation = explanation.get()?;
         let other_file = explanation.other_file_group();
-        let group = grouping
-            .get()
-            .of(&explanation)
+        let group = groups_of(&explanation, grouping.get())
             .iter()
             .chain(&other_file)
             .find(|group| only.with(|only| only.as_ref() == Some(&group.label)));
@@ -96,7 +85,8 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
 
 #[component]
 fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl IntoView {
-    let (app, most) = (App::get(), RwSignal::new(PAGE));
+    let app = App::get();
+    let pages = Pages { first: PAGE, more: field!(app.explore, more) };
     let row = move |value: &LiveValue| {
         let name = value.id.clone();
         let (shown, more) = (value.defs.last().copied(), value.def_count.saturating_sub(1));
@@ -125,7 +115,8 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
         move || value.read().as_ref().map(row)
     };
     let total = Signal::derive(move || listed.read().as_ref().map_or(0, |(_, indexes)| indexes.len()));
-    let rows = move || (0..most.get()).map(row_at).collect_view();
+    let places = Memo::new(move |_| pages.rows().min(total.get().max(PAGE)));
+    let rows = move || (0..places.get()).map(row_at).collect_view();
     let heading = |title: &'static str| view! { <th class:number=matches!(title, "Cost" | "Def" | "Next use" | "Length")>{title}</th> };
     view! {
         <div class="scrolls" tabindex="0" role="group" aria-label="Live values">
@@ -133,7 +124,7 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
                 <thead><tr>{["Value", "Place", "Live lanes", "Cost", "Origin", "Role", "Def", "Next use", "Length", "Source"].map(heading)}</tr></thead>
                 <tbody>{rows}</tbody>
             </table>
-            {show_more(most, total)}
+            {pages.button(total)}
         </div>
     }
 }

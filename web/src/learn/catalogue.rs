@@ -2,13 +2,14 @@ use lanescope_protocol::learn::State;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::edits::Edits;
 use super::{fetch_file, fetch_lesson};
-use crate::app::App;
+use crate::app::{App, Fleeting};
 
 #[component]
 pub(super) fn Catalogue() -> impl IntoView {
     let app = App::get();
-    let entries = RwSignal::new(Vec::<(String, String, String)>::new());
+    let entries = Fleeting::new(Vec::<(String, String, String)>::new());
     spawn_local(async move {
         let ids = match fetch_file("index.txt").await {
             Ok(ids) => ids,
@@ -24,12 +25,10 @@ pub(super) fn Catalogue() -> impl IntoView {
         entries.try_set(found);
     });
     let entry = move |(id, title, summary): (String, String, String)| {
-        let open = move |_| {
-            app.learn.update(|state| {
-                *state = State { lesson: Some(id.clone()), mode: state.mode, ..State::default() }
-            })
-        };
-        view! { <li><button on:click=open>{title}<small>{summary}</small></button></li> }
+        let mark = (!Edits::of(&id).is_empty()).then(|| view! { <em class="edited-mark">"edited"</em> });
+        let open =
+            move |_| app.learn.update(|state| *state = State { mode: state.mode, ..State::opening(&id) });
+        view! { <li><button on:click=open><span>{title}{mark}</span><small>{summary}</small></button></li> }
     };
     view! {
         <nav class="lesson-panel catalogue" aria-label="Lessons">

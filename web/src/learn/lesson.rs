@@ -8,22 +8,23 @@ use lanescope_workspace::{Arrival, Cause, Shown, Version};
 use leptos::prelude::*;
 
 use super::panel::Panel;
+use super::progress::Progress;
 use super::stepper::Stepper;
 use crate::app::workspace::{arrival_of, text_of};
-use crate::app::{App, Failure, Shared, run_latest};
+use crate::app::{App, Failure, Field, Shared, field, lend, run_latest};
 use crate::shell::{CurrentView, Drawn, Verdict};
 use crate::widgets::EditorHost;
 
 #[derive(Clone, Copy)]
-pub(super) struct Class {
+pub struct Class {
     pub host: App,
     pub app: App,
     pub lesson: StoredValue<Shared<Lesson>>,
     /// From 0, and within the lesson.
     pub position: Memo<usize>,
-    pub revealed: RwSignal<bool>,
-    /// Whether the editor is shown above a view that has none of its own.
-    pub editing: RwSignal<bool>,
+    pub revealed: Field<bool>,
+    pub editing: Field<bool>,
+    pub(super) progress: Progress,
 }
 
 impl Class {
@@ -40,32 +41,19 @@ impl Class {
         matches!(self.app.view.get(), View::Compare | View::Schedule) && !self.is_asking()
     }
 
-    pub fn is_edited(self) -> bool {
-        let code = self.step().code;
-        self.host.learn.with(|state| state.edits.iter().any(|(edited, _)| *edited == code))
-    }
-
-    pub fn reset(self) {
-        let code = untrack(|| self.step()).code;
-        self.host.learn.update(|state| state.edits.retain(|(edited, _)| *edited != code));
-    }
-
     /// The code of the step, with the student's edits.
     fn code(self) -> Input {
         let code = self.step().code;
-        let edited =
-            self.host.learn.read().edits.iter().find(|edit| edit.0 == code).map(|edit| edit.1.clone());
-        edited.map_or_else(|| self.lesson.get_value().codes[code as usize].clone(), Input::Text)
+        self.edit_of(code).map_or_else(|| self.lesson.get_value().codes[code as usize].clone(), Input::Text)
     }
 
     /// Shows each step: its code, unless the editor has that already, and then its state.
     fn follow_steps(self) {
         // The step that is shown, and its code as it stands in the editor.
         let shown = StoredValue::new(None::<(LessonStep, Input)>);
-        let wanted = Memo::new(move |_| (self.step(), self.code()));
-        let position = self.position;
-        crate::app::effect(move || position.with(|_| self.revealed.set(false)));
-        let request = move || Some(wanted.get()).filter(|wanted| shown.read_value().as_ref() != Some(wanted));
+        let wanted =
+            Memo::new(move |_| (!self.host.learn.read().resumes).then(|| (self.step(), self.code())));
+        let request = move || wanted.get().filter(|wanted| shown.read_value().as_ref() != Some(wanted));
         let show = async move |(step, code): (LessonStep, Input)| {
             let has_code = shown
                 .get_value()
@@ -74,6 +62,9 @@ impl Class {
                 .app
                 .take_in(Cause::User, arrival(self.app, step.clone(), code.clone(), has_code))
                 .await?;
+            if has_arrived {
+                self.resume_step(step.clone());
+            }
             shown.try_set_value(Some((step, code)));
             Ok(has_arrived)
         };
@@ -86,10 +77,7 @@ impl Class {
             if let Some((step, _)) = shown.get_value().filter(|_| earlier.flatten().as_ref() == Some(&now)) {
                 let (code, text) = (step.code, self.app.editor().text());
                 shown.set_value(Some((step, Input::Text(text.clone()))));
-                self.host.learn.update(|state| {
-                    state.edits.retain(|(edited, _)| *edited != code);
-                    state.edits.push((code, text));
-                });
+                self.set_edit(code, Some(text));
             }
             Some(now)
         });
@@ -118,11 +106,14 @@ pub(super) fn LessonView(host: App, lesson: Shared<Lesson>) -> impl IntoView {
         app: App::provide(),
         lesson: StoredValue::new(lesson),
         position: Memo::new(move |_| host.learn.with(|state| (state.step as usize).min(last))),
-        revealed: RwSignal::new(false),
-        editing: RwSignal::new(false),
+        revealed: field!(host.learn, revealed),
+        editing: field!(host.learn, editing),
+        progress: Progress::default(),
     };
     provide_context(Drawn::default());
+    class.keep_progress();
     class.follow_steps();
+    lend(host.views.class, class);
     let asking = Memo::new(move |_| class.is_asking());
     let steps_through = Memo::new(move |_| class.app.view.get() == View::Learn);
     let shown = move || match (asking.get(), steps_through.get()) {

@@ -1,22 +1,26 @@
 //! The Learn view: a list of lessons beside the stepper, or one lesson.
 
 mod catalogue;
+mod edits;
 mod lesson;
 mod panel;
+mod progress;
 mod stepper;
 
 use lanescope_protocol::learn::{Lesson, ReadLesson};
 use leptos::prelude::*;
 
+pub use lesson::Class;
+
 use crate::app::workspace::is_plain_id;
-use crate::app::{App, Failure, Shared, run_latest};
+use crate::app::{App, Failure, Fleeting, Shared, run_latest};
 use crate::glue;
 
 #[component]
 pub fn LearnView() -> impl IntoView {
     let app = App::get();
     let id = Memo::new(move |_| app.learn.with(|state| state.lesson.clone()));
-    let loaded = RwSignal::new(None::<(String, Result<Shared<Lesson>, Failure>)>);
+    let loaded = Fleeting::new(None::<(String, Result<Shared<Lesson>, Failure>)>);
     let fetch = async move |id: String| (id.clone(), fetch_lesson(app, &id).await.map(Shared::new));
     run_latest(move || id.get(), fetch, move |result| loaded.set(Some(result)));
     move || {

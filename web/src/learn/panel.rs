@@ -15,7 +15,10 @@ impl Class {
     }
 
     fn go_to(self, step: usize) {
-        self.host.learn.update(|state| state.step = step.min(self.steps() - 1) as u32);
+        let step = step.min(self.steps() - 1);
+        if step != self.position.get_untracked() {
+            self.host.learn.update(|state| state.go_to(step as u32));
+        }
     }
 
     fn set_mode(self, mode: Mode) {
@@ -112,6 +115,12 @@ pub(super) fn Panel(class: Class) -> impl IntoView {
                     <p class="muted edited">
                         "The figures follow your edit; the words may not. "
                         <button class="link" on:click=move |_| class.reset()>"Reset the code"</button>
+                    </p>
+                </Show>
+                <Show when=move || class.other_edit().is_some()>
+                    <p class="muted edited">
+                        "This browser keeps another edit of this code. "
+                        <button class="link" on:click=move |_| class.show_other_edit()>"Show that edit"</button>
                     </p>
                 </Show>
             </article>

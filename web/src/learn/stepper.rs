@@ -7,7 +7,7 @@ use lanescope_protocol::wording::count;
 use lanescope_protocol::{Tracker, lanes};
 use leptos::prelude::*;
 
-use crate::app::{App, change, effect};
+use crate::app::{App, Fleeting, change, effect};
 use crate::widgets::{EditorHost, LaneStrip, Segmented, Split};
 
 const PACE: Duration = Duration::from_millis(1600);
@@ -21,7 +21,7 @@ fn neighbour(app: App, onwards: bool) -> Option<u32> {
 
 #[component]
 pub(super) fn Stepper() -> impl IntoView {
-    let (app, playing) = (App::get(), RwSignal::new(false));
+    let (app, playing) = (App::get(), Fleeting::new(false));
     let direction = Memo::new(move |_| app.learn.with(|state| state.direction));
     let traced = app.query(move || Some(Trace { point: app.point()?, direction: direction.get() }));
     let step = move |onwards: bool| match untrack(|| neighbour(app, onwards)) {

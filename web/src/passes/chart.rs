@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::choice;
-use crate::app::App;
+use crate::app::{App, Fleeting};
 use crate::widgets::{Canvas, local_position, size_of};
 
 /// Hovering and choosing move only the bands over the canvas.
@@ -16,7 +16,7 @@ pub(super) fn chart(app: App, history: Memo<Arc<History>>) -> AnyView {
     let element = NodeRef::<html::Div>::new();
     let size = size_of(element);
     let columns = Memo::new(move |_| Columns::new(&history.get(), size.get().0));
-    let hover = RwSignal::new(None::<usize>);
+    let hover = Fleeting::new(None::<usize>);
     let under = move |event: &MouseEvent| {
         let (x, _) = local_position(&element.get_untracked()?.into(), event);
         columns.with_untracked(|columns| columns.at(x))

@@ -10,10 +10,10 @@ use leptos::prelude::*;
 use super::bar::Steps;
 use super::{blame_lists, choice};
 use crate::app::workspace::content;
-use crate::app::{App, Failure, run_latest};
+use crate::app::{App, Failure, Fleeting, run_latest};
 
 /// The dump that is shown against the one before, both as the log has them, so that no edit is blamed on the pass.
-fn effect_of_pass(app: App) -> RwSignal<Option<FunctionChange>> {
+fn effect_of_pass(app: App) -> Fleeting<Option<FunctionChange>> {
     let asked = Memo::new(move |_| {
         let workspace = app.workspace.get();
         let as_logged =
@@ -21,7 +21,7 @@ fn effect_of_pass(app: App) -> RwSignal<Option<FunctionChange>> {
         let dumps = [as_logged(choice::previous(app)?)?, as_logged(app.build.get())?];
         app.log.wanted.read().is_none().then(|| (dumps, app.settings.get(), app.worker_epoch.get()))
     });
-    let found = RwSignal::new(None);
+    let found = Fleeting::new(None);
     let request = move || {
         found.set(None);
         asked.get()

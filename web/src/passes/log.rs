@@ -19,7 +19,7 @@ use web_sys::Blob;
 
 use super::choice::{self, Choice};
 use crate::app::workspace::content;
-use crate::app::{App, Failure, Shared, change, effect, run_latest};
+use crate::app::{App, Failure, Fleeting, Shared, change, effect, run_latest};
 
 const CHUNK_BYTES: f64 = (4 << 20) as f64;
 /// When the first results are shown, and how often after that: drawing them slows the reading.
@@ -38,11 +38,11 @@ pub(super) enum Progress {
 #[derive(Clone, Copy, Default)]
 pub struct Log {
     /// What the worker's figures are from, once it has any.
-    indexed: RwSignal<Option<Reading>>,
-    pub(super) progress: RwSignal<Progress>,
-    pub(super) contents: RwSignal<Option<Shared<Contents>>>,
+    indexed: Fleeting<Option<Reading>>,
+    pub(super) progress: Fleeting<Progress>,
+    pub(super) contents: Fleeting<Option<Shared<Contents>>>,
     /// The dump that is on its way to being shown.
-    pub(super) wanted: RwSignal<Option<Choice>>,
+    pub(super) wanted: Fleeting<Option<Choice>>,
 }
 
 /// A log as one worker is to read it.

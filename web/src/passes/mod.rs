@@ -10,10 +10,8 @@ mod table;
 
 use std::sync::Arc;
 
-use lanescope_charts::Palette;
+use lanescope_charts::{Palette, passes};
 use lanescope_protocol::Severity;
-use lanescope_protocol::explore::Bank;
-use lanescope_protocol::figures::Figures;
 use lanescope_protocol::passes::{History, State};
 use lanescope_workspace::{Cause, Document, Workspace};
 use leptos::prelude::*;
@@ -105,19 +103,10 @@ fn function_picker(app: App) -> AnyView {
 }
 
 fn legend(history: &Arc<History>, palette: &Palette) -> AnyView {
-    let any = |holds: fn(&Figures) -> bool| {
-        history.passes.iter().any(|pass| pass.is_measured() && holds(&pass.figures))
-    };
-    let has_agprs = any(|figures| figures.peak.agpr > 0);
-    let banks = [Bank::Vgpr].into_iter().chain(has_agprs.then_some(Bank::Agpr));
-    let line = match (has_agprs, any(Figures::is_allocated)) {
-        (true, true) => Some("both, then allocated"),
-        (true, false) => Some("both"),
-        (false, allocated) => allocated.then_some("allocated"),
-    };
+    let (banks, line) = (passes::legend(history, palette).into_iter(), passes::line_meaning(history));
     view! {
         <ul class="legend">
-            {banks.map(|bank| view! { <li><Swatch color=palette.bank(bank) />{format!("{} peak", bank.label())}</li> }).collect_view()}
+            {banks.map(|(label, color)| view! { <li><Swatch color=color />{label}</li> }).collect_view()}
             {line.map(|line| view! { <li><i class="swatch line" />{line}</li> })}
         </ul>
     }

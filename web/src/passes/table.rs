@@ -7,13 +7,13 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::choice;
-use crate::app::{App, effect};
+use crate::app::{App, effect, field};
 
 /// A longer history shows this many rows round the chosen one.
 const MOST_ROWS: usize = 600;
 
 pub(super) fn passes(app: App, history: Memo<Arc<History>>) -> AnyView {
-    let show_all = RwSignal::new(false);
+    let show_all = field!(app.passes, lists_unchanged);
     let chosen = Memo::new(move |_| choice::chosen(app));
     let listed = Memo::new(move |_| {
         let (history, chosen) = (history.get(), chosen.get());
@@ -39,7 +39,7 @@ pub(super) fn passes(app: App, history: Memo<Arc<History>>) -> AnyView {
     };
     view! {
         <div class="bar">
-            <label><input type="checkbox" on:change=move |event| show_all.set(event_target_checked(&event)) />"List the passes that changed nothing"</label>
+            <label><input type="checkbox" prop:checked=*show_all on:change=move |event| show_all.set(event_target_checked(&event)) />"List the passes that changed nothing"</label>
         </div>
         <div class="scrolls passes-table" node_ref=scroller>
             <table aria-label="Passes">

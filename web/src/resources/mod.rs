@@ -34,7 +34,7 @@ pub fn ResourcesView() -> impl IntoView {
             </div>
             {calls::graph(app, overview)}
             {map::files(app)}
-            {spills::slots(overview)}
+            {spills::slots(app, overview)}
         </div>
     };
     view! { <Split name="Resources editor width" percent=30 first=view! { <EditorHost /> }.into_any() second=panels.into_any() /> }

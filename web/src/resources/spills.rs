@@ -5,7 +5,8 @@ use leptos::prelude::*;
 
 use super::Surveyed;
 use super::parts::{cell, line_link, live, mention, row, section, span, table};
-use crate::widgets::show_more;
+use crate::app::{App, field};
+use crate::widgets::Pages;
 
 const PAGE: usize = 50;
 const LINES_SHOWN: usize = 3;
@@ -18,16 +19,15 @@ const HEADINGS: [(&str, &str); 6] = [
     ("", "Value made by"),
 ];
 
-pub(super) fn slots(overview: Surveyed) -> AnyView {
-    let shown = RwSignal::new(PAGE);
+pub(super) fn slots(app: App, overview: Surveyed) -> AnyView {
+    let pages = Pages { first: PAGE, more: field!(app.resources, more_spills) };
     live(move || {
         let overview = overview.get()?;
         let (totals, slots) = (overview.functions[overview.chosen].spills, &overview.detail.spill_slots);
         let kinds = SpillKind::ALL.into_iter().filter_map(|kind| totals.sentence(kind));
         let sentences: Vec<AnyView> = kinds.map(|sentence| span("resources-flag", sentence)).collect();
-        let rows = slots.iter().take(shown.get()).map(|slot| row(false, cells(slot)));
-        let body =
-            vec![table("Spill slots", &HEADINGS, rows.collect()), show_more(shown, slots.len().into())];
+        let rows = slots.iter().take(pages.rows()).map(|slot| row(false, cells(slot)));
+        let body = vec![table("Spill slots", &HEADINGS, rows.collect()), pages.button(slots.len().into())];
         (!slots.is_empty())
             .then(|| section("Spills", "resources-spills", sentences.into_any(), body.into_any()))
     })

@@ -1,13 +1,13 @@
 //! The controls that try other counts and settings. Settings are the app's, so every view follows them.
 
 use lanescope_protocol::resources::{HeldRegisters, OccupancyPanel};
-use lanescope_protocol::{Bounds, Settings, SettingsError};
+use lanescope_protocol::{Bounds, Settings, SettingsError, Unknown};
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
 use super::Surveyed;
 use super::parts::live;
-use crate::app::{App, Shared, change, effect};
+use crate::app::{App, Fleeting, Shared, change, effect};
 use crate::shell::ProcessorPicker;
 use crate::widgets::Select;
 
@@ -153,12 +153,18 @@ impl WhatIf {
     }
 
     fn lds(self) -> Field {
-        let own =
-            move || self.overview.get().map_or(0, |overview| overview.functions[overview.chosen].lds_bytes);
+        let report = move || self.overview.get().map(|overview| overview.functions[overview.chosen].clone());
+        let own = move || match report() {
+            Some(report) => Some(report.lds_bytes).filter(|_| !report.unknown.contains(&Unknown::LdsSize)),
+            None => Some(0),
+        };
         let set = move |text: &str| {
             text.parse().map(|bytes| self.set_lds(bytes)).map_err(|_| SettingsError::NotANumber)
         };
-        Field::number("LDS bytes", move || Some(self.app.settings.get().lds_bytes.unwrap_or_else(own)), set)
+        Field {
+            placeholder: Box::new(|| "unknown".into()),
+            ..Field::number("LDS bytes", move || self.app.settings.get().lds_bytes.or_else(own), set)
+        }
     }
 
     /// An empty field takes the input's own range, which shows as its placeholder.
@@ -203,7 +209,7 @@ impl Field {
     fn view(self) -> AnyView {
         let Self { label, is_number, value, placeholder, set } = self;
         let (value, set) = (Memo::new(move |_| value()), StoredValue::new_local(set));
-        let problem = RwSignal::new(None::<String>);
+        let problem = Fleeting::new(None::<String>);
         effect(move || {
             value.track();
             change(problem, None);

@@ -3,30 +3,19 @@
 use lanescope_interact::{Moves, Reach};
 use lanescope_protocol::Tracker;
 use lanescope_protocol::compare::Step;
-use lanescope_protocol::link::View;
 use lanescope_protocol::schedule::{
-    Board, FindFloor, Finish, Floor, List, Listing, Mode, Reordering, Show, State,
+    Board, Estimate, FindFloor, Finish, Floor, List, Listing, Mode, Picks, Reordering, Show, State,
 };
 use leptos::prelude::*;
 
-use crate::app::{App, Shared, change, effect};
-
-/// Earlier or later values of the state's orders.
-type Stack = Vec<Vec<Reordering>>;
-
-/// What Undo and Back have taken away or can return to. A link keeps none of it.
-#[derive(Default)]
-pub struct Past {
-    pub undo: Stack,
-    pub redo: Stack,
-    /// Picks that were taken back, the next last, and the state that they continue.
-    unpicked: Option<(State, Vec<u32>)>,
-}
+use super::Past;
+use crate::app::{App, Fleeting, Shared, change, lend};
+use crate::compare;
 
 #[derive(Clone, Copy)]
 pub struct Lab {
     pub app: App,
-    /// The link's state, without what it says of other functions.
+    /// The link's state, but for the list's place.
     pub state: Memo<State>,
     pub board: Memo<Option<Shared<Board>>>,
     /// Why there is no board.
@@ -39,24 +28,24 @@ pub struct Lab {
     /// Of the instruction at the cursor.
     pub reach: Memo<Option<Reach>>,
     /// Why the latest move or pick stopped short.
-    pub refusal: RwSignal<Option<String>>,
-    pub past: RwSignal<Past>,
-}
-
-fn function_name(app: App) -> Option<String> {
-    Some(app.charted()?.summary()?.name.clone())
+    pub refusal: Fleeting<Option<String>>,
+    question: Memo<Option<Show>>,
 }
 
 impl Lab {
     pub fn new(app: App) -> Self {
-        let name = Memo::new(move |_| function_name(app));
-        let state = Memo::new(move |_| app.schedule.get().about(&name.get().unwrap_or_default()));
-        let point = Memo::new(move |_| state.with(|state| state.region).or_else(|| app.point()));
-        let shown = app.query(move || Some(Show(state.get(), point.get().filter(|_| name.get().is_some())?)));
+        let state = Memo::new(move |_| State { scroll: None, ..app.schedule.get() });
+        let question = Memo::new(move |_| {
+            let (subject, state) = (app.subject()?, state.get());
+            let is_pinned = state.pinned.iter().any(|(region, _)| region.subject == subject);
+            let cursor = app.cursor.get().filter(|_| !is_pinned).and_then(|_| app.point());
+            Some(Show { build: subject.build, state, cursor })
+        });
+        let shown = app.query(move || question.get());
         let board = Memo::new(move |_| shown.get()?.ok());
         let obstacle = Memo::new(move |_| match shown.get() {
             Some(Err(error)) => error.to_string(),
-            None if name.get().is_none() && !app.busy.get() => {
+            None if question.read().is_none() && !app.busy.get() => {
                 "There are no instructions to schedule.".into()
             }
             _ => "Analysing…".into(),
@@ -76,7 +65,7 @@ impl Lab {
 
         let order = Memo::new(move |_| {
             let (Some(board), state) = (board.get(), state.read()) else { return Vec::new() };
-            match state.order_of(board.start) {
+            match state.order_of(&board.region) {
                 _ if state.mode == Mode::Pick => board.order.to_vec(),
                 Some(made) if board.fits && made.len() == board.order.len() => made.to_vec(),
                 _ => (0..board.order.len() as u32).collect(),
@@ -86,13 +75,10 @@ impl Lab {
             let listing = listing.get()?;
             listing.reach(&order.read(), app.point()?.checked_sub(listing.start)?)
         });
-        let (refusal, past) = (RwSignal::default(), RwSignal::<Past>::default());
-        effect(move || {
-            app.shown.track();
-            name.track();
-            past.set(Past::default());
-        });
-        Self { app, state, board, obstacle, listing, floor, order, reach, refusal, past }
+        let refusal = Fleeting::default();
+        let lab = Self { app, state, board, obstacle, listing, floor, order, reach, refusal, question };
+        lend(app.views.lab, lab);
+        lab
     }
 
     pub fn with_board<T: Default>(self, read: impl FnOnce(&Board) -> T) -> T {
@@ -105,22 +91,54 @@ impl Lab {
     }
 
     pub fn set(self, edit: &dyn Fn(&mut State)) {
-        let mut state = self.state.get_untracked();
+        let mut state = self.app.schedule.get_untracked();
         edit(&mut state);
-        let is_bound = state.region.is_some() || !state.orders.is_empty();
-        state.function = untrack(|| function_name(self.app)).filter(|_| is_bound);
         change(self.app.schedule, state);
         change(self.refusal, None);
     }
 
+    fn with_past<T: Default>(self, read: impl FnOnce(&Past) -> T) -> T {
+        let (board, pasts) = (self.board.get(), self.app.views.schedule_past.read());
+        let own = board.and_then(|board| pasts.iter().find(|past| past.subject == board.region.subject));
+        own.map(read).unwrap_or_default()
+    }
+
+    fn change_past(self, board: &Board, edit: impl FnOnce(&mut Past)) {
+        let (subject, mut pasts) = (&board.region.subject, self.app.views.schedule_past.write());
+        let index = pasts.iter().position(|past| past.subject == *subject).unwrap_or_else(|| {
+            pasts.push(Past { subject: subject.clone(), ..Past::default() });
+            pasts.len() - 1
+        });
+        edit(&mut pasts[index]);
+    }
+
     pub fn open_region(self, start: u32) {
-        self.set(&|state| (state.region, state.picks) = (None, Vec::new()));
+        let Some(board) = self.board.get_untracked() else { return };
+        self.set(&|state| state.unpin(&board.region.subject));
         self.app.go_to_point(start);
     }
 
-    pub fn compare(self, step: Step) {
-        self.app.compare.update(|compare| (compare.steps, compare.other) = (vec![step], None));
-        self.app.view.set(View::Compare);
+    /// It works on the result of whatever the chain holds.
+    pub fn minimise(self) {
+        compare::open_with(self.app, &|steps| {
+            if steps.last() != Some(&Step::MinPressure) {
+                steps.push(Step::MinPressure);
+            }
+        });
+    }
+
+    /// The orders were made on the input, so they go first. They replace the function's earlier ones,
+    /// and any `min-pressure`, which would order it all again.
+    pub fn compare_orders(self) {
+        let Some(board) = self.board.get_untracked() else { return };
+        let orders = untrack(|| self.fitting_orders());
+        let is_replaced = |step: &Step| {
+            *step == Step::MinPressure || step.orders().iter().any(|made| made.is_for(&board.region.subject))
+        };
+        compare::open_with(self.app, &|steps| {
+            steps.retain(|step| !is_replaced(step));
+            steps.insert(0, Step::Reorder(orders.clone()));
+        });
     }
 
     /// Puts the cursor on the instruction at a position.
@@ -136,31 +154,31 @@ impl Lab {
 
 /// Picking.
 impl Lab {
-    /// The state's picks, as far as they are known to be legal.
-    fn picks(self) -> Vec<u32> {
-        match self.board.get().as_ref().filter(|board| !board.fits).and_then(|board| board.picking.as_ref()) {
+    /// The region's picks, as far as they are known to be legal.
+    pub fn picks(self) -> Vec<u32> {
+        self.with_board(|board| match board.picking.as_ref().filter(|_| !board.fits) {
             Some(picking) => picking.picks.to_vec(),
-            None => self.state.read().picks.clone(),
+            None => self.state.read().picks_of(&board.region).to_vec(),
+        })
+    }
+
+    fn picks_in(self, board: &Board) -> Picks {
+        let direction = self.state.read().direction;
+        Picks { region: board.region.clone(), start: board.start, direction, nodes: self.picks() }
+    }
+
+    fn set_picks(self, picks: Vec<u32>) {
+        if let Some(board) = self.board.get_untracked() {
+            self.set(&|state| state.set_picks(&board.region, board.start, picks.clone()));
         }
-    }
-
-    pub fn set_picks(self, picks: Vec<u32>) {
-        let start = self.board.get_untracked().map(|board| board.start);
-        self.set(&|state| (state.region, state.picks) = (start, picks.clone()));
-    }
-
-    /// Picks that Back took away, if nothing else has changed since.
-    fn unpicked(self) -> Vec<u32> {
-        let past = self.past.read();
-        past.unpicked
-            .as_ref()
-            .filter(|(state, _)| *state == *self.state.read())
-            .map_or(Vec::new(), |kept| kept.1.clone())
     }
 
     /// What Forward would pick: what was taken back, or else the estimate's choice.
     pub fn next_pick(self) -> Option<u32> {
-        self.unpicked().pop().or_else(|| self.board.get()?.picking.as_ref()?.next_after(&self.picks()))
+        let board = self.board.get()?;
+        let picks = self.picks_in(&board);
+        self.with_past(|past| past.pick_after(&picks))
+            .or_else(|| board.picking.as_ref()?.next_after(&picks.nodes))
     }
 
     pub fn pick(self, node: u32) {
@@ -168,28 +186,33 @@ impl Lab {
     }
 
     pub fn forward(self) {
-        let (mut unpicked, next) = untrack(|| (self.unpicked(), self.next_pick()));
-        if let Some(node) = next {
-            unpicked.pop();
+        if let Some(node) = untrack(|| self.next_pick()) {
             self.pick(node);
-            self.past.write().unpicked = Some((self.state.get_untracked(), unpicked));
         }
     }
 
     /// Takes back the latest picks.
     pub fn back(self, count: usize) {
-        let (mut unpicked, mut picks) = untrack(|| (self.unpicked(), self.picks()));
-        unpicked.extend(picks.drain(picks.len().saturating_sub(count)..).rev());
-        self.set_picks(picks);
-        self.past.write().unpicked = Some((self.state.get_untracked(), unpicked));
+        let Some(board) = self.board.get_untracked() else { return };
+        let picks = untrack(|| self.picks_in(&board));
+        self.set_picks(picks.nodes[..picks.nodes.len().saturating_sub(count)].to_vec());
+        self.change_past(&board, |past| past.keep_picks(picks));
+    }
+
+    /// Forward then follows the new estimate, and no longer what was taken back.
+    pub fn set_estimate(self, estimate: Estimate) {
+        self.set(&|state| state.estimate = estimate);
+        if let Some(board) = self.board.get_untracked() {
+            self.change_past(&board, |past| past.longest_picks.clear());
+        }
     }
 
     pub fn finish(self) {
-        let Some(start) = self.board.get_untracked().map(|board| board.start) else { return };
-        let (asked, client) = (self.state.get_untracked(), self.app.client());
+        let (Some(asked), client) = (self.question.get_untracked(), self.app.client()) else { return };
         leptos::task::spawn_local(async move {
-            let picks = client.ask(Finish(asked.clone(), start)).await;
-            if let Some(picks) = picks.ok().filter(|_| self.state.try_get_untracked() == Some(asked)) {
+            let picks = client.ask(Finish(asked.clone())).await;
+            if let Some(picks) = picks.ok().filter(|_| self.question.try_get_untracked() == Some(Some(asked)))
+            {
                 self.set_picks(picks);
             }
         });
@@ -214,18 +237,26 @@ impl Lab {
 
 /// Moving.
 impl Lab {
+    /// Those of the function's orders whose regions have not been edited.
+    pub fn fitting_orders(self) -> Vec<Reordering> {
+        self.with_board(|board| {
+            let mut orders = self.state.read().orders_for(&board.region.subject);
+            orders.retain(|made| made.region.as_ref().is_some_and(|region| !board.edited.contains(region)));
+            orders
+        })
+    }
+
     /// Gives the region an order. `continues` joins the change to the last one, for Undo.
     pub fn set_order(self, order: Vec<u32>, continues: bool) {
-        let Some(start) = self.board.get_untracked().map(|board| board.start) else { return };
-        let before = self.state.read_untracked().orders.clone();
+        let Some(board) = self.board.get_untracked() else { return };
+        let orders = || self.state.read_untracked().orders_for(&board.region.subject);
+        let before = orders();
         self.set(&|state| {
             state.mode = Mode::Move;
-            state.set_order(start, order.clone());
+            state.set_order(&board.region, board.start, order.clone());
         });
-        if !continues && self.state.read_untracked().orders != before {
-            let mut past = self.past.write();
-            past.undo.push(before);
-            past.redo.clear();
+        if orders() != before {
+            self.change_past(&board, |past| past.record(before, orders(), continues));
         }
     }
 
@@ -244,20 +275,33 @@ impl Lab {
         has_moved
     }
 
+    fn is_past_current(self, past: &Past) -> bool {
+        past.orders == self.state.read().orders_for(&past.subject)
+    }
+
+    pub fn can_undo(self) -> bool {
+        self.with_past(|past| !past.undo.is_empty() && self.is_past_current(past))
+    }
+
+    pub fn can_redo(self) -> bool {
+        self.with_past(|past| !past.redo.is_empty() && self.is_past_current(past))
+    }
+
     pub fn undo(self) {
-        self.retrace(|past| (&mut past.undo, &mut past.redo));
+        self.retrace(Past::undo);
     }
 
     pub fn redo(self) {
-        self.retrace(|past| (&mut past.redo, &mut past.undo));
+        self.retrace(Past::redo);
     }
 
-    fn retrace(self, stacks: fn(&mut Past) -> (&mut Stack, &mut Stack)) {
-        let mut past = self.past.write();
-        let (from, to) = stacks(&mut past);
-        if let Some(orders) = from.pop() {
-            to.push(self.state.read_untracked().orders.clone());
-            self.set(&|state| state.orders.clone_from(&orders));
-        }
+    fn retrace(self, step: fn(&mut Past)) {
+        let Some(board) = self.board.get_untracked() else { return };
+        self.change_past(&board, |past| {
+            if untrack(|| self.is_past_current(past)) {
+                step(past);
+                self.set(&|state| state.replace_orders(&past.subject, past.orders.clone()));
+            }
+        });
     }
 }

@@ -3,12 +3,12 @@
 use lanescope_interact::Reach;
 use lanescope_protocol::Tracker;
 use lanescope_protocol::schedule::{Board, Listing, Mode};
-use leptos::html;
 use leptos::prelude::*;
-use web_sys::{Element, PointerEvent};
+use web_sys::PointerEvent;
 
 use super::Lab;
-use crate::widgets::{local_position, size_of};
+use crate::app::field;
+use crate::widgets::{Content, Scroller, local_position, size_of};
 
 /// As in the style sheet.
 const ROW_HEIGHT: f64 = 20.0;
@@ -17,15 +17,14 @@ const MARGIN_ROWS: usize = 3;
 const CURSOR_ID: &str = "schedule-cursor";
 
 pub(super) fn pane(lab: Lab) -> AnyView {
-    let scroller = NodeRef::<html::Div>::new();
-    let (size, top) = (size_of(scroller), RwSignal::new(0.0));
+    // While the pointer is down: whether the instruction has moved yet.
+    let drag = StoredValue::new(None::<bool>);
+    let list = follow(lab, drag);
+    let (scroller, top, size) = (list.element, list.top, size_of(list.element));
     let in_view = Memo::new(move |_| {
         let row = |y: f64| (y / ROW_HEIGHT) as usize;
         row(top.get()).saturating_sub(MARGIN_ROWS)..row(top.get() + size.get().1) + MARGIN_ROWS
     });
-    // While the pointer is down: whether the instruction has moved yet.
-    let drag = StoredValue::new(None::<bool>);
-    follow(lab, scroller, drag);
 
     let position_under = move |event: &PointerEvent| {
         let element = scroller.get_untracked()?;
@@ -81,7 +80,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
             aria-activedescendant=move || has_cursor().then_some(CURSOR_ID)
             tabindex="0"
             style=move || format!("--bank:var(--{})", lab.with_board(|board| board.figure).bank().label().to_ascii_lowercase())
-            on:scroll=move |event| top.set(f64::from(event_target::<Element>(&event).scroll_top()))
+            on:scroll=move |_| list.settle()
             on:pointerdown=press
             on:pointermove=slide
             on:lostpointercapture=move |_| drag.set_value(None)
@@ -94,7 +93,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
 }
 
 /// Scrolls to the cursor when it moves, and to the edge of the picks when that does.
-fn follow(lab: Lab, scroller: NodeRef<html::Div>, drag: StoredValue<Option<bool>>) {
+fn follow(lab: Lab, drag: StoredValue<Option<bool>>) -> Scroller {
     let places = Memo::new(move |_| {
         let board = lab.board.get().filter(|_| lab.listing.read().is_some())?;
         let edge = board.picking.as_ref().map(|picking| {
@@ -103,22 +102,42 @@ fn follow(lab: Lab, scroller: NodeRef<html::Div>, drag: StoredValue<Option<bool>
         });
         Some((edge, lab.reach.read().as_ref().map(|reach| reach.position)))
     });
-    Effect::new(move |earlier: Option<Option<Option<usize>>>| {
-        let (element, (edge, cursor)) = (scroller.get()?, places.get()?);
-        let position = edge.filter(|_| earlier.flatten() != Some(edge)).or(cursor).unwrap_or(0);
-        let (top, height) = (f64::from(element.scroll_top()), f64::from(element.client_height()));
+    let content = Memo::new(move |_| {
+        let (edge, cursor) = places.get()?;
+        let anchor = edge.or(cursor).map(|position| position as u32);
+        Some(Content { height: lab.order.read().len() as f64 * ROW_HEIGHT, anchor })
+    });
+    let reveal = move |position: usize, is_edge: bool, top: f64, height: f64| {
         // Scrolling a row from under the pointer would move it further.
         let margin = match drag.get_value() {
             Some(_) => 0.0,
-            None if Some(position) == edge => height / 3.0,
+            None if is_edge => height / 3.0,
             None => MARGIN_ROWS as f64 * ROW_HEIGHT,
         };
         let y = position as f64 * ROW_HEIGHT;
         let nearest = top.min(y - margin).max(y + ROW_HEIGHT + margin - height);
         let is_far = (nearest - top).abs() > height / 2.0;
-        element.set_scroll_top(if is_far { y - height / 2.0 } else { nearest } as i32);
-        Some(edge)
+        if is_far { y - height / 2.0 } else { nearest }
+    };
+    let reveal_anchor = move |top, height| {
+        let (edge, cursor) = places.get().unwrap_or_default();
+        reveal(edge.or(cursor).unwrap_or(0), edge.is_some(), top, height)
+    };
+    let list =
+        Scroller::new(NodeRef::new(), field!(lab.app.schedule, scroll), content, Box::new(reveal_anchor));
+    // While picking, the list follows the edge. A move of the cursor alone scrolls it as the user would.
+    Effect::new(move |earlier: Option<Option<(Option<usize>, Option<usize>)>>| {
+        let now = places.get();
+        if let (Some((earlier_edge, _)), Some((Some(edge), Some(cursor)))) = (earlier.flatten(), now)
+            && earlier_edge == Some(edge)
+            && let Some(element) = list.element.get_untracked()
+        {
+            let top = reveal(cursor, false, element.scroll_top().into(), element.client_height().into());
+            element.set_scroll_top(top as i32);
+        }
+        now
     });
+    list
 }
 
 struct Sheet<'a> {

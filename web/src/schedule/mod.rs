@@ -5,15 +5,16 @@ mod keys;
 mod lab;
 mod list;
 mod moving;
+mod past;
 mod picking;
 
-use lanescope_protocol::compare::Step;
 use lanescope_protocol::schedule::{Board, Figure, Mode};
 use leptos::prelude::*;
 
 use crate::app::App;
 use crate::widgets::{Segmented, Select, Split};
-use lab::Lab;
+pub use lab::Lab;
+pub use past::Past;
 
 #[component]
 pub fn ScheduleView() -> impl IntoView {
@@ -62,9 +63,11 @@ fn toolbar(lab: Lab) -> AnyView {
                 on_change=move |figure: Figure| lab.set(&|state| state.figure = Some(figure))
             />
             <small class="schedule-caveat">"Orders found here ignore latency, and do not predict llc's."</small>
-            <button class="primary" title="Run min-pressure on the whole function, and open the result in Compare" on:click=move |_| lab.compare(Step::MinPressure)>
-                "Minimise pressure"
-            </button>
+            <Show when=move || lab.with_board(|board| board.is_reorderable)>
+                <button class="primary" title="Add min-pressure to Compare's chain, and show the result" on:click=move |_| lab.minimise()>
+                    "Minimise pressure"
+                </button>
+            </Show>
         </div>
     }
     .into_any()

@@ -1,7 +1,6 @@
 //! The commands for moving by hand, and what holds the instruction at the cursor.
 
 use lanescope_interact::{Dependence, Moves};
-use lanescope_protocol::compare::Step;
 use lanescope_protocol::schedule::Listing;
 use lanescope_protocol::wording::count;
 use leptos::prelude::*;
@@ -13,17 +12,17 @@ const MOST_DEPENDENCES: usize = 40;
 
 pub(super) fn pane(lab: Lab) -> AnyView {
     let has_cursor = Signal::derive(move || lab.reach.read().is_some());
-    let can_undo = Signal::derive(move || !lab.past.read().undo.is_empty());
-    let can_redo = Signal::derive(move || !lab.past.read().redo.is_empty());
+    let can_undo = Signal::derive(move || lab.can_undo());
+    let can_redo = Signal::derive(move || lab.can_redo());
     let is_changed = Signal::derive(move || {
-        lab.board.get().is_some_and(|board| lab.state.read().order_of(board.start).is_some())
+        lab.board.get().is_some_and(|board| lab.state.read().order_of(&board.region).is_some())
     });
     let has_better = Signal::derive(move || {
         lab.floor
             .get()
             .is_some_and(|floor| !floor.best_order.is_sorted() && *floor.best_order != **lab.order.read())
     });
-    let has_orders = Signal::derive(move || !lab.state.read().orders.is_empty());
+    let has_orders = Signal::derive(move || !lab.fitting_orders().is_empty());
     let rows = move || {
         let (listing, reach) = (lab.listing.get()?, lab.reach.get()?);
         let above = reach.above.iter().take(MOST_DEPENDENCES).map(|stop| row(lab, &listing, "below", stop));
@@ -38,7 +37,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
             {command("Redo", "Ctrl Shift Z", can_redo, lab, Lab::redo)}
             {command("Input order", "Put the region back as the input has it", is_changed, lab, |lab| lab.set_order(Vec::new(), false))}
             {command("Best found", "Give the region the lowest order that the search found", has_better, lab, take_best)}
-            {command("Compare my order", "Open your orders of all regions in Compare, with their flags repaired", has_orders, lab, compare)}
+            {command("Compare my order", "Put your orders of this function's regions first in Compare's chain, and show the result", has_orders, lab, Lab::compare_orders)}
         </div>
         <p class="schedule-status" role="status" class:danger=move || lab.refusal.read().is_some()>
             {move || lab.refusal.get().or_else(|| freedom(lab)).unwrap_or("Choose an instruction to see how far it can move.".into())}
@@ -69,10 +68,6 @@ fn take_best(lab: Lab) {
     if let Some(floor) = lab.floor.get_untracked() {
         lab.set_order(floor.best_order.to_vec(), false);
     }
-}
-
-fn compare(lab: Lab) {
-    lab.compare(Step::Reorder(lab.state.get_untracked().orders));
 }
 
 fn freedom(lab: Lab) -> Option<String> {

@@ -15,7 +15,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
     let directions =
         vec![(Tracker::Upward, "Bottom-up".to_owned()), (Tracker::Downward, "Top-down".to_owned())];
     let estimates = Estimate::ALL.map(|estimate| (estimate, format!("{} picks", estimate.label()))).to_vec();
-    let has_picks = Signal::derive(move || !lab.state.read().picks.is_empty());
+    let has_picks = Signal::derive(move || !lab.picks().is_empty());
     let has_more = Signal::derive(move || {
         lab.with_board(|board| board.picking.as_ref().is_some_and(|picking| picking.ready_count > 0))
     });
@@ -46,7 +46,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
                 label="Direction"
                 options=directions
                 value=Signal::derive(move || lab.state.read().direction)
-                on_change=move |direction: Tracker| lab.set(&|state| if std::mem::replace(&mut state.direction, direction) != direction { state.picks.clear() })
+                on_change=move |direction: Tracker| lab.set(&|state| state.direction = direction)
             />
             {command("Restart", "Take back every pick", has_picks, lab, |lab| lab.back(usize::MAX))}
             {command("Back", "Take back the last pick (←)", has_picks, lab, |lab| lab.back(1))}
@@ -56,7 +56,7 @@ pub(super) fn pane(lab: Lab) -> AnyView {
                 label="Estimate that picks"
                 options=estimates
                 value=Signal::derive(move || lab.state.read().estimate)
-                on_change=move |estimate: Estimate| lab.set(&|state| state.estimate = estimate)
+                on_change=move |estimate: Estimate| lab.set_estimate(estimate)
             />
             {command("Keep this order", "Make it your order for the region, to move by hand or compare", has_picks, lab, |lab| lab.set_order(lab.order.get_untracked(), false))}
         </div>
@@ -126,7 +126,7 @@ fn row(lab: Lab, listing: &Listing, candidate: Candidate, next: Option<u32>) -> 
     };
     // A second click, before the list has caught up, would pick it twice.
     let pick = move |_| {
-        if !lab.state.read_untracked().picks.ends_with(&[node]) {
+        if !untrack(|| lab.picks()).ends_with(&[node]) {
             lab.pick(node);
         }
     };

@@ -5,7 +5,7 @@ use leptos::html;
 use leptos::prelude::*;
 use web_sys::HtmlSelectElement;
 
-use crate::app::{App, change};
+use crate::app::{App, Field, change};
 
 /// A drop-down list of values.
 #[component]
@@ -130,7 +130,32 @@ pub fn EditorHost() -> impl IntoView {
     view! { <div class="editor" node_ref=host /> }
 }
 
-/// A button that raises how many rows of a long table are `shown`, while there are more.
+/// How many rows of a long table are shown.
+#[derive(Clone, Copy)]
+pub struct Pages {
+    /// The rows that are shown at first.
+    pub first: usize,
+    /// How often the button was pressed. Each press shows four times as many.
+    pub more: Field<u32>,
+}
+
+impl Pages {
+    pub fn rows(self) -> usize {
+        self.first.saturating_mul(4usize.saturating_pow(self.more.get()))
+    }
+
+    /// It is there while there are more.
+    pub fn button(self, total: Signal<usize>) -> AnyView {
+        let button = move || {
+            let left = total.get().checked_sub(self.rows()).filter(|left| *left > 0)?;
+            Some(
+                view! { <button class="more" on:click=move |_| self.more.update(|more| *more += 1)>{format!("Show more ({left} left)")}</button> },
+            )
+        };
+        button.into_any()
+    }
+}
+
 pub fn show_more(shown: RwSignal<usize>, total: Signal<usize>) -> AnyView {
     let button = move || {
         let left = total.get().checked_sub(shown.get()).filter(|left| *left > 0)?;

@@ -3,6 +3,7 @@
 use lanescope_protocol::Banks;
 use lanescope_protocol::compare::{ClauseSpan, Comparison};
 use lanescope_protocol::explore::{Bank, PointPressure, Profile};
+use lanescope_protocol::schedule::Figure;
 
 use crate::axis::Panel;
 use crate::tracks::{RULER_HEIGHT, draw_ribbon, draw_ruler, draw_title, ribbon_height};
@@ -42,8 +43,32 @@ impl Series {
         [Self::Vector].into_iter().chain(banks.map(Self::Bank)).collect()
     }
 
+    pub fn figure(self) -> Figure {
+        match self {
+            Self::Vector => Figure::Vector,
+            Self::Bank(Bank::Vgpr) => Figure::Vgpr,
+            Self::Bank(Bank::Agpr) => Figure::Agpr,
+            Self::Bank(Bank::Sgpr) => Figure::Sgpr,
+        }
+    }
+
+    /// The one that was chosen, if it is offered.
+    pub fn shown(comparison: &Comparison, chosen: Option<Figure>) -> Self {
+        let found = Self::offered(comparison).into_iter().find(|series| Some(series.figure()) == chosen);
+        found.unwrap_or_else(|| Self::most_telling(comparison))
+    }
+
+    pub fn legend(self, palette: &Palette) -> [(&'static str, Color); 4] {
+        [
+            ("before", palette.muted.over(palette.surface, 0.45)),
+            ("after", self.color(palette)),
+            ("more", palette.danger),
+            ("fewer", palette.good),
+        ]
+    }
+
     /// The vector curve, unless another differs far more: a fold moves values from bank to bank.
-    pub fn most_telling(comparison: &Comparison) -> Self {
+    fn most_telling(comparison: &Comparison) -> Self {
         let change = |series: &Self| {
             let shared = comparison.rows.iter().filter(|row| row.cells.iter().all(|cell| cell.is_present()));
             let apart = shared.map(|row| {

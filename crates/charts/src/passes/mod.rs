@@ -3,7 +3,7 @@
 mod columns;
 
 use lanescope_protocol::explore::Bank;
-use lanescope_protocol::figures::Figures;
+use lanescope_protocol::figures::{Figures, Metric};
 use lanescope_protocol::passes::{Finding, FindingKind, History, Pass};
 use lanescope_protocol::wording::count;
 
@@ -11,7 +11,7 @@ pub use columns::Columns;
 
 use crate::axis::Panel;
 use crate::tracks::{RULER_HEIGHT, draw_title};
-use crate::{Align, Color, Font, Painter, Rect};
+use crate::{Align, Color, Font, Painter, Palette, Rect};
 
 const CALLOUT_ROW: f64 = 15.0;
 const CALLOUT_ROWS: usize = 2;
@@ -20,6 +20,29 @@ const WAVES_HEIGHT: f64 = 17.0;
 const HEADROOM: f64 = 20.0;
 
 type Figure = fn(&Figures) -> u32;
+
+fn is_ever(history: &History, holds: fn(&Figures) -> bool) -> bool {
+    history.passes.iter().any(|pass| pass.is_measured() && holds(&pass.figures))
+}
+
+/// The colours of the vector panel.
+pub fn legend(history: &History, palette: &Palette) -> Vec<(String, Color)> {
+    let agprs = is_ever(history, |figures| figures.peak.agpr > 0).then_some(Bank::Agpr);
+    [Bank::Vgpr]
+        .into_iter()
+        .chain(agprs)
+        .map(|bank| (format!("{} peak", bank.label()), palette.bank(bank)))
+        .collect()
+}
+
+/// What the thin line in the vector panel stands for, if there is one.
+pub fn line_meaning(history: &History) -> Option<&'static str> {
+    match (is_ever(history, |figures| figures.peak.agpr > 0), is_ever(history, Figures::is_allocated)) {
+        (true, true) => Some("both, then allocated"),
+        (true, false) => Some("both"),
+        (false, allocated) => allocated.then_some("allocated"),
+    }
+}
 
 pub fn draw(painter: &Painter<'_>, history: &History) {
     let chart = Chart { painter, history, columns: Columns::new(history, painter.width) };
@@ -109,10 +132,11 @@ impl Chart<'_> {
 
     fn waves(&self, top: f64) {
         let palette = self.painter.palette;
-        let runs = self.runs(|pass| pass.figures.occupancy);
-        let Some(best) = runs.iter().filter_map(|run| run.0).max() else { return };
+        let runs = self
+            .runs(|pass| pass.figures.occupancy.map(|waves| (waves, pass.figures.mark(Metric::Occupancy))));
+        let Some((best, _)) = runs.iter().filter_map(|run| run.0).max() else { return };
         draw_title(self.painter, "Waves", top + WAVES_HEIGHT / 2.0);
-        for (waves, left, right) in
+        for ((waves, mark), left, right) in
             runs.into_iter().filter_map(|(waves, left, right)| Some((waves?, left, right)))
         {
             let ground = if waves < best {
@@ -123,7 +147,7 @@ impl Chart<'_> {
             self.labelled(
                 Rect::new(left, top, right, top + WAVES_HEIGHT),
                 ground,
-                &[&count(waves, "wave"), &waves.to_string()],
+                &[&format!("{mark}{}", count(waves, "wave")), &format!("{mark}{waves}")],
             );
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use lanescope_interact::Reach;
 use lanescope_protocol::Tracker;
-use lanescope_protocol::schedule::{Board, Estimate, Picking};
+use lanescope_protocol::schedule::{Board, Estimate, Floor, Picking};
 
 use crate::axis::{Panel, ticks};
 use crate::{Align, Color, Column, Font, Horizontal, Painter, Palette, Rect, Viewport};
@@ -12,7 +12,7 @@ use crate::{Align, Color, Column, Font, Horizontal, Painter, Palette, Rect, View
 /// While picking, the chart shows at least this many positions.
 const NARROWEST_WINDOW: usize = 32;
 
-pub fn estimate_color(palette: &Palette, estimate: Estimate) -> Color {
+fn estimate_color(palette: &Palette, estimate: Estimate) -> Color {
     match estimate {
         Estimate::WholeClass => palette.accent,
         Estimate::OldIntervals => palette.danger,
@@ -20,10 +20,46 @@ pub fn estimate_color(palette: &Palette, estimate: Estimate) -> Color {
     }
 }
 
+pub fn legend(board: &Board, has_bound: bool, palette: &Palette) -> Vec<(String, Color)> {
+    let color = palette.bank(board.figure.bank());
+    let mut entries: Vec<(String, Color)> = vec![(format!("{}s in this order", board.figure.noun()), color)];
+    if board.picking.is_some() {
+        entries[0].1 = color.over(palette.surface, 0.3);
+        entries.push(("true beyond each pick".into(), color));
+        entries.extend(
+            Estimate::ALL
+                .map(|estimate| (estimate.label().to_ascii_lowercase(), estimate_color(palette, estimate))),
+        );
+    } else {
+        entries.extend([
+            ("input order".into(), palette.muted),
+            ("legal span".into(), palette.accent.over(palette.surface, 0.3)),
+        ]);
+    }
+    if has_bound {
+        entries.push(("bound".into(), palette.good));
+    }
+    entries
+}
+
+/// The region's peak in the input and in this order, then the best found and the bound, which wait for the search.
+pub fn figures(board: &Board, floor: Option<&Floor>) -> Vec<(&'static str, Option<u32>)> {
+    let peak = |pressure: &[u32]| pressure.iter().copied().max();
+    let mut figures = vec![
+        ("The input peaks at", peak(&board.input_pressure)),
+        ("This order peaks at", peak(&board.pressure)),
+    ];
+    // Where nothing may move there is no search.
+    if floor.is_none_or(|floor| !floor.is_fixed) {
+        figures.push(("The best found peaks at", floor.map(|floor| floor.best_peak)));
+        figures.push(("No order gets below", floor.map(|floor| floor.bound)));
+    }
+    figures
+}
+
 pub struct Chart<'a> {
     pub board: &'a Board,
-    /// No order gets below it.
-    pub bound: Option<u32>,
+    pub floor: Option<&'a Floor>,
     /// Of the instruction at the cursor.
     pub reach: Option<&'a Reach>,
 }
@@ -41,14 +77,18 @@ pub fn horizontal(board: &Board, width: f64) -> Horizontal {
 }
 
 impl Chart<'_> {
+    pub fn bound(&self) -> Option<u32> {
+        self.floor.filter(|floor| !floor.is_fixed).map(|floor| floor.bound)
+    }
+
     pub fn draw(&self, painter: &Painter<'_>) {
         let (board, palette) = (self.board, painter.palette);
         let horizontal = horizontal(board, painter.width);
         let trail = board.picking.iter().flat_map(|picking| picking.trail.as_flattened());
         let in_view = horizontal.viewport.start as usize..horizontal.viewport.end as usize;
         let orders = [&board.pressure, &board.input_pressure].map(|pressure| pressure.get(in_view.clone()));
-        let shown = orders.into_iter().flatten().flatten().chain(trail).chain(&self.bound);
-        let most = shown.fold(1, |most, one| most.max(*one));
+        let shown = orders.into_iter().flatten().flatten().chain(trail).copied().chain(self.bound());
+        let most = shown.fold(1, |most, one| most.max(one));
         let area = Rect::new(horizontal.left, 10.0, horizontal.right, painter.height - 22.0);
         let plot = Plot { painter, horizontal, panel: Panel { area, most: most + most.div_ceil(12) } };
         let color = palette.bank(board.figure.bank());
@@ -74,7 +114,7 @@ impl Chart<'_> {
         self.reach.inspect(|reach| plot.draw_reach(reach, board.picking.is_none()));
         plot.panel.draw_scale(painter);
         plot.draw_ruler();
-        self.bound.inspect(|bound| plot.draw_bound(*bound));
+        self.bound().inspect(|bound| plot.draw_bound(*bound));
     }
 }
 

@@ -96,7 +96,7 @@ impl Chart {
                 .with_llvm(llvm.as_deref());
         let Format::Svg = self.format;
         out.write_all(
-            chart.svg(self.width, if self.dark { &Palette::DARK } else { &Palette::LIGHT }).as_bytes(),
+            chart.sheet(if self.dark { &Palette::DARK } else { &Palette::LIGHT }).svg(self.width).as_bytes(),
         )?;
         Ok(ExitCode::SUCCESS)
     }

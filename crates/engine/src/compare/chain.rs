@@ -8,17 +8,20 @@ use lanescope_ir::edit::{Edit, Printer};
 use lanescope_ir::{Arrange, Function, Inst};
 use lanescope_protocol::Error;
 use lanescope_protocol::compare::{ClauseSpan, Comparison, Figures, Outcome, Remark, Step};
+use lanescope_protocol::workspace::BuildId;
 use lanescope_transform::{self as transform, Clause, Clauses};
 use rustc_hash::FxHashMap;
 
 use super::Alignment;
 use super::rows::Rows;
+use crate::schedule::apply_orders;
 use crate::{Analysis, Input};
 
 const MOST_STEPS: usize = 32;
 
 /// The result of applying steps to some functions of an input.
 pub struct Chain {
+    pub(super) build: BuildId,
     pub steps: Vec<Step>,
     printer: Printer,
     /// The text as imported; a caller that wants only the text never pays for it.
@@ -42,6 +45,16 @@ impl Chain {
     /// `chosen` are indexes of functions, in input order. Every other call takes the same `input`,
     /// and a position in `chosen`.
     pub fn run(input: &Input, chosen: &[usize], steps: &[Step]) -> Result<Self, Error> {
+        Self::run_on(BuildId::default(), input, chosen, steps)
+    }
+
+    /// The same for one of several builds. Orders that were made for another are declined.
+    pub(super) fn run_on(
+        build: BuildId,
+        input: &Input,
+        chosen: &[usize],
+        steps: &[Step],
+    ) -> Result<Self, Error> {
         if steps.len() > MOST_STEPS {
             return Err(Error::ChainTooLong { most: MOST_STEPS });
         }
@@ -56,6 +69,7 @@ impl Chain {
             }
         };
         let mut chain = Self {
+            build,
             steps: steps.to_vec(),
             printer: Printer::new(&input.module),
             result: OnceLock::new(),
@@ -67,7 +81,7 @@ impl Chain {
             chain.printer = Printer::new(&current.module);
             for history in &mut chain.histories {
                 let mut edit = Edit::new(history.function_in(current)?);
-                let found = run_step(step, &mut edit, (current, history.function));
+                let found = run_step(step, &mut edit, (current, history.function), build);
                 if matches!(step, Step::MinPressure | Step::Reorder(_)) && !edit.layout().is_sorted() {
                     // A new order may part the loads of an earlier step's clauses.
                     history.clauses.clear();
@@ -231,7 +245,7 @@ impl History {
 }
 
 /// The edit is a fresh one of that function of the input.
-fn run_step(step: &Step, edit: &mut Edit<'_>, (input, function): (&Input, usize)) -> Clauses {
+fn run_step(step: &Step, edit: &mut Edit<'_>, (input, function): (&Input, usize), build: BuildId) -> Clauses {
     let only = |remarks| Clauses { clauses: Vec::new(), remarks };
     match step {
         Step::FoldAgpr(options) => only(transform::fold_agprs(edit, *options)),
@@ -241,7 +255,8 @@ fn run_step(step: &Step, edit: &mut Edit<'_>, (input, function): (&Input, usize)
         Step::BundleClauses => transform::bundle_clauses(edit),
         Step::MinPressure => only(transform::schedule::min_pressure(edit)),
         Step::Reorder(orders) => {
-            only(transform::schedule::reorder(edit, orders.iter().map(|made| (made.start, &made.order[..]))))
+            let subject = input.subject(build, function);
+            only(input.visit(function, |analysis| apply_orders(edit, analysis, subject, orders)))
         }
     }
 }

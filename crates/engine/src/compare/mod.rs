@@ -13,6 +13,7 @@ mod values;
 use lanescope_protocol::compare::{
     Apply, ClauseOptions, CompareHints, Comparison, Figures, Hint, Rewrite, Step,
 };
+use lanescope_protocol::workspace::BuildId;
 use lanescope_protocol::{Answers, Error};
 
 use alignment::Alignment;
@@ -33,17 +34,16 @@ pub(crate) struct Memory {
 impl Session {
     fn with_chain<T>(
         &mut self,
+        build: BuildId,
         steps: Vec<Step>,
         ask: impl FnOnce(&Self, &Chain) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let kept = self
-            .compare
-            .latest
-            .take()
-            .filter(|(generation, chain)| *generation == self.generation && chain.steps == steps);
+        let kept = self.compare.latest.take().filter(|(generation, chain)| {
+            *generation == self.generation && chain.build == build && chain.steps == steps
+        });
         let chain = match kept {
             Some((_, chain)) => chain,
-            None => Chain::run(self.input()?, &[self.function], &steps)?,
+            None => Chain::run_on(build, self.input()?, &[self.function], &steps)?,
         };
         let answer = ask(self, &chain);
         self.compare.latest = Some((self.generation, chain));
@@ -52,21 +52,21 @@ impl Session {
 }
 
 impl Answers<Apply> for Session {
-    fn answer(&mut self, Apply(steps): Apply) -> Result<Comparison, Error> {
-        self.with_chain(steps, |session, chain| chain.comparison(session.input()?, 0))
+    fn answer(&mut self, Apply(build, steps): Apply) -> Result<Comparison, Error> {
+        self.with_chain(build, steps, |session, chain| chain.comparison(session.input()?, 0))
     }
 }
 
 impl Answers<Rewrite> for Session {
-    fn answer(&mut self, Rewrite(steps): Rewrite) -> Result<String, Error> {
-        self.with_chain(steps, |_, chain| Ok(chain.text().collect()))
+    fn answer(&mut self, Rewrite(build, steps): Rewrite) -> Result<String, Error> {
+        self.with_chain(build, steps, |_, chain| Ok(chain.text().collect()))
     }
 }
 
 impl Answers<CompareHints> for Session {
-    fn answer(&mut self, CompareHints(steps, settings): CompareHints) -> Result<[Figures; 3], Error> {
+    fn answer(&mut self, CompareHints(build, steps, settings): CompareHints) -> Result<[Figures; 3], Error> {
         let (input, chosen) = (self.input()?, [self.function]);
-        let earlier = Chain::run(input, &chosen, &steps)?;
+        let earlier = Chain::run_on(build, input, &chosen, &steps)?;
         let (unhinted, base) = (earlier.figures(input, 0)?, earlier.output(input));
         let with = |hint| {
             Chain::run(base, &chosen, &[Step::FormClauses(ClauseOptions { hint, ..settings })])?

@@ -27,7 +27,7 @@ pub(super) fn measure(session: &mut Session, state: &ViewState, figure: &str) ->
         (words, Some(point)) => at_point(session, words, point),
         (["count" | "defs-only", _] | ["slots-saved"], None) => counted(session, &words),
         ([side @ ("before" | "after"), name], None) => {
-            let comparison = session.answer(Apply(state.compare.steps.clone())).ok()?;
+            let comparison = session.answer(Apply(state.build, state.compare.steps.clone())).ok()?;
             compared(&comparison.sides[usize::from(*side == "after")].figures, name)
         }
         ([name], None) => summarised(&session.analysis().ok()?.summary(Tracker::Upward), name),
@@ -124,7 +124,9 @@ fn counted(session: &mut Session, words: &[&str]) -> Option<u32> {
 
 /// What the Schedule view shows for the candidate at `point`.
 fn estimate(session: &mut Session, state: &ViewState, which: &str, point: Point) -> Option<u32> {
-    let board = session.answer(Show(state.schedule.clone(), point.as_u32())).ok()?;
+    let board = session
+        .answer(Show { build: state.build, state: state.schedule.clone(), cursor: Some(point.as_u32()) })
+        .ok()?;
     let node = point.as_u32().checked_sub(board.start)?;
     let candidate = board.picking?.ready.into_iter().find(|candidate| candidate.node == node)?;
     let position = ["whole-class", "old-intervals", "operands"].iter().position(|name| *name == which);

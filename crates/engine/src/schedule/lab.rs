@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use lanescope_ir::Arrange;
-use lanescope_protocol::schedule::{Board, Figure, Floor, Listing, Mode, State};
+use lanescope_protocol::schedule::{Board, Figure, Floor, Listing, Mode, RegionId, State};
 use lanescope_protocol::{Column, wording};
 use lanescope_transform::schedule::{Dag, Gauge, Node, OVERLAP_CAVEAT, Priorities, Region, Regions, Search};
 use rustc_hash::FxHashMap;
 
+use super::identity::Identities;
 use crate::Analysis;
 
 const MOST_REGIONS_OFFERED: usize = 200;
@@ -30,21 +31,25 @@ fn gauge(figure: Figure) -> Gauge {
 pub(super) struct Lab<'a> {
     pub analysis: Analysis<'a>,
     pub regions: &'a Regions,
+    pub checksums: &'a [u32],
     pub priorities: &'a Priorities,
+    /// Of the region that is open.
+    pub index: usize,
     pub dag: &'a Dag,
 }
 
 impl Lab<'_> {
-    pub fn board(&self, state: &State) -> Board {
+    pub fn board(&self, identities: &Identities<'_>, state: &State) -> Board {
+        let region = identities.id(self.index);
         let (start, input): (_, Vec<Node>) = (self.dag.region.points.start, self.dag.graph.nodes().collect());
         let (figures, figure) = self.figures(state);
         let (order, picking, fits) = match state.mode {
             Mode::Pick => {
-                let (order, picking) = self.picking(state, figure);
-                let fits = picking.picks.len() == state.picks.len();
+                let (order, picking) = self.picking(state, state.picks_of(&region), figure);
+                let fits = picking.picks.len() == state.picks_of(&region).len();
                 (order, Some(picking), fits)
             }
-            Mode::Move => match state.order_of(start).unwrap_or(&input) {
+            Mode::Move => match state.order_of(&region).unwrap_or(&input) {
                 made if self.dag.check(made).is_ok() => (made.to_vec(), None, true),
                 _ => (input.clone(), None, false),
             },
@@ -52,13 +57,23 @@ impl Lab<'_> {
         let pressure = |order: &[Node]| {
             self.dag.profile(order).iter().map(|load| load.registers(gauge(figure))).collect()
         };
+        let edited: Vec<_> = work(state).filter(|(id, _)| identities.is_edited(id)).collect();
+        let was_here = edited.iter().any(|(_, start)| self.regions.nearest(*start) == Some(self.index));
         let warning = if self.analysis.function.approximate {
             Some("Some of this function was not understood, so figures may be wrong and dependences missing.")
+        } else if was_here && work(state).all(|(id, _)| *id != region) {
+            Some(
+                "This region has been edited since you ordered it. Your work is kept, but not applied; \
+                 undoing the edit brings it back.",
+            )
         } else {
             (!fits).then_some("The saved order does not fit this code, and is set aside.")
         };
         Board {
-            regions: self.offered_regions(figure),
+            regions: self.offered_regions(figure, identities, state),
+            region,
+            edited: edited.into_iter().map(|(id, _)| id.clone()).collect(),
+            is_reorderable: self.regions.all.iter().any(|region| region.fixed_order.is_none()),
             start,
             figures,
             figure,
@@ -82,11 +97,19 @@ impl Lab<'_> {
         (figures, figure)
     }
 
-    fn offered_regions(&self, figure: Figure) -> Vec<(u32, String)> {
+    fn offered_regions(
+        &self,
+        figure: Figure,
+        identities: &Identities<'_>,
+        state: &State,
+    ) -> Vec<(u32, String)> {
+        let worked_on: Vec<u32> = work(state).filter_map(|(id, _)| identities.start(id)).collect();
+        let has_work = |region: &Region| worked_on.contains(&region.points.start);
         let mut offered: Vec<&Region> = self.regions.all.iter().collect();
         if offered.len() > MOST_REGIONS_OFFERED {
-            offered
-                .arrange_by_key(|region| (**region != self.dag.region, Reverse(region.peak[gauge(figure)])));
+            offered.arrange_by_key(|region| {
+                (**region != self.dag.region, !has_work(region), Reverse(region.peak[gauge(figure)]))
+            });
             offered.truncate(MOST_REGIONS_OFFERED);
             offered.arrange_by_key(|region| region.points.start);
         }
@@ -94,7 +117,8 @@ impl Lab<'_> {
             let line = |node| self.analysis.line(region.point(node));
             let lines = wording::lines(line(0), line(region.nodes().end - 1));
             let block = self.analysis.function.block_name(region.block);
-            format!("{lines} · peak {} · {block}", region.peak[gauge(figure)])
+            let mark = if has_work(region) { " · changed" } else { "" };
+            format!("{lines} · peak {} · {block}{mark}", region.peak[gauge(figure)])
         };
         offered.into_iter().map(|region| (region.points.start, label(region))).collect()
     }
@@ -150,6 +174,12 @@ impl Lab<'_> {
         }
         Floor { start, figure, bound, best_peak, best_order, is_fixed: false, finding }
     }
+}
+
+/// The region of each order and each list of picks, with its first point at the time.
+fn work(state: &State) -> impl Iterator<Item = (&RegionId, u32)> {
+    let orders = state.orders.iter().filter_map(|made| Some((made.region.as_ref()?, made.start)));
+    orders.chain(state.picked.iter().map(|picks| (&picks.region, picks.start)))
 }
 
 fn finding(figure: Figure, input: u32, best: u32, bound: u32) -> String {

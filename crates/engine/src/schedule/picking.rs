@@ -22,9 +22,9 @@ struct Stepper<'a> {
 }
 
 impl Lab<'_> {
-    /// The region's order after the state's picks, and what could come next.
-    pub fn picking(&self, state: &State, figure: Figure) -> (Vec<Node>, Picking) {
-        let mut stepper = Stepper::new(self, state, figure);
+    /// The region's order after the picks, and what could come next.
+    pub fn picking(&self, state: &State, picks: &[Node], figure: Figure) -> (Vec<Node>, Picking) {
+        let mut stepper = Stepper::new(self, state, picks, figure);
         let (order, ready_count) = (stepper.picker.order(), stepper.picker.ready().len() as u32);
         let mut ready = stepper.candidates();
         ready.arrange_by_key(|candidate| candidate.node);
@@ -39,19 +39,19 @@ impl Lab<'_> {
         (order, picking)
     }
 
-    pub fn finish(&self, state: &State) -> Vec<Node> {
-        let mut stepper = Stepper::new(self, state, self.figures(state).1);
+    pub fn finish(&self, state: &State, picks: &[Node]) -> Vec<Node> {
+        let mut stepper = Stepper::new(self, state, picks, self.figures(state).1);
         while stepper.step().is_some() {}
         stepper.picker.picks().to_vec()
     }
 }
 
 impl<'a> Stepper<'a> {
-    /// Replays the state's picks, as far as they are legal.
-    fn new(lab: &Lab<'a>, state: &'a State, figure: Figure) -> Self {
+    /// Replays the picks, as far as they are legal.
+    fn new(lab: &Lab<'a>, state: &'a State, picks: &[Node], figure: Figure) -> Self {
         let picker = Picker::new(lab.dag, lab.analysis.liveness, direction(state.direction));
         let mut stepper = Self { picker, state, figure, trail: Vec::new() };
-        for &node in &state.picks {
+        for &node in picks {
             if !stepper.picker.pick(node) {
                 break;
             }

@@ -8,7 +8,8 @@ use lanescope_engine::passes::Log;
 use lanescope_engine::{Input, Session, link, render};
 use lanescope_protocol::compare::{Apply, ClauseOptions, FoldOptions, Hint, Step};
 use lanescope_protocol::difference::FunctionChange;
-use lanescope_protocol::explore::{Explain, Export, LlvmOverlay, Open};
+use lanescope_protocol::explore::{Explain, LlvmOverlay, Open};
+use lanescope_protocol::export::Print;
 use lanescope_protocol::learn::Trace;
 use lanescope_protocol::link::{self as document, ViewState};
 use lanescope_protocol::resources::{MapRegisters, Survey};
@@ -66,15 +67,16 @@ fn views(text: &str, state: &ViewState) {
     assert_eq!(explanation.registers, summary.demand, "the values do not sum to the demand");
     let _ = session.answer(Explain { point: state.cursor.unwrap_or(0), resource: Resource::Scalar });
     let _ = session.answer(LlvmOverlay(Tracker::Downward));
-    let _ = session.answer(Export::Markdown);
+    let _ = session.answer(Print::ExplanationMarkdown);
     let _ = session.answer(Trace { point, direction: state.learn.direction });
     let _ = session.answer(Survey);
     let _ = session.answer(MapRegisters);
-    let _ = session.answer(Apply(state.compare.steps.clone()));
-    if let Ok(board) = session.answer(Show(state.schedule.clone(), point)) {
+    let _ = session.answer(Apply(state.build, state.compare.steps.clone()));
+    let show = Show { build: state.build, state: state.schedule.clone(), cursor: Some(point) };
+    if let Ok(board) = session.answer(show.clone()) {
         let _ = session.answer(List(board.start));
         let _ = session.answer(FindFloor(board.start, board.figure));
-        let _ = session.answer(Finish(state.schedule.clone(), point));
+        let _ = session.answer(Finish(show));
     }
 }
 

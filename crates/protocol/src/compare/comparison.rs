@@ -12,7 +12,7 @@ use crate::explore::{Bank, BlockSpan};
 use crate::wording::count;
 use crate::{Banks, Column};
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Comparison {
     /// Whether instructions were paired by likeness, so that a pair may be wrong.
     pub inferred: bool,
@@ -35,7 +35,7 @@ pub struct Comparison {
     pub remarks: Vec<Remark>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Side {
     pub figures: Figures,
     /// The cells' texts, end to end.

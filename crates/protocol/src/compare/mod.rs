@@ -2,6 +2,7 @@
 
 mod comparison;
 mod figures;
+mod panes;
 mod step;
 
 use serde::{Deserialize, Serialize};
@@ -12,23 +13,24 @@ pub use comparison::{
 };
 pub use figures::{ChangeReport, Copies, Crossing, FigureRow, Figures, RemarkReport};
 pub use lanescope_terms::options::{self, ClauseOptions, FoldOptions, Hint, PressureCheck};
+pub use panes::{Details, Panes, Unfolded};
 pub use step::Step;
 
 use crate::Settings;
 use crate::difference::FunctionChange;
 use crate::workspace::{BuildId, StatedLaunch};
 
-/// The chosen function against the result of these steps.
+/// The chosen function against the result of these steps. Here and below, the build is the one that is open.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Apply(pub Vec<Step>);
+pub struct Apply(pub BuildId, pub Vec<Step>);
 
 /// The whole input, with these steps applied to the chosen function.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Rewrite(pub Vec<Step>);
+pub struct Rewrite(pub BuildId, pub Vec<Step>);
 
 /// The result of the steps, then of forming clauses with no hint, with KILLs and with bundles.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct CompareHints(pub Vec<Step>, pub ClauseOptions);
+pub struct CompareHints(pub BuildId, pub Vec<Step>, pub ClauseOptions);
 
 /// The chosen function against its partner in another build.
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,6 +54,7 @@ pub struct BuildOverview {
 #[serde(default)]
 pub struct State {
     pub steps: Vec<Step>,
+    pub panes: Panes,
     /// `None` suits the width of the window.
     pub layout: Option<Layout>,
     /// While there is one, the input is compared with it and not with the result of the steps.

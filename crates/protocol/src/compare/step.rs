@@ -33,6 +33,11 @@ impl Step {
         }
     }
 
+    /// None, unless it is [`Self::Reorder`].
+    pub fn orders(&self) -> &[Reordering] {
+        if let Self::Reorder(orders) = self { orders } else { &[] }
+    }
+
     /// As the command line spells it.
     pub fn name(&self) -> &'static str {
         match self {

@@ -16,7 +16,7 @@ pub use profile::{
     Bank, BlockSpan, Figure, LlvmPoint, PointPressure, Profile, Quirk, Seat, Segment, Share, Touch, Value,
 };
 pub use selection::Selection;
-pub use state::{RowOrder, Stacking, State, ValueFilter};
+pub use state::{Grouping, RowOrder, Stacking, State, Tab, ValueFilter};
 
 use crate::workspace::StatedLaunch;
 use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
@@ -89,14 +89,6 @@ pub struct Explain {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct LlvmOverlay(pub Tracker);
-
-/// The chosen function, as the command line would print it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Export {
-    Csv,
-    Json,
-    Markdown,
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ListProcessors;

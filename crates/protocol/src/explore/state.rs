@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Bank, Origin};
+use crate::link::Scroll;
 use crate::{Resource, Tracker};
 
 /// What a link keeps of the Explore view.
@@ -16,6 +17,35 @@ pub struct State {
     pub opened: Vec<String>,
     /// What the inspector lists. `None` follows the verdict.
     pub resource: Option<Resource>,
+    pub timeline_scroll: Option<Scroll>,
+    pub tab: Tab,
+    pub grouping: Grouping,
+    /// The label of the group whose values alone are listed.
+    pub group: Option<String>,
+    /// How often "Show more" was pressed under the values.
+    pub more: u32,
+    /// The headings of the advice and copies that are unfolded.
+    pub unfolded: Vec<String>,
+}
+
+/// Of the inspector.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tab {
+    #[default]
+    Live,
+    Problems,
+    Llvm,
+}
+
+/// Of the values that are live at the cursor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Grouping {
+    #[default]
+    Origin,
+    Role,
+    Source,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

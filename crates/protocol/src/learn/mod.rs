@@ -86,6 +86,14 @@ pub struct State {
     pub step: u32,
     /// The student's versions of the lesson's codes, by index.
     pub edits: Vec<(u32, String)>,
+    /// Set by the list and by an address: `edits` are yet to be read from those that the browser keeps.
+    pub resumes: bool,
+    /// Whether the step's answer is shown.
+    pub revealed: bool,
+    /// Whether the editor is shown above a view that has none of its own.
+    pub editing: bool,
+    /// The state of the lesson's own views, once it is no longer the step's.
+    pub shown: Option<Box<ViewState>>,
     pub mode: Mode,
     /// The way that the stepper walks.
     pub direction: Tracker,
@@ -103,6 +111,16 @@ pub enum Mode {
 }
 
 impl State {
+    /// The first step of a lesson, with the edits that the browser keeps.
+    pub fn opening(lesson: &str) -> Self {
+        Self { lesson: Some(lesson.into()), resumes: true, ..Self::default() }
+    }
+
+    /// Shows a step as its author wrote it.
+    pub fn go_to(&mut self, step: u32) {
+        (self.step, self.revealed, self.shown) = (step, false, None);
+    }
+
     /// `#lesson/ID/STEP[/present|/embed]`, while a lesson is open.
     pub fn address(&self) -> Option<String> {
         let mode = ["", "/present", "/embed"][self.mode as usize];
@@ -111,7 +129,9 @@ impl State {
 
     /// The address, if it says all of the state.
     pub fn fragment(&self) -> Option<String> {
-        self.address().filter(|_| self.edits.is_empty())
+        // The direction is that of the stepper beside the list.
+        let own = Self { resumes: true, direction: Tracker::default(), ..self.clone() };
+        self.address().filter(|address| Self::from_fragment(address) == Some(own))
     }
 
     pub fn from_fragment(fragment: &str) -> Option<Self> {
@@ -121,7 +141,7 @@ impl State {
             .next()?
             .trim_end_matches(['.', ',', ')'])
             .split('/');
-        let mut state = Self { lesson: Some(parts.next()?.into()), ..Self::default() };
+        let mut state = Self::opening(parts.next()?);
         for part in parts {
             match part {
                 "present" => state.mode = Mode::Present,

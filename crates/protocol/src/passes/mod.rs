@@ -94,6 +94,8 @@ impl LogFunction {
 pub struct State {
     /// The figures travel, so that the chart shows without the log.
     pub history: Option<Arc<History>>,
+    /// Whether the table lists the passes that changed nothing.
+    pub lists_unchanged: bool,
     /// The pass whose dump is the build that is shown.
     pub pass: Option<u32>,
     /// Which of the workspace's logs the history came from, from 1. A link has the history without the log.

@@ -45,6 +45,8 @@ pub struct State {
     pub defs_only: bool,
     /// Counts that the user put in place of the function's own.
     pub registers: Option<HeldRegisters>,
+    /// How often "Show more" was pressed under the spill slots.
+    pub more_spills: u32,
 }
 
 /// A size to which the launch may add is `?` or `256+`.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Figure;
+use super::{Figure, RegionId};
 use crate::{Column, Tracker};
 
 /// One region in one order. Its numbers are all in `figure`.
@@ -8,6 +8,7 @@ use crate::{Column, Tracker};
 pub struct Board {
     /// The first points and labels of the regions to offer: this one, and those that peak highest.
     pub regions: Vec<(u32, String)>,
+    pub region: RegionId,
     pub start: u32,
     /// The figures that mean something in this function.
     pub figures: Vec<Figure>,
@@ -20,6 +21,10 @@ pub struct Board {
     pub input_pressure: Column<u32>,
     /// False where the state's picks or order do not fit the region, and are set aside.
     pub fits: bool,
+    /// The regions of this function that have picks or an order, and have since been edited.
+    pub edited: Vec<RegionId>,
+    /// False where no region of the function may be reordered, as in allocated code.
+    pub is_reorderable: bool,
     /// What the user must know to trust the figures.
     pub warning: Option<String>,
     /// In [`super::Mode::Pick`].

@@ -6,16 +6,35 @@
 mod board;
 mod listing;
 mod state;
+mod work;
 
 use serde::{Deserialize, Serialize};
 
 pub use board::{Board, Candidate, Floor, Picking};
 pub use listing::Listing;
-pub use state::{Estimate, Figure, Mode, Reordering, State};
+pub use state::{Estimate, Figure, Mode, State};
+pub use work::{Picks, RegionId, Reordering, Subject};
 
-/// What the view shows in this state. The point is the cursor's, for a state that names no region.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Show(pub State, pub u32);
+use crate::compare::Step;
+use crate::workspace::BuildId;
+
+/// What the view shows in this state.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Show {
+    /// The build that is open.
+    pub build: BuildId,
+    pub state: State,
+    /// A point. It chooses the region, unless one is pinned. Without it, the latest order does, or else the peak.
+    pub cursor: Option<u32>,
+}
+
+/// Ties work that names no function to the chosen one. The answer is the same with that done.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bind {
+    pub build: BuildId,
+    pub state: State,
+    pub steps: Vec<Step>,
+}
 
 /// The instructions and dependences of the region that starts at this point.
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,4 +46,4 @@ pub struct FindFloor(pub u32, pub Figure);
 
 /// The state's picks, and then its estimate's until none is left.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Finish(pub State, pub u32);
+pub struct Finish(pub Show);

@@ -1,0 +1,24 @@
+//! The texts that views save, each as the command line prints it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::compare::Comparison;
+use crate::passes::History;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Print {
+    // These three are of the chosen function: `pressure` twice, and `explain`.
+    PressureCsv,
+    PressureJson,
+    ExplanationMarkdown,
+    /// `apply --diff`, or the same of two builds.
+    Diff(Box<Comparison>),
+    PassesCsv(Arc<History>),
+    /// `resources --spills`, of the chosen function.
+    Resources {
+        defs_only: bool,
+    },
+    ResourcesCsv,
+}
