@@ -42,10 +42,7 @@ const TOOLS: [(&str, &[Recipe]); 4] = [
         "Triton",
         &[
             ("MIR", "mkdir -p mir && TRITON_ALWAYS_COMPILE=1 TRITON_DUMP_MIR=mir python kernel.py"),
-            (
-                "Assembly",
-                "TRITON_ALWAYS_COMPILE=1 TRITON_KERNEL_DUMP=1 TRITON_DUMP_DIR=dump python kernel.py",
-            ),
+            ("Folder", "TRITON_CACHE_DIR=cache python kernel.py"),
         ],
     ),
 ];
