@@ -121,10 +121,7 @@ fn a_released_baseline_passes_a_cache_whose_lds_it_did_not_know() {
         Folder::with(&[("base.json", include_str!("../../../tests/fixtures/triton/baseline-0.1.json"))]);
     add_entry(&folder, "cache/A", 2, 65536);
     folder.expect("check cache --baseline base.json", 0, "Passed: 1");
-    folder.write(
-        "cache/A/matmul.amdgcn",
-        ASSEMBLY.replace("count:     44", "count:     48").replace("vgpr 44", "vgpr 48"),
-    );
+    folder.write("cache/A/matmul.amdgcn", ASSEMBLY.replace(" 44\n", " 48\n"));
     folder.expect("check cache --baseline base.json", 1, "up from 44");
 }
 
