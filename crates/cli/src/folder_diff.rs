@@ -83,6 +83,15 @@ pub struct Builds<'a> {
     pub pairs: &'a [Pair],
 }
 
+/// The pairs of functions that fall to two builds.
+#[derive(Default)]
+struct Share {
+    /// Among all the pairs.
+    positions: Vec<usize>,
+    /// Within the two inputs.
+    pairs: Vec<Pair>,
+}
+
 /// Calls `compare` for each two builds that have functions in common, and for each build that has
 /// functions which the other side lacks. The results, one for each pair, come in the new side's order.
 pub fn compare<T: Send>(
@@ -103,14 +112,14 @@ pub fn compare<T: Send>(
         }
         pairs = chosen.into_iter().map(|position| pairs[position]).collect();
     }
-    let mut by_builds: BTreeMap<[Option<usize>; 2], (Vec<usize>, Vec<Pair>)> = BTreeMap::new();
+    let mut by_builds: BTreeMap<Pair, Share> = BTreeMap::new();
     for (position, pair) in pairs.iter().enumerate() {
         let functions = [0, 1].map(|side| function_of(pair, side));
-        let (positions, pairs) = by_builds.entry(functions.map(|own| Some(own?.member))).or_default();
+        let Share { positions, pairs } = by_builds.entry(functions.map(|own| Some(own?.member))).or_default();
         positions.push(position);
         pairs.push(functions.map(|own| Some(own?.index)));
     }
-    let compare_two = |(members, (positions, pairs)): ([Option<usize>; 2], (Vec<usize>, Vec<Pair>))| {
+    let compare_two = |(members, Share { positions, pairs }): (Pair, Share)| {
         let members = [0, 1].map(|side| members[side].map(|index| &sides[side].members[index]));
         let open = |side: usize| match members[side] {
             Some(member) => member.clone().import(settings).map_err(source::cannot_read),

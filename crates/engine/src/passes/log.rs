@@ -177,7 +177,7 @@ impl Catalogue {
             }
             Found::Oversized { line } => self.oversized = Some(line),
             Found::Crash { pass, function, line } => {
-                self.warn(line, format!("the compiler crashed in {pass}, on {}", readable(&function)));
+                self.warn(line, format!("the compiler crashed in {pass}, on {}", readable(function)));
             }
         }
     }
