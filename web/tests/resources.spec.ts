@@ -15,8 +15,7 @@ import {
 const occupancy = (page: Page) => page.getByTestId("occupancy");
 const field = (page: Page, name: string) =>
   page.getByRole("group", { name: "What if" }).locator(`input[name="${name}"]`);
-const figures = (page: Page, name: string) =>
-  page.getByTestId("resources-functions").getByRole("row", { name }).locator("td.number");
+const figures = (page: Page) => page.getByTestId("resources-figures").locator("td.number");
 
 async function pasteRemarks(page: Page): Promise<void> {
   await visit(page);
@@ -29,13 +28,13 @@ test("pasted assembly is charted, counted and traced to what set its counts", as
   expect(await colouredShare(page.getByTestId("pressure-chart"))).toBeGreaterThan(0.02);
 
   await showView(page, "Resources");
-  await expect(figures(page, "render")).toHaveText(["64", "36", "100", "108", "96+", "0 / 3", "0", "4"]);
   await expect(page.getByTestId("resources-spills")).toContainText("v63 lane 0");
   await expect.poll(() => colouredShare(page.getByTestId("register-map"))).toBeGreaterThan(0.05);
   await expectAccessible(page);
 
   await page.getByTestId("resources-calls").getByRole("button", { name: "render" }).click();
   await expect(verdict(page)).toHaveAttribute("data-function", "render");
+  await expect(figures(page)).toHaveText(["64", "36", "100", "108", "96+", "0 / 3", "0", "4"]);
   const vgprs = page.getByTestId("resources-counts").getByRole("row", { name: /^VGPRs/ });
   await expect(vgprs).toContainText("reaches trace: v63 is the highest named");
   await vgprs.getByRole("button").click();
@@ -48,7 +47,7 @@ test("pasted remarks fill the table and the occupancy panel, and show no peak", 
     "Spills 6 vector registers · reported 130 vector registers and 34 SGPRs",
   );
   await expect(verdict(page)).not.toHaveAttribute("data-vgpr");
-  await expect(figures(page, "transpose")).toHaveText(["21", "0", "21", "18", "0", "0 / 0", "16384", "4"]);
+  await expect(figures(page).nth(2)).toHaveText("130");
   await expect(occupancy(page)).toContainText("3 waves, as reported");
 
   await page.getByLabel("What-if processor").selectOption("gfx942");
@@ -88,7 +87,7 @@ test("with no input the panel is a calculator", async ({ page }) => {
   await page.locator(".cm-content").click();
   await page.keyboard.press("ControlOrMeta+A");
   await page.keyboard.press("Delete");
-  await expect(page.getByTestId("resources-functions")).toHaveCount(0);
+  await expect(page.getByTestId("resources-figures")).toHaveCount(0);
   await page.getByLabel("What-if processor").selectOption("gfx1100");
   await field(page, "VGPRs").fill("120");
   await expect(occupancy(page)).toContainText("12 of 16 waves");

@@ -1,8 +1,8 @@
 //! The call graph round the chosen function.
 
-use lanescope_charts::Painter;
-use lanescope_charts::resources::calls::{CallGraph, Callee, Node};
-use lanescope_protocol::resources::Overview;
+use lanescope_charts::resources::calls::CallGraph;
+use lanescope_charts::{Painter, Rect};
+use lanescope_protocol::resources::Relative;
 use leptos::prelude::*;
 
 use super::Surveyed;
@@ -12,12 +12,13 @@ use crate::widgets::Canvas;
 
 pub(super) fn graph(app: App, overview: Surveyed) -> AnyView {
     live(move || {
-        let overview = overview.get()?;
-        let graph = Some(CallGraph::around(&overview.functions, overview.chosen))
-            .filter(|graph| !graph.nodes.is_empty())?;
-        let nodes: Vec<AnyView> = graph.nodes.iter().map(|node| button(app, &overview, node)).collect();
+        let overview = overview.get().filter(|overview| !overview.relatives.members.is_empty())?;
+        let graph = CallGraph::new(&overview.relatives);
+        let boxes = overview.relatives.members.iter().zip(&graph.boxes).enumerate();
+        let nodes: Vec<AnyView> =
+            boxes.map(|(position, (member, rect))| button(app, member, *rect, position == 0)).collect();
         let size = format!("width:{}px;height:{}px", graph.width, graph.height);
-        let cut = if graph.is_cut { " Only the nearest functions are shown." } else { "" };
+        let cut = if overview.relatives.is_cut { " Only the nearest functions are shown." } else { "" };
         let key = span("muted", format!("Counts include callees. A red arrow closes a cycle.{cut}"));
         let draw = move |painter: &Painter<'_>| graph.draw(painter);
         let body = view! {
@@ -32,15 +33,15 @@ pub(super) fn graph(app: App, overview: Surveyed) -> AnyView {
     })
 }
 
-fn button(app: App, overview: &Overview, Node { callee, rect }: &Node) -> AnyView {
-    let index = if let Callee::Function(index) = callee { Some(*index) } else { None };
-    let (name, figures) = match (callee, index.and_then(|index| overview.functions.get(index))) {
-        (_, Some(report)) => {
+fn button(app: App, member: &Relative, rect: Rect, is_chosen: bool) -> AnyView {
+    let (index, name, whole_name, figures) = match member {
+        Relative::Function { index, title, report } => {
             let [vector, sgprs] = [report.total_vgprs, report.sgprs].map(|count| report.show_count(count));
-            (report.title(), format!("{vector} v · {sgprs} s · {} B", report.show_scratch()))
+            let figures = format!("{vector} v · {sgprs} s · {} B", report.show_scratch());
+            (Some(*index), title.as_str(), report.title(), figures)
         }
-        (Callee::External(name), _) => (name.clone(), "not in this input".into()),
-        _ => ("indirect call".into(), "any callable function".into()),
+        Relative::External { title } => (None, title.as_str(), title.clone(), "not in this input".into()),
+        Relative::Indirect => (None, "indirect call", String::new(), "any callable function".into()),
     };
     let place = format!(
         "left:{}px;top:{}px;width:{}px;height:{}px",
@@ -49,11 +50,10 @@ fn button(app: App, overview: &Overview, Node { callee, rect }: &Node) -> AnyVie
         rect.width(),
         rect.height()
     );
-    let is_chosen = (index == Some(overview.chosen)).to_string();
     let choose = move |_| index.map_or((), |index| app.choose_function(index));
     view! {
-        <button style=place title=name.clone() disabled=index.is_none() aria-current=is_chosen on:click=choose>
-            {span("code clipped", &name)}
+        <button style=place title=whole_name disabled=index.is_none() aria-current=is_chosen.to_string() on:click=choose>
+            {span("code clipped", name)}
             {span("muted clipped", figures)}
         </button>
     }

@@ -23,7 +23,7 @@ pub(super) fn counts(app: App, overview: Surveyed) -> AnyView {
 }
 
 fn reasons(overview: &Overview, with_defs_only: bool) -> AnyView {
-    let (report, detail) = (&overview.functions[overview.chosen], &overview.detail);
+    let (report, detail) = (&overview.report, &overview.detail);
     let other = detail.defs_only.as_ref().filter(|_| with_defs_only);
     let has_agprs = report.agprs.is_some_and(|agprs| agprs > 0);
     let figures = [

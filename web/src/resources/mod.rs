@@ -2,7 +2,7 @@
 
 mod calls;
 mod counts;
-mod functions;
+mod figures;
 mod map;
 mod occupancy;
 mod parts;
@@ -22,11 +22,10 @@ type Surveyed = Memo<Option<Shared<Overview>>>;
 pub fn ResourcesView() -> impl IntoView {
     let app = App::get();
     let answer = app.query(|| Some(Survey));
-    let overview: Surveyed =
-        Memo::new(move |_| answer.get()?.ok().filter(|overview| overview.chosen < overview.functions.len()));
+    let overview: Surveyed = Memo::new(move |_| answer.get()?.ok());
     let panels = view! {
         <div class="scrolls resources" tabindex="0" role="group" aria-label="Resources">
-            {functions::table(app, overview)}
+            {figures::figures(overview)}
             {occupancy::panel(app, overview)}
             <div class="resources-row">
                 {counts::counts(app, overview)}

@@ -34,7 +34,7 @@ pub(super) fn panel(app: App, overview: Surveyed) -> AnyView {
         is_known.get().then(|| view! { <div class="resources-curves">{charts}</div> }.into_any())
     };
     let remarks = move || {
-        let unknown = overview.get().map(|overview| overview.functions[overview.chosen].unknown.clone());
+        let unknown = overview.get().map(|overview| overview.report.unknown.clone());
         let requests =
             unknown.into_iter().flatten().map(|unknown| span("resources-note ask", request(unknown)));
         let panel = panel.get()?;
@@ -73,7 +73,7 @@ fn verdict(panel: &OccupancyPanel) -> AnyView {
 
 fn unknown(overview: Surveyed) -> AnyView {
     let overview = overview.get();
-    let report = overview.as_ref().map(|overview| &overview.functions[overview.chosen]);
+    let report = overview.as_ref().map(|overview| &overview.report);
     let reported = report
         .and_then(|report| report.occupancy)
         .map(|waves| format!("{}, as reported. ", count(waves, "wave")));

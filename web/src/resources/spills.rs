@@ -23,7 +23,7 @@ pub(super) fn slots(app: App, overview: Surveyed) -> AnyView {
     let pages = Pages { first: PAGE, more: field!(app.resources, more_spills) };
     live(move || {
         let overview = overview.get()?;
-        let (totals, slots) = (overview.functions[overview.chosen].spills, &overview.detail.spill_slots);
+        let (totals, slots) = (overview.report.spills, &overview.detail.spill_slots);
         let kinds = SpillKind::ALL.into_iter().filter_map(|kind| totals.sentence(kind));
         let sentences: Vec<AnyView> = kinds.map(|sentence| span("resources-flag", sentence)).collect();
         let rows = slots.iter().take(pages.rows()).map(|slot| row(false, cells(slot)));

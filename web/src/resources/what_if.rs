@@ -43,7 +43,7 @@ impl WhatIf {
                 let Some(overview) = overview.get() else {
                     return app.analysed.get()?.functions.is_empty().then_some(TYPICAL);
                 };
-                let report = &overview.functions[overview.chosen];
+                let report = &overview.report;
                 Some(HeldRegisters {
                     vgprs: report.vgprs?,
                     agprs: report.agprs?,
@@ -153,7 +153,7 @@ impl WhatIf {
     }
 
     fn lds(self) -> Field {
-        let report = move || self.overview.get().map(|overview| overview.functions[overview.chosen].clone());
+        let report = move || self.overview.get().map(|overview| overview.report.clone());
         let own = move || match report() {
             Some(report) => Some(report.lds_bytes).filter(|_| !report.unknown.contains(&Unknown::LdsSize)),
             None => Some(0),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use lanescope_ir::Arrange;
 use lanescope_protocol::kernels::Comparing;
 use lanescope_protocol::workspace::Build;
 use rustc_hash::FxHashSet;
@@ -15,14 +16,14 @@ const NEW_WORDS: [&str; 3] = ["after", "new", "patched"];
 
 type Pair<'a> = (Option<&'a Arc<Kernel>>, Option<&'a Arc<Kernel>>);
 
-/// In the order in which they were opened.
+/// The oldest first, going by their names and then by when they were opened.
 pub(super) fn folders<'a>(builds: &[&'a Measured]) -> Vec<&'a str> {
     let mut seen = FxHashSet::default();
-    builds
-        .iter()
-        .map(|measured| measured.build.folder.as_str())
-        .filter(|folder| seen.insert(*folder))
-        .collect()
+    let all = builds.iter().map(|measured| measured.build.folder.as_str());
+    let mut folders: Vec<(i32, &str)> =
+        all.filter(|folder| seen.insert(*folder)).map(|folder| (newness(folder), folder)).collect();
+    folders.arrange_by_key(|(newness, _)| *newness);
+    folders.into_iter().map(|(_, folder)| folder).collect()
 }
 
 /// Settles `Automatic`, which also stands in for a folder that is not open.
@@ -34,15 +35,14 @@ pub(super) fn resolve(builds: &[&Measured], comparing: &Comparing) -> Comparing 
             if ![old, new].iter().all(|side| folders.contains(&side.as_str())) => {}
         chosen => return chosen.clone(),
     }
-    let [first, second] = folders[..] else { return Comparing::Off };
+    let [old, new] = folders[..] else { return Comparing::Off };
     let names_in = |folder: &str| -> FxHashSet<&str> {
         let kernels = kernels_of(builds, |build| build.folder == folder);
         kernels.into_iter().map(|kernel| kernel.report.name.as_str()).collect()
     };
-    if names_in(first).is_disjoint(&names_in(second)) {
+    if names_in(old).is_disjoint(&names_in(new)) {
         return Comparing::Off;
     }
-    let (old, new) = if newness(second) < newness(first) { (second, first) } else { (first, second) };
     Comparing::Folders { old: old.into(), new: new.into() }
 }
 

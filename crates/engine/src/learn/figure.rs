@@ -111,7 +111,7 @@ fn explained(session: &Session, words: &[&str]) -> Option<u32> {
 
 fn counted(session: &mut Session, words: &[&str]) -> Option<u32> {
     let overview = session.answer(Survey).ok()?;
-    let report = overview.functions.get(overview.chosen)?;
+    let report = &overview.report;
     match words {
         ["count", "vgpr"] => report.vgprs,
         ["count", "agpr"] => report.agprs,

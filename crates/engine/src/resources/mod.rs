@@ -4,6 +4,7 @@ mod agprs;
 mod map;
 mod occupancy;
 mod reasons;
+mod relatives;
 mod report;
 mod spills;
 mod text;
@@ -44,8 +45,11 @@ impl Session {
 impl Answers<Survey> for Session {
     fn answer(&mut self, _: Survey) -> Result<Overview, Error> {
         let (resources, chosen) = self.surveyed()?;
-        let functions = (0..resources.usage.functions.len()).map(|index| resources.report(index)).collect();
-        Ok(Overview { functions, chosen, detail: resources.detail(chosen) })
+        Ok(Overview {
+            report: resources.report(chosen),
+            detail: resources.detail(chosen),
+            relatives: resources.relatives(chosen),
+        })
     }
 }
 

@@ -11,6 +11,9 @@ pub struct State {
     pub arrangement: Arrangement,
     /// The position of the first row in view.
     pub first_row: u32,
+    /// The same of the table in Compare, which has no filter.
+    pub compare_sort: Option<Sort>,
+    pub compare_first_row: u32,
 }
 
 /// Which rows are listed, and in what order.

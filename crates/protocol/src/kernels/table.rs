@@ -149,6 +149,7 @@ pub struct Outline {
     /// What there is to filter by. Long lists are cut.
     pub processors: Vec<String>,
     pub limiters: Vec<Limiter>,
+    /// The oldest first.
     pub folders: Vec<String>,
     pub has_both_roles: bool,
     /// The first few of [`Tally::unread`].

@@ -15,15 +15,40 @@ pub use report::{Allocation, CallReport, ResourceFlags, ResourceReport};
 
 use crate::Settings;
 
-/// Asks for every function's figures, and the detail of the chosen one.
+/// Asks for the chosen function's figures, their reasons, and its calls.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Survey;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
-    pub functions: Vec<ResourceReport>,
-    pub chosen: usize,
+    pub report: ResourceReport,
     pub detail: ResourceDetail,
+    pub relatives: Relatives,
+}
+
+/// All that a function reaches by calls, and all that reaches it. Empty if that is nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Relatives {
+    /// The function itself, then the nearest first.
+    pub members: Vec<Relative>,
+    /// Caller and callee, as positions in `members`.
+    pub calls: Vec<(usize, usize)>,
+    /// Whether some are left out.
+    pub is_cut: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Relative {
+    /// `index` is its position in the input, and `title` its shortened name.
+    Function {
+        index: usize,
+        title: String,
+        report: Box<ResourceReport>,
+    },
+    External {
+        title: String,
+    },
+    Indirect,
 }
 
 /// Asks for the chosen function's register files. Only allocated code has them.
