@@ -15,7 +15,7 @@ use web_sys::Blob;
 
 use crate::app::{App, Failure, Theme};
 use crate::shell::{export, get_input, help, links, recent, resume, share};
-use crate::{compare, explore, glue, learn, passes, resources, schedule};
+use crate::{compare, explore, glue, kernels, learn, passes, resources, schedule};
 
 type Task<T> = Pin<Box<dyn Future<Output = Result<T, Failure>>>>;
 
@@ -39,7 +39,8 @@ pub struct Part {
 #[wasm_split(page, fallible)]
 fn load_part() -> Result<Part, SplitLoaderError> {
     let view = |view| match view {
-        View::Explore | View::Kernels => explore::ExploreView().into_any(),
+        View::Kernels => kernels::KernelsView().into_any(),
+        View::Explore => explore::ExploreView().into_any(),
         View::Compare => compare::CompareView().into_any(),
         View::Passes => passes::PassesView().into_any(),
         View::Resources => resources::ResourcesView().into_any(),

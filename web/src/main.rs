@@ -8,6 +8,7 @@ mod compare;
 mod deferred;
 mod explore;
 mod glue;
+mod kernels;
 mod learn;
 mod passes;
 mod resources;

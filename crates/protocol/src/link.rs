@@ -5,7 +5,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 use crate::explore::FunctionId;
 use crate::workspace::{Build, BuildId};
-use crate::{Settings, compare, explore, learn, passes, resources, schedule};
+use crate::{Settings, compare, explore, kernels, learn, passes, resources, schedule};
 
 /// What every link's fragment, and every saved link file, begins with. The version follows.
 pub const PREFIX: &str = "lanescope/";
@@ -100,11 +100,13 @@ pub struct ViewState {
     pub resources: resources::State,
     pub schedule: schedule::State,
     pub learn: learn::State,
+    pub kernels: kernels::State,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase")]
 pub enum View {
+    Kernels,
     #[default]
     Explore,
     Compare,
@@ -112,10 +114,10 @@ pub enum View {
     Resources,
     Schedule,
     Learn,
-    Kernels,
 }
 
 impl View {
+    /// In the toolbar's order.
     pub const ALL: &[Self] = Self::VARIANTS;
 
     pub fn label(self) -> &'static str {

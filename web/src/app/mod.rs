@@ -18,7 +18,9 @@ use lanescope_charts::Viewport;
 use lanescope_protocol::explore::{FunctionId, Selection};
 use lanescope_protocol::link::{View, ViewState};
 use lanescope_protocol::workspace::{Build, BuildId};
-use lanescope_protocol::{Error, Query, Settings, compare, explore, learn, passes, resources, schedule};
+use lanescope_protocol::{
+    Error, Query, Settings, compare, explore, kernels, learn, passes, resources, schedule,
+};
 use lanescope_workspace::{Intake, Shown, Workspace, states};
 use leptos::prelude::*;
 
@@ -93,6 +95,8 @@ pub struct App {
     pub log: crate::passes::Log,
     /// What is typed into Another build, which outlives its dialog.
     pub draft: RwSignal<String>,
+    /// What the worker has in its table of kernels.
+    pub measured: StoredValue<crate::kernels::Measured>,
     pub deferred: Deferred,
     pub views: views::Views,
 
@@ -111,6 +115,7 @@ pub struct App {
     pub resources: RwSignal<resources::State>,
     pub schedule: RwSignal<schedule::State>,
     pub learn: RwSignal<learn::State>,
+    pub kernels: RwSignal<kernels::State>,
 }
 
 impl App {
@@ -156,6 +161,7 @@ impl App {
             busy,
             progress: RwSignal::default(),
             draft: RwSignal::default(),
+            measured: StoredValue::default(),
             // A lesson's app speaks through the page's.
             notice: use_context::<Self>().map_or_else(RwSignal::default, |host| host.notice),
             hover: RwSignal::default(),
@@ -176,6 +182,7 @@ impl App {
             resources: RwSignal::default(),
             schedule: RwSignal::default(),
             learn: RwSignal::default(),
+            kernels: RwSignal::default(),
         };
         app.client.set_value(Some(Client::new(move || worker_epoch.update(|epoch| *epoch += 1))));
         app.editor.set_value(Some(editor::connect(app)));
@@ -220,6 +227,7 @@ impl App {
             resources: self.resources.get(),
             schedule: self.schedule.get(),
             learn: self.learn.get(),
+            kernels: self.kernels.get(),
         }
     }
 
@@ -239,6 +247,7 @@ impl App {
         change(self.resources, state.resources);
         change(self.schedule, state.schedule);
         change(self.learn, state.learn);
+        change(self.kernels, state.kernels);
     }
 
     /// The lesson's state, while one is shown.

@@ -1,19 +1,16 @@
 //! Comparing the input with another build of it.
 
 use lanescope_protocol::compare::{BuildOverview, OpenOther, Other, SurveyBuild};
-use lanescope_protocol::difference::{FunctionChange, ValueShift};
-use lanescope_protocol::figures::Metric;
+use lanescope_protocol::difference::ValueShift;
 use leptos::prelude::*;
 
 use super::another_build::AnotherBuild;
 use super::panes::Panes;
 use crate::app::workspace::file_of;
 use crate::app::{Answer, App, Code, Fleeting, change, run_latest};
+use crate::kernels;
 use crate::passes::blame_lists;
 use crate::widgets::Select;
-
-/// The changed functions come first, so those past this many matter least.
-const MOST_FUNCTIONS: usize = 300;
 
 /// Gives the worker the other build. The result is `other`, once the worker has it.
 pub(super) fn keep_open(app: App, other: Memo<Option<Other>>) -> Memo<Option<(Other, Code)>> {
@@ -62,6 +59,10 @@ pub(super) fn header(app: App, other: Memo<Option<Other>>, opened: Memo<Option<(
         let own = app.analysed.get_untracked().map(|analysed| analysed.chosen);
         edit(&|build| build.pairing = own.map(|own| [own, theirs]));
     };
+    let sides = Memo::new(move |_| {
+        let (own, other) = (app.build.get(), other.get()?);
+        Some(if other.is_before { (other.build, own) } else { (own, other.build) })
+    });
     view! {
         <div class="bar compare-builds">
             <p class="clipped">
@@ -77,43 +78,7 @@ pub(super) fn header(app: App, other: Memo<Option<Other>>, opened: Memo<Option<(
                 <button title="Back to transforms" on:click=move |_| app.compare.update(|state| state.other = None)>"Close"</button>
             </div>
         </div>
-        {move || overview.get().map(|overview| functions(app, &overview))}
-    }
-    .into_any()
-}
-
-fn functions(app: App, overview: &BuildOverview) -> AnyView {
-    let mut changes: Vec<_> = overview.changes.iter().collect();
-    changes.sort_by_key(|(change, _)| change.status());
-    let row = |(change, own): &(FunctionChange, Option<usize>)| {
-        let own = *own;
-        let cell = |metric: Metric| {
-            let figures = [change.old, change.new].map(|figures| metric.of(&figures?));
-            let style = match figures {
-                [Some(old), Some(new)] if metric.is_worse(old, new) => "number danger",
-                [Some(old), Some(new)] if old != new => "number good",
-                _ => "number muted",
-            };
-            view! { <td class=style>{metric.show(change.old.as_ref(), change.new.as_ref())}</td> }
-        };
-        let is_chosen = move || own.is_some() && app.analysed.get().map(|analysed| analysed.chosen) == own;
-        view! {
-            <tr class:selected=is_chosen>
-                <td><button class="link code" disabled=own.is_none() on:click=move |_| own.into_iter().for_each(|own| app.choose_function(own))>{change.title().to_owned()}</button></td>
-                {Metric::ALL.map(cell)}
-                <td>{change.status().word()}</td>
-            </tr>
-        }
-    };
-    let rest = changes.len().checked_sub(MOST_FUNCTIONS).filter(|rest| *rest > 0);
-    view! {
-        <div class="scrolls compare-functions">
-            <table aria-label="Functions of both builds">
-                <thead><tr><th>"Function"</th>{Metric::ALL.map(|metric| view! { <th class="number">{metric.heading()}</th> })}<th>"Figures"</th></tr></thead>
-                <tbody>{changes.into_iter().take(MOST_FUNCTIONS).map(row).collect_view()}</tbody>
-            </table>
-            <p class="muted">{rest.map(|rest| format!("And {rest} more; lanescope diff lists them all."))}</p>
-        </div>
+        {move || sides.get().map(|(old, new)| untrack(|| kernels::changes(app, old, new)))}
     }
     .into_any()
 }

@@ -7,7 +7,8 @@ use lanescope_protocol::{Answers, Error, Severity};
 
 use super::Alignment;
 use super::rows::Rows;
-use crate::diff::{changes, difference, pair_functions};
+use crate::diff::{difference, pair_functions};
+use crate::names::short_titles;
 use crate::{Input, Session};
 
 /// Lays a function of each input side by side. The blocks of the side that is not `input_side`
@@ -31,11 +32,10 @@ pub fn compare_builds(inputs: [&Input; 2], functions: [usize; 2], input_side: us
     })
 }
 
-/// Both inputs, old first, and which of their functions go together.
+/// Both inputs, old first.
 struct Builds<'a> {
     inputs: [&'a Input; 2],
     input_side: usize,
-    pairs: Vec<[Option<usize>; 2]>,
     /// The function of the other build that the chosen one is compared with.
     partner: Option<usize>,
 }
@@ -67,14 +67,14 @@ impl Session {
         let chosen = build
             .pairing
             .filter(|[own, theirs]| *own == self.function && *theirs < other.function_names().len());
-        Ok(Builds { inputs, input_side, pairs, partner: chosen.map(|[_, theirs]| theirs).or(by_name) })
+        Ok(Builds { inputs, input_side, partner: chosen.map(|[_, theirs]| theirs).or(by_name) })
     }
 }
 
 impl Answers<CompareBuild> for Session {
     fn answer(&mut self, CompareBuild(build): CompareBuild) -> Result<Comparison, Error> {
         let own = self.function;
-        let Builds { inputs, input_side, partner, .. } = self.builds(&build)?;
+        let Builds { inputs, input_side, partner } = self.builds(&build)?;
         let partner = partner.ok_or(Error::NoPartner)?;
         let functions = if build.is_before { [partner, own] } else { [own, partner] };
         if (0..2).any(|side| inputs[side].module.functions[functions[side]].insts.is_empty()) {
@@ -86,14 +86,11 @@ impl Answers<CompareBuild> for Session {
 
 impl Answers<SurveyBuild> for Session {
     fn answer(&mut self, SurveyBuild(build): SurveyBuild) -> Result<BuildOverview, Error> {
-        let Builds { inputs, input_side, pairs, partner } = self.builds(&build)?;
-        let changes =
-            changes(inputs, &pairs, false).into_iter().zip(pairs.iter().map(|pair| pair[input_side]));
-        let titles = inputs[1 - input_side]
-            .module
-            .functions
-            .iter()
-            .map(|function| title(&crate::names::readable(&function.name), function.form.pass()));
-        Ok(BuildOverview { changes: changes.collect(), functions: titles.collect(), partner })
+        let Builds { inputs, input_side, partner } = self.builds(&build)?;
+        let other = inputs[1 - input_side];
+        let short = short_titles(&other.function_names().collect::<Vec<_>>());
+        let titles =
+            short.iter().zip(&other.module.functions).map(|(short, own)| title(short, own.form.pass()));
+        Ok(BuildOverview { functions: titles.collect(), partner })
     }
 }

@@ -17,7 +17,6 @@ pub use panes::{Details, Panes, Unfolded};
 pub use step::Step;
 
 use crate::Settings;
-use crate::difference::FunctionChange;
 use crate::workspace::{BuildId, StatedLaunch};
 
 /// The chosen function against the result of these steps. Here and below, the build is the one that is open.
@@ -36,14 +35,12 @@ pub struct CompareHints(pub BuildId, pub Vec<Step>, pub ClauseOptions);
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CompareBuild(pub Other);
 
-/// The figures of every function in the input and in another build.
+/// The functions of another build that the chosen one may be compared with.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SurveyBuild(pub Other);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BuildOverview {
-    /// Each with its position in the input, if it is there.
-    pub changes: Vec<(FunctionChange, Option<usize>)>,
     /// The titles of the other build's functions, and which of them the chosen one is compared with.
     pub functions: Vec<String>,
     pub partner: Option<usize>,

@@ -22,7 +22,7 @@ use crate::workspace::StatedLaunch;
 use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
 
 /// Which function of an input. Names repeat where an input has several dumps of one function.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FunctionId {
     pub name: String,
     #[serde(default)]

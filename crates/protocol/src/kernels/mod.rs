@@ -14,7 +14,7 @@ use crate::Settings;
 use crate::explore::FunctionId;
 use crate::workspace::{Build, BuildId};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct KernelId {
     pub build: BuildId,
     pub function: FunctionId,

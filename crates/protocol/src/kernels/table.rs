@@ -74,7 +74,7 @@ pub struct Heading {
 }
 
 /// The gravest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Spilling {
     Vector,
     /// Before allocation, its pressure is over the allocator's limit.
@@ -100,7 +100,7 @@ impl Spilling {
 }
 
 /// A function or, in a comparison, a pair.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Row {
     /// The new one of a pair, or the only one.
     pub kernel: KernelId,
@@ -118,12 +118,16 @@ pub struct Row {
 }
 
 impl Row {
+    pub fn kernels(&self) -> impl Iterator<Item = &KernelId> {
+        [&self.kernel].into_iter().chain(&self.old)
+    }
+
     pub fn cell(&self, column: Column) -> &Cell {
         &self.cells[column as usize]
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Cell {
     pub text: String,
     /// What it was, where that differs.
@@ -131,7 +135,7 @@ pub struct Cell {
     pub trend: Option<Trend>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Trend {
     Better,
     Worse,
