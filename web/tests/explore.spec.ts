@@ -236,17 +236,6 @@ test("groups filter the values, and advice and stretches lead to their lines", a
   await expect(page.getByTestId("range")).toContainText("peak 522 vector");
 });
 
-test("the function table sorts, and chooses", async ({ page }) => {
-  await openLanes(page);
-  await page.getByRole("button", { name: "Functions (2)" }).click();
-  const names = page.getByTestId("functions").locator("tbody td:first-child");
-  await expect(names).toHaveText(["small", "lanes"]);
-  await page.getByTestId("functions").getByRole("button", { name: "VGPR" }).click();
-  await expect(names).toHaveText(["lanes", "small"]);
-  await names.getByText("small").click();
-  await expect(verdict(page)).toHaveAttribute("data-function", "small");
-});
-
 test("panes resize", async ({ page }) => {
   await visit(page);
   const width = async () => (await page.locator(".editor").boundingBox())?.width ?? 0;

@@ -1,4 +1,4 @@
-import { colouredShare, expect, fixture, openFile, paste, test, verdict, visit } from "./support";
+import { colouredShare, expect, fixture, openFile, paste, showView, test, verdict, visit } from "./support";
 
 const small = fixture("lanes.mir");
 const editor = { name: "Machine code" };
@@ -126,6 +126,6 @@ test("markup in a name stays text", async ({ page }) => {
   const name = "<img src=x onerror=console.error(1)>";
   await visit(page);
   await paste(page, small.replace("name: lanes", `name: '${name}'`), name);
-  await page.getByRole("button", { name: "Functions (2)" }).click();
-  await expect(page.getByTestId("functions")).toContainText(name);
+  await showView(page, "Kernels");
+  await expect(page.getByRole("grid")).toContainText(name);
 });

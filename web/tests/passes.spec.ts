@@ -153,7 +153,7 @@ test("two builds give a table of functions and name the hoisted load", async ({ 
   const file = { name: "old.mir", mimeType: "text/plain", buffer: Buffer.from(module(LATE)) };
   await page.getByLabel("File of the other build").setInputFiles(file);
   await expect(page.getByTestId("blame").getByRole("button").first()).toHaveText("%72 (was %2)");
-  const functions = page.getByRole("table", { name: "Functions of both builds" });
+  const functions = page.getByRole("grid", { name: "Functions of both builds" });
   await expect(functions.getByRole("row").nth(1)).toContainText("64 → 68");
   await expectAccessible(page);
 
@@ -162,7 +162,7 @@ test("two builds give a table of functions and name the hoisted load", async ({ 
   const friend = await context.newPage();
   await visit(friend, await share(page));
   await friend
-    .getByRole("table", { name: "Functions of both builds" })
+    .getByRole("grid", { name: "Functions of both builds" })
     .getByRole("button", { name: "same" })
     .click();
   await expect(friend.getByTestId("diff-tally")).toHaveText("no change · pairs are inferred");

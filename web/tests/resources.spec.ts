@@ -118,29 +118,15 @@ test("the switch shows where defs-only counting would under-allocate, and unsize
   await expect(counts).toContainText("reads v[4:5], line 3");
 });
 
-test("the function table gives an allocated kernel the waves that it really has", async ({ page }) => {
-  await visit(page);
-  await paste(page, fixture("resources/raytrace.s"), "trace");
-  await page.getByRole("button", { name: /^Functions/ }).click();
-  // llc reports an occupancy of 4.
-  await expect(
-    page
-      .getByTestId("functions")
-      .getByRole("row", { name: /^render/ })
-      .locator("td.number")
-      .last(),
-  ).toHaveText("4");
-});
-
 test("counts tried for one function are not shown for another", async ({ page }) => {
   await visit(page);
   await paste(page, fixture("resources/raytrace.s"), "trace");
   await showView(page, "Resources");
   await field(page, "VGPRs").fill("200");
   await field(page, "VGPRs").blur();
-  await showView(page, "Explore");
-  await page.getByRole("button", { name: /^Functions/ }).click();
-  await page.getByTestId("functions").getByRole("button", { name: "render" }).click();
+  await showView(page, "Kernels");
+  await page.getByRole("grid").getByRole("button", { name: "render" }).click();
+  await expect(verdict(page)).toHaveAttribute("data-function", "render");
   await showView(page, "Resources");
   await expect(field(page, "VGPRs")).toHaveValue("64");
 });

@@ -15,6 +15,7 @@ const LEGEND_MIDDLE: f64 = 13.0;
 const REACH: f64 = 14.0;
 /// The least distance between the numbers on the axis of registers.
 const TICK_GAP: f64 = 28.0;
+const ARC_POINTS: u32 = 8;
 
 type Point = (f64, f64);
 
@@ -70,14 +71,14 @@ impl<'a> KernelChart<'a> {
         let places =
             || plot.spots.iter().map(|spot| spot.place).chain(plot.arrows.iter().map(|arrow| arrow.from));
         let registers = places().map(|place| place.registers).max().unwrap_or(0).max(1);
-        // The axis ends where the last kernel's step does.
-        let step_end = plot.steps.iter().map(|(last, _)| *last).find(|last| *last >= registers);
+        // The axis ends a little past the last kernel, or with the register file.
+        let file = plot.steps.last().map_or(u32::MAX, |(last, _)| *last);
         let waves = places().map(|place| place.waves).chain(plot.steps.iter().map(|(_, waves)| *waves)).max();
         let area = Rect::new(LEFT, TOP, (width - RIGHT).max(LEFT + 1.0), (height - BOTTOM).max(TOP + 1.0));
         Self {
             plot,
             panel: Panel { area, most: waves.unwrap_or(1) },
-            most_registers: step_end.unwrap_or(registers.saturating_add(registers / 16)),
+            most_registers: registers.saturating_add(registers / 8).min(file).max(registers),
         }
     }
 
@@ -191,7 +192,7 @@ impl<'a> KernelChart<'a> {
         });
         let arrows = if plot.is_cut { "old to new, first rows only" } else { "old to new" };
         key(!plot.arrows.is_empty(), arrows, &|x| {
-            arrow(painter, (x - 8.0, y), (x + 7.0, y), painter.palette.muted)
+            arrow(painter, vec![(x - 8.0, y)], (x + 7.0, y), painter.palette.muted)
         });
         if let Some(processor) = &plot.processor {
             let text = format!("what registers allow on {processor}");
@@ -204,12 +205,18 @@ impl<'a> KernelChart<'a> {
         let color = if is_worse { painter.palette.danger } else { painter.palette.good };
         let (from, to) = (self.point(from), self.point(to));
         painter.disc(from, 2.0, color.faded(0.7));
-        // It stops short of the spot that it points at.
-        let length = (to.0 - from.0).hypot(to.1 - from.1);
-        if length > 12.0 {
-            let share = 1.0 - 6.0 / length;
-            let tip = (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share);
-            arrow(painter, from, tip, color.faded(0.7));
+        // An arc, so that arrows along one step stay apart. It stops short of the spot that it points at.
+        let distance = |one: Point, other: Point| (one.0 - other.0).hypot(one.1 - other.1);
+        let rise = (distance(from, to) / 5.0).min(16.0);
+        let along = |share: f64| {
+            let height = 4.0 * rise * share * (1.0 - share);
+            (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share - height)
+        };
+        let mut arc: Vec<Point> =
+            (0..ARC_POINTS).map(|step| along(f64::from(step) / f64::from(ARC_POINTS))).collect();
+        arc.retain(|point| distance(*point, to) > 12.0);
+        if !arc.is_empty() {
+            arrow(painter, arc, along(1.0 - 6.0 / distance(from, to)), color.faded(0.7));
         }
     }
 
@@ -241,11 +248,12 @@ fn step_color(painter: &Painter<'_>) -> Color {
     painter.palette.bank(Bank::Vgpr).over(painter.palette.surface, 0.55)
 }
 
-fn arrow(painter: &Painter<'_>, from: Point, tip: Point, color: Color) {
+fn arrow(painter: &Painter<'_>, shaft: Vec<Point>, tip: Point, color: Color) {
+    let Some(&from) = shaft.last() else { return };
     let length = (tip.0 - from.0).hypot(tip.1 - from.1);
     let (along, down) = ((tip.0 - from.0) / length, (tip.1 - from.1) / length);
     let base = (tip.0 - along * 6.0, tip.1 - down * 6.0);
-    painter.path([from, base], color, 1.0);
+    painter.path(shaft.into_iter().chain([base]), color, 1.0);
     painter.polygon(
         [tip, (base.0 - down * 3.0, base.1 + along * 3.0), (base.0 + down * 3.0, base.1 - along * 3.0)],
         color,

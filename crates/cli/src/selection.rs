@@ -6,10 +6,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use lanescope_engine::Input;
+use lanescope_engine::kernels::{Measured, Table};
 use lanescope_engine::names::Pattern;
 use lanescope_engine::render::{self, Origin};
 use lanescope_protocol::check::Unreadable;
+use lanescope_protocol::kernels::{Arrangement, Comparing};
 use lanescope_protocol::wording::count;
+use lanescope_protocol::workspace::{Build, BuildId};
 use lanescope_protocol::{Diagnostic, Error, Settings};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -29,8 +32,6 @@ pub struct Subject<'a> {
     pub input: &'a Input,
     pub index: usize,
     pub origin: Origin<'a>,
-    /// Whether the output covers more than one file.
-    pub has_company: bool,
 }
 
 impl Subject<'_> {
@@ -121,6 +122,51 @@ impl Selection<'_> {
         Ok(if is_unusable { UNUSABLE.into() } else { ExitCode::SUCCESS })
     }
 
+    /// As [`Self::write`], but one table of all the functions, which is the page's.
+    pub fn write_table(&self, out: &mut Output) -> Result<ExitCode> {
+        let collection = Collection::find(self.paths, Strays::PassOver)?;
+        let (mut table, mut is_unusable) = (Table::default(), false);
+        if collection.is_one_file {
+            let member = collection.into_only()?;
+            let build = member.build.clone();
+            let input = source::open_member(member, &self.settings)?;
+            table.insert(Measured::new(build, input, &input.select(self.function)?));
+        } else {
+            source::print_unreadable(&collection.unreadable);
+            if collection.members.is_empty() {
+                return Ok(UNUSABLE.into());
+            }
+            is_unusable = !collection.unreadable.is_empty();
+            let members = self.best_fits(collection.members)?;
+            let measured: Vec<_> = members
+                .par_iter()
+                .enumerate()
+                .map(|(position, member)| self.measure(position, member))
+                .collect();
+            for (member, (measured, diagnostics)) in members.iter().zip(measured) {
+                source::print_diagnostics_of(&member.build.path, &diagnostics);
+                is_unusable |= measured.is_none();
+                measured.into_iter().for_each(|measured| table.insert(measured));
+            }
+        }
+        table.arranged(&Arrangement { comparing: Comparing::Off, ..Arrangement::default() }).text(out)?;
+        Ok(if is_unusable { UNUSABLE.into() } else { ExitCode::SUCCESS })
+    }
+
+    /// A build with no function has no rows.
+    fn measure(&self, position: usize, member: &Member) -> (Option<Measured>, Vec<Diagnostic>) {
+        match member.clone().import(&self.settings) {
+            Err(Unreadable { reason, .. }) => (None, vec![Diagnostic::about_input(reason)]),
+            Ok(input) => {
+                let build = Build { id: BuildId(position as u32), ..member.build.clone() };
+                let chosen = input.select(self.function).unwrap_or_default();
+                let measured =
+                    (input.function_names().len() > 0).then(|| Measured::new(build, &input, &chosen));
+                (measured, input.diagnostics().to_vec())
+            }
+        }
+    }
+
     fn framed(&self, out: &mut Output, body: impl FnOnce(&mut Output) -> Result<Vec<Located>>) -> Result<()> {
         match self.layout {
             Layout::Json => return render::json_envelope(out, body),
@@ -142,7 +188,7 @@ impl Selection<'_> {
             bail!("line {line} is in no function that was asked for");
         }
         self.framed(out, |out| {
-            self.write_functions(out, input, &chosen, Origin { path: &path, label: "" }, false, report)?;
+            self.write_functions(out, input, &chosen, Origin { path: &path, label: "" }, report)?;
             Ok(located(&path, input.diagnostics()))
         })
     }
@@ -161,15 +207,11 @@ impl Selection<'_> {
         input: &Input,
         chosen: &[usize],
         build: Origin<'_>,
-        has_company: bool,
         report: &impl Report,
     ) -> Result<()> {
         let labels = input.function_labels(build.label);
         output::each(out, self.layout.separator(), chosen, |out, index| {
-            report(
-                out,
-                Subject { input, index, origin: Origin { label: &labels[index], ..build }, has_company },
-            )
+            report(out, Subject { input, index, origin: Origin { label: &labels[index], ..build } })
         })
     }
 
@@ -249,7 +291,7 @@ impl Selection<'_> {
                 Layout::Listing => writeln!(out, "# {build}")?,
                 Layout::Rows(_) | Layout::Json => {}
             }
-            self.write_functions(out, &input, &chosen, build, true, report)
+            self.write_functions(out, &input, &chosen, build, report)
         })?;
         let is_unusable = input.function_names().len() == 0;
         Ok(Reported { text, diagnostics: input.diagnostics().to_vec(), is_unusable, without_code })

@@ -8,7 +8,7 @@ use lanescope_protocol::difference::{Difference, FunctionChange, ValueShift};
 fn compare(old: &str, new: &str) -> Vec<FunctionChange> {
     let [old, new] = [old, new].map(|text| Input::open(text.into(), &Settings::default()));
     assert_eq!([old.diagnostics(), new.diagnostics()].concat(), []);
-    changes([&old, &new], &pair_functions(&old, &new), true)
+    changes([&old, &new], &pair_functions(&old, &new))
 }
 
 fn difference(old: &str, new: &str) -> Difference {

@@ -105,7 +105,7 @@ fn columns_that_say_nothing_are_hidden_and_the_rest_fit_their_cells() {
     let mut page = library();
     let headings = page.outline().headings;
     let columns: Vec<Column> = headings.iter().map(|heading| heading.column).collect();
-    assert_eq!(columns, [Name, Processor, Vector, Sgprs, Spills, Scratch, Waves, Limiter, From]);
+    assert_eq!(columns, [Name, Waves, Limiter, Vector, Spills, Scratch, Sgprs, Processor, From]);
     for heading in headings {
         assert!(page.column(heading.column).iter().all(|cell| cell.chars().count() as u32 <= heading.width));
     }

@@ -161,23 +161,31 @@ fn row_at(scroll_top: i32) -> u32 {
 
 /// The columns' widths, which do not change with scrolling. Only words give way in a narrow window.
 fn layout(headings: &[Heading], mark_width: u32) -> String {
-    // A cell's padding, with room for the arrow of a sorted heading.
-    const PADDING: u32 = 3;
-    let (mut tracks, mut narrowest) = (String::new(), 0);
+    // Lengths are in `ch`, the width of a digit. Letters are narrower.
+    const PADDING: f64 = 2.2;
+    const LETTER: f64 = 0.9;
+    const CODE: f64 = 0.92;
+    let (mut tracks, mut narrowest) = (String::new(), 0.0);
     for &Heading { column, width } in headings {
-        let (least, most) = match column {
+        let between =
+            |least: u32, most: u32, unit: f64| [least, most].map(|limit| f64::from(width.min(limit)) * unit);
+        let cells = match column {
             Column::Name => {
-                let mark = if mark_width > 0 { mark_width + 3 } else { 0 };
-                (width.min(20) + mark, width.min(72) + mark)
+                let mark = if mark_width > 0 { f64::from(mark_width + 3) * LETTER } else { 0.0 };
+                between(24, 80, CODE).map(|name| name + mark)
             }
-            Column::Label => (width.min(24), width.min(96)),
-            Column::From => (width.min(12), width.min(48)),
-            _ => (width, width),
+            Column::Label => between(44, 100, CODE),
+            Column::From => between(12, 60, LETTER),
+            _ => [width.into(); 2],
         };
-        tracks += &format!("minmax({}ch,{}ch) ", least + PADDING, most + PADDING);
-        narrowest += least + PADDING;
+        // A heading has an arrow once it is sorted by.
+        let [least, most] =
+            cells.map(|cell| cell.max((column.heading().len() + 1) as f64 * LETTER) + PADDING);
+        // Spare room goes to every column a little.
+        tracks += &format!("minmax({least:.1}ch,{:.1}ch) ", most + 1.5);
+        narrowest += least;
     }
-    format!("--row:{ROW_HEIGHT}px;--columns:{tracks};--narrowest:{narrowest}ch")
+    format!("--row:{ROW_HEIGHT}px;--columns:{tracks};--narrowest:{narrowest:.1}ch")
 }
 
 fn heading(table: Table, column: Column) -> AnyView {

@@ -76,7 +76,7 @@ fn cell(row: &Row, column: Column) -> AnyView {
         (Column::Change, _, Some(status)) if status != Status::Same => "",
         // In a pair, what did not change steps back.
         _ if is_nothing || !column.is_figure() || row.old.is_some() => "muted",
-        (Column::Spills, ..) => "danger",
+        (Column::Spills, ..) if row.spilling.is_some() => "danger",
         _ => "",
     };
     let title = matches!(column, Column::Label | Column::From).then(|| text.clone());

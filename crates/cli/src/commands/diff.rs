@@ -133,7 +133,7 @@ impl Diff {
             };
             Ok(Compared { change, listing })
         };
-        pairs.iter().zip(changes(inputs, pairs, true)).map(complete).collect()
+        pairs.iter().zip(changes(inputs, pairs)).map(complete).collect()
     }
 
     fn write(

@@ -24,7 +24,7 @@ pub struct Resources {
     function: Option<String>,
     #[arg(long, value_enum, default_value_t)]
     format: TableFormat,
-    /// One row for each function, without the reasons.
+    /// One row for each function, without the reasons. As text, those that spill come first.
     #[arg(long)]
     summary: bool,
     /// Also count defs only, and show where that would under-allocate.
@@ -74,20 +74,19 @@ impl Resources {
             return self.calculate(out);
         }
         let layout = match self.format {
-            TableFormat::Text if self.summary => Layout::Rows(resources::TABLE_HEADING),
             TableFormat::Text => Layout::Text,
             TableFormat::Json => Layout::Json,
             TableFormat::Csv => Layout::Rows(resources::CSV_HEADING),
         };
         let (function, settings) = (self.function.as_deref(), self.target.settings());
         let selection = Selection { paths: &self.paths, function, settings, scope: Scope::All, layout };
+        if self.summary && matches!(self.format, TableFormat::Text) {
+            return selection.write_table(out);
+        }
         selection.write(out, |out: &mut Output, subject: Subject<'_>| {
-            let Subject { input, index, origin, has_company } = subject;
+            let Subject { input, index, origin } = subject;
             let usage = input.resources();
             Ok(match self.format {
-                TableFormat::Text if self.summary => {
-                    resources::table_row(out, &usage.report(index), has_company.then_some(origin))
-                }
                 TableFormat::Text => {
                     resources::resources_text(out, &usage, index, self.defs_only, self.spills)
                 }

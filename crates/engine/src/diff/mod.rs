@@ -28,8 +28,7 @@ fn identities(input: &Input) -> Vec<Identity<'_>> {
     input.function_names().enumerate().map(identity).collect()
 }
 
-/// Without `in_depth` only the figures are compared, and no instruction is matched.
-pub fn changes(inputs: [&Input; 2], pairs: &[Pair], in_depth: bool) -> Vec<FunctionChange> {
+pub fn changes(inputs: [&Input; 2], pairs: &[Pair]) -> Vec<FunctionChange> {
     let resources = inputs.map(Input::resources);
     let change = |pair: &Pair| {
         let figures_of = |side: usize, index: usize, analysis: Analysis<'_>| {
@@ -44,7 +43,7 @@ pub fn changes(inputs: [&Input; 2], pairs: &[Pair], in_depth: bool) -> Vec<Funct
                 .and_then(|index| inputs[side].visit(index, |analysis| figures_of(side, index, analysis)))
         };
         let (old, new, difference) = match *pair {
-            [Some(old), Some(new)] if in_depth && inputs[0].has_code(old) && inputs[1].has_code(new) => {
+            [Some(old), Some(new)] if inputs[0].has_code(old) && inputs[1].has_code(new) => {
                 inputs[0].visit(old, |before| {
                     inputs[1].visit(new, |after| {
                         let found =

@@ -44,12 +44,12 @@ impl Kernel {
     /// Empty for a column of figures, and for those that only a row can fill.
     fn words(&self, column: Column) -> &str {
         match column {
-            Column::Label => &self.build.label,
+            Column::Label => &self.label,
             Column::Processor => self.processor().unwrap_or_default(),
             Column::Limiter if self.is_only_called => "its caller",
             Column::Limiter => self.limiter().map_or("", Limiter::name),
-            // A label already tells it from the rest of its folder.
-            Column::From if self.build.label.is_empty() => &self.build.path,
+            // An entry of Triton's cache has a hash for its path.
+            Column::From if self.build.traits.is_empty() => &self.build.path,
             Column::From => &self.build.folder,
             _ => "",
         }
@@ -90,20 +90,25 @@ impl Entry {
         (old != new).then_some(if is_better { Trend::Better } else { Trend::Worse })
     }
 
-    /// The characters of its cell, or a few more, without the cost of writing it.
+    /// The characters of its cell. Plain figures and words are counted without the cost of writing them.
     pub(super) fn width(&self, column: Column) -> u32 {
-        const ARROW: u32 = 3;
-        let width = |kernel: &Kernel| match kernel.figure(column) {
-            // A figure may have a mark.
-            Some(figure) => figure.checked_ilog10().unwrap_or(0) + 2,
-            None => kernel.words(column).chars().count().max(column.is_figure().into()) as u32,
+        const ARROW: &str = " → ";
+        let Kernel { report, figures, .. } = &*self.kernel;
+        let is_plain = report.exact
+            && report.basis != Basis::Pressure
+            && report.unknown.is_empty()
+            && figures.dynamic_stack != Some(true);
+        let characters = match self.kernel.figure(column) {
+            Some(figure) if is_plain && self.old.is_none() => {
+                figure.checked_ilog10().unwrap_or(0) as usize + 1
+            }
+            None if !column.is_figure() && self.old.is_none() => self.words(column).chars().count(),
+            _ => {
+                let Cell { text, old, .. } = self.cell(column);
+                text.chars().count() + old.map_or(0, |old| old.chars().chain(ARROW.chars()).count())
+            }
         };
-        if matches!(column, Column::Name | Column::Change | Column::Label | Column::From) {
-            return self.words(column).chars().count() as u32;
-        }
-        let old =
-            self.old.as_deref().filter(|old| column.is_figure() || old.words(column) != self.words(column));
-        width(&self.kernel) + old.map_or(0, |old| width(old) + ARROW)
+        characters as u32
     }
 
     pub(super) fn row(&self) -> Row {

@@ -42,7 +42,7 @@ fn terms(search: &str) -> Vec<String> {
 fn searched(entry: &Entry) -> String {
     let report = &entry.kernel.report;
     let names = [&entry.title, &report.name].into_iter().chain(&report.demangled);
-    let places = entry.kernels().flat_map(|kernel| [&kernel.build.label, &kernel.build.path]);
+    let places = entry.kernels().flat_map(|kernel| [&kernel.label, &kernel.build.path]);
     let mut text = String::new();
     for part in names.chain(places) {
         text.extend(part.split(' '));

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use lanescope_analysis::budget::Standing;
 use lanescope_analysis::resources::is_only_called;
 use lanescope_protocol::explore::FunctionId;
 use lanescope_protocol::figures::Figures;
 use lanescope_protocol::kernels::{KernelId, Place, Spilling};
 use lanescope_protocol::resources::{Basis, ResourceReport};
 use lanescope_protocol::workspace::Build;
-use lanescope_protocol::{Error, Severity, Tracker};
+use lanescope_protocol::{Error, Severity};
 use rustc_hash::FxHashMap;
 
 use crate::Input;
@@ -25,6 +26,7 @@ pub(super) struct Kernel {
     pub build: Arc<Build>,
     /// Among the functions of its name in its build.
     pub occurrence: u32,
+    pub label: String,
     pub report: ResourceReport,
     pub figures: Figures,
     pub spilling: Option<Spilling>,
@@ -35,21 +37,26 @@ impl Measured {
     /// `functions` are positions in the input, in rising order.
     pub fn new(build: Build, input: &Input, functions: &[usize]) -> Self {
         let (build, resources) = (Arc::new(build), input.resources());
+        let mut labels = input.function_labels(label_in_folder(&build));
         let mut namesakes: FxHashMap<&str, u32> = FxHashMap::default();
         let kernels = functions.iter().map(|&index| {
-            let function = &input.module.functions[index];
-            let (report, summary) = input.visit(index, |analysis| {
-                (resources.report_of(index, analysis), analysis.summary(Tracker::Upward))
+            let (function, usage) = (&input.module.functions[index], &input.usage().functions[index]);
+            let (report, figures, spilling) = input.visit(index, |analysis| {
+                let report = resources.report_of(index, analysis);
+                let figures = figures(function, &analysis.kept_summary().0, &report);
+                let standing =
+                    Standing::new(function, usage, &analysis.demand().spills, analysis.loops, input.given());
+                (report, figures, spilling(&standing, &figures))
             });
-            let figures = figures(function, &summary, &report);
             let seen = namesakes.entry(&function.name).or_default();
             *seen += 1;
             Arc::new(Kernel {
                 build: build.clone(),
                 occurrence: *seen - 1,
+                label: std::mem::take(&mut labels[index]),
                 report: ResourceReport { calls: Vec::new(), ..report },
-                spilling: spilling(&figures, input.usage().functions[index].spilling_callee.is_some()),
                 figures,
+                spilling,
                 is_only_called: is_only_called(function),
             })
         });
@@ -62,15 +69,22 @@ impl Measured {
     }
 }
 
-fn spilling(figures: &Figures, has_spilling_callee: bool) -> Option<Spilling> {
+/// A label ends with its folder where nothing else differs. The table shows that elsewhere.
+fn label_in_folder(Build { label, folder, .. }: &Build) -> &str {
+    let rest = label.strip_suffix(folder.as_str()).filter(|rest| rest.is_empty() || rest.ends_with(' '));
+    rest.map_or(label, str::trim_end)
+}
+
+/// Registers that a function only saves for its caller are no sign.
+fn spilling(standing: &Standing<'_>, figures: &Figures) -> Option<Spilling> {
     let has_only_scratch =
         figures.basis == Basis::Reported && figures.vgpr_spills.is_none() && figures.scratch_bytes > Some(0);
     let signs = [
-        (Spilling::Vector, figures.vgpr_spills > Some(0)),
+        (Spilling::Vector, standing.spills_own_vectors()),
         (Spilling::WouldSpill, figures.excess > 0),
-        (Spilling::Callee, has_spilling_callee),
+        (Spilling::Callee, standing.usage.spilling_callee.is_some()),
         (Spilling::Possibly, has_only_scratch),
-        (Spilling::Sgprs, figures.sgpr_spills > Some(0)),
+        (Spilling::Sgprs, standing.spills_own_sgprs()),
         (Spilling::WouldSpillSgprs, figures.sgpr_excess > 0),
     ];
     signs.into_iter().find_map(|(spilling, is_seen)| is_seen.then_some(spilling))

@@ -16,7 +16,7 @@ pub(super) fn of_sheet(builds: &[&Measured], entries: &[Entry], comparing: Compa
     let kernels = || entries.iter().flat_map(Entry::kernels);
     let heading = |column: Column| {
         let width = entries.iter().map(|entry| entry.width(column)).max().unwrap_or(0);
-        Heading { column, width: width.max(column.heading().len() as u32) }
+        Heading { column, width }
     };
     let columns = Column::ALL.iter().copied().filter(|column| says_something(*column, entries));
     let unread = builds

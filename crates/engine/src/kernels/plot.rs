@@ -22,7 +22,7 @@ pub(super) fn of(listing: &Listing) -> Plot {
     for (entry, position) in entries {
         let Some(place) = entry.kernel.place() else { continue };
         let index = *spots.entry(place).or_insert_with(|| {
-            let title = format!("{} {}", entry.title, entry.kernel.build.label).trim_end().into();
+            let title = format!("{} {}", entry.title, entry.kernel.label).trim_end().into();
             plot.spots.push(Spot { place, count: 0, spilling: 0, is_at_most: true, position, title });
             plot.spots.len() - 1
         });

@@ -57,9 +57,9 @@ impl Listing {
         csv(out, |table| {
             table.write_record(heading)?;
             for entry in self.entries() {
-                let Kernel { report, build, .. } = &*entry.kernel;
+                let Kernel { report, build, label, .. } = &*entry.kernel;
                 let demangled = report.demangled.as_deref().unwrap_or_default();
-                for text in [&report.name, demangled, &build.label, &build.path] {
+                for text in [&report.name, demangled, label, &build.path] {
                     table.write_field(&*inert_cell(text))?;
                 }
                 let (new, old) = match entry.status {

@@ -93,6 +93,6 @@ impl Answers<FindPlace> for Session {
 impl Answers<PassEffect> for Session {
     fn answer(&mut self, PassEffect(settings): PassEffect) -> Result<FunctionChange, Error> {
         let (before, after) = (self.attached_dump(0, &settings)?, self.attached_dump(1, &settings)?);
-        Ok(changes([&before, &after], &[[Some(0); 2]], true).remove(0))
+        Ok(changes([&before, &after], &[[Some(0); 2]]).remove(0))
     }
 }

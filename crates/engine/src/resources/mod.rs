@@ -14,7 +14,7 @@ use lanescope_protocol::resources::{Calculate, MapRegisters, OccupancyPanel, Ove
 use lanescope_protocol::{Answers, Error};
 
 pub use occupancy::calculate;
-pub use text::{CSV_HEADING, TABLE_HEADING, csv_row, panel_text, resources_text, table_row};
+pub use text::{CSV_HEADING, csv_row, panel_text, resources_text};
 
 use crate::{Input, Session};
 

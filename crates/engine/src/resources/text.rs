@@ -13,25 +13,8 @@ use crate::render::{Origin, csv, inert_cell, target_phrase, verdict_lines};
 /// More spill slots than this are listed only on request.
 const SLOTS_SHOWN: usize = 8;
 
-pub const TABLE_HEADING: &str =
-    " VGPRs  AGPRs  Total  SGPRs  Scratch  Spills V / S     LDS  Waves  Function\n";
 pub const CSV_HEADING: &str = "function,basis,vgprs,agprs,total_vgprs,sgprs,scratch_bytes,vgpr_spills,sgpr_spills,\
     lds_bytes,occupancy,limiter,exact,llvm_occupancy,occupancy_is_at_most,allocated_vgprs,path,label\n";
-
-pub fn table_row(
-    out: &mut impl Write,
-    report: &ResourceReport,
-    origin: Option<Origin<'_>>,
-) -> io::Result<()> {
-    let counts = [report.vgprs, report.agprs, report.total_vgprs, report.sgprs];
-    counts.into_iter().try_for_each(|figure| write!(out, "{:>6} ", report.show_count(figure)))?;
-    let (scratch, spills, waves) = (report.show_scratch(), report.show_spills(), report.show_occupancy());
-    write!(out, "{scratch:>8} {spills:>13} {:>7} {waves:>6}  {}", report.show_lds(), report.title())?;
-    match origin {
-        Some(origin) => writeln!(out, " · {origin}"),
-        None => writeln!(out),
-    }
-}
 
 pub fn csv_row(out: &mut impl Write, report: &ResourceReport, origin: Origin<'_>) -> io::Result<()> {
     let ResourceReport { vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills, .. } =

@@ -41,7 +41,7 @@ pub fn text(bytes: &[u8]) {
         input.function_names().len() > 0 || !input.diagnostics().is_empty(),
         "nothing read, and no reason given"
     );
-    let changed = changes([&input, &input], &pair_functions(&input, &input), true);
+    let changed = changes([&input, &input], &pair_functions(&input, &input));
     assert!(changed.iter().all(FunctionChange::is_unchanged), "an input differs from itself");
     for index in 0..input.function_names().len() {
         render::llvm_listing(&mut sink(), input.analysis(index), Tracker::Upward).unwrap();

@@ -7,23 +7,24 @@ use crate::wording::count;
 use crate::workspace::BuildId;
 use crate::{Error, Limiter};
 
+/// What matters most comes first, where a narrow window shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 #[serde(rename_all = "kebab-case")]
 pub enum Column {
     Name,
-    Change,
     Label,
-    Processor,
+    Change,
+    Waves,
+    Limiter,
     Vector,
+    Spills,
+    Scratch,
+    Lds,
     Vgprs,
     Agprs,
     Sgprs,
-    Spills,
     SgprSpills,
-    Scratch,
-    Lds,
-    Waves,
-    Limiter,
+    Processor,
     From,
 }
 

@@ -1,0 +1,170 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Page } from "@playwright/test";
+import {
+  colouredShare,
+  expect,
+  expectAccessible,
+  fixture,
+  openFile,
+  paste,
+  share,
+  showView,
+  test,
+  verdict,
+  visit,
+} from "./support";
+
+const grid = (page: Page) => page.getByRole("grid", { name: "Kernels" });
+const names = (page: Page) => grid(page).locator(".kernels-name button");
+const row = (page: Page, name: string) => grid(page).getByRole("row", { name });
+const chosen = (page: Page) => grid(page).getByRole("row", { selected: true });
+const tally = (page: Page) => page.getByTestId("kernels-tally");
+const currentView = (page: Page) => page.getByRole("navigation", { name: "Views" }).locator("[aria-current]");
+
+async function cell(page: Page, name: string, heading: string) {
+  const headings = await grid(page).getByRole("columnheader").allTextContents();
+  return row(page, name).getByRole("gridcell").nth(headings.indexOf(heading));
+}
+
+/** Assembly for gfx942, with a kernel for each name that holds this many VGPRs. */
+function assembly(kernels: Record<string, number>): string {
+  const kernel = ([name, vgprs]: [string, number]) =>
+    `${name}:\n  v_mov_b32 v${vgprs - 1}, 0\n  s_endpgm\n.amdhsa_kernel ${name}\n.end_amdhsa_kernel\n`;
+  return `.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n${Object.entries(kernels).map(kernel).join("")}`;
+}
+
+async function openFolder(page: Page, files: Record<string, string>): Promise<void> {
+  const folder = test.info().outputPath("work");
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  await visit(page);
+  await page.locator("input[type=file]").nth(1).setInputFiles(folder);
+  await expect(grid(page)).toHaveAttribute("aria-busy", "false");
+}
+
+const GEMM_8 = "_Z4gemmIfLi8EEvPT_";
+const GEMM_16 = "_Z4gemmIfLi16EEvPT_";
+const LIBRARY = { "copy.s": assembly({ copy: 8 }), "gemm.s": assembly({ [GEMM_8]: 72, [GEMM_16]: 200 }) };
+
+test("a folder opens in the table, at its worst kernel, and says what it left out", async ({ page }) => {
+  const broken = "---\nname: broken\nbody: |\n  bb.0:\n    %0:vgpr_32 = COPY %1.sub!\n...\n";
+  await openFolder(page, { ...LIBRARY, "notes.py": "import triton\n", "broken.mir": broken });
+  await expect(names(page)).toHaveText(["gemm<float, 16>", "gemm<float, 8>", "copy", "broken"]);
+  await expect(verdict(page)).toHaveAttribute("data-function", GEMM_16);
+  await expect(names(page).first()).toHaveAttribute("title", /^void gemm<float, 16>\(float\*\)/);
+  await expect(page.locator(".kernels-notes")).toContainText(/passed over/i);
+  await expect(page.getByTestId("kernels-unread")).toContainText("broken.mir could not be read: line 5");
+  expect(await colouredShare(page.getByTestId("kernels-plot"))).toBeGreaterThan(0);
+  await expectAccessible(page);
+});
+
+test("rows are sorted, searched and chosen, by pointer and by keys", async ({ page }) => {
+  await openFolder(page, LIBRARY);
+  await grid(page).getByRole("button", { name: "Function" }).click();
+  await expect(names(page)).toHaveText(["copy", "gemm<float, 8>", "gemm<float, 16>"]);
+  const before = await grid(page).boundingBox();
+  await (await cell(page, "copy", "Waves")).click();
+  await expect(verdict(page)).toHaveAttribute("data-function", "copy");
+  expect(await grid(page).boundingBox()).toEqual(before);
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("gemm<float,");
+  await expect(tally(page)).toHaveText("2 of 3 functions");
+  await page.keyboard.press("ArrowDown");
+  await expect(verdict(page)).toHaveAttribute("data-function", GEMM_8);
+  await page.keyboard.press("ArrowDown");
+  await expect(chosen(page)).toContainText("gemm<float, 16>");
+  await expect(currentView(page)).toHaveText("Kernels");
+  await page.keyboard.press("Enter");
+  await expect(currentView(page)).toHaveText("Explore");
+  await expect(verdict(page)).toHaveAttribute("data-function", GEMM_16);
+});
+
+test("the plot names the kernel under the pointer, and a click chooses it", async ({ page }) => {
+  await openFolder(page, LIBRARY);
+  await expect(verdict(page)).toHaveAttribute("data-function", GEMM_16);
+  // The axis runs to 225 registers from 34 pixels in, and 8 waves are 36 pixels down.
+  const box = await page.getByTestId("kernels-plot").boundingBox();
+  const position = { x: 34 + (((box?.width ?? 0) - 60) * 8) / 225, y: 36 };
+  await page.getByTestId("kernels-plot").hover({ position });
+  await expect(page.getByTestId("tooltip")).toContainText("copy");
+  await page.getByTestId("kernels-plot").click({ position });
+  await expect(verdict(page)).toHaveAttribute("data-function", "copy");
+});
+
+test("two folders show their changes, and a pair opens in Compare", async ({ page }) => {
+  await openFolder(page, {
+    "after/k.s": assembly({ grew: 72, shrank: 32, fresh: 8 }),
+    "before/k.s": assembly({ grew: 64, shrank: 40, gone: 8 }),
+  });
+  await expect(tally(page)).toHaveText("4 functions · 1 worse · 1 better · 1 added · 1 removed");
+  await expect(names(page)).toHaveText(["grew", "shrank", "fresh", "gone"]);
+  await expect(await cell(page, "grew", "Vector")).toHaveText("64 → 72");
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "All", exact: true }).click();
+  await expect(tally(page)).toHaveText("6 functions");
+  await page.getByRole("button", { name: "Changes" }).click();
+  await page.getByRole("button", { name: "Swap" }).click();
+  await expect(await cell(page, "grew", "Vector")).toHaveText("72 → 64");
+  await (await cell(page, "grew", "Vector")).dblclick();
+  await expect(currentView(page)).toHaveText("Compare");
+  const both = page.getByRole("grid", { name: "Functions of both builds" });
+  await expect(both.getByRole("row", { selected: true })).toContainText("72 → 64");
+});
+
+test("an edit and a what-if reach the table", async ({ page }) => {
+  await openFolder(page, LIBRARY);
+  await names(page).getByText("copy").click();
+  await page.locator(".cm-content").getByText("v7").click();
+  await page.keyboard.press("End");
+  await page.keyboard.insertText("\n  v_mov_b32 v99, 0");
+  await showView(page, "Kernels");
+  await expect(await cell(page, "copy", "Vector")).toHaveText("100");
+  await page.getByLabel("Processor", { exact: true }).selectOption("gfx90a");
+  await expect(await cell(page, "gemm<float, 8>", "Processor")).toHaveText("gfx90a");
+});
+
+test("spilling kernels come first and are marked in words, and counts open in Resources", async ({
+  page,
+}) => {
+  await visit(page);
+  await paste(page, fixture("resources/remarks.txt"), "gemm");
+  await showView(page, "Kernels");
+  await expect(grid(page).getByRole("row").nth(1)).toContainText(/^gemm\s*spills/);
+  await names(page).getByText("transpose").click();
+  await expect(currentView(page)).toHaveText("Resources");
+  await expect(verdict(page)).toHaveAttribute("data-function", "transpose");
+  await showView(page, "Kernels");
+  await page.getByLabel("Spilling only").check();
+  await expect(names(page)).toHaveText(["gemm"]);
+});
+
+test("an allocated kernel has the waves that its callees leave it", async ({ page }) => {
+  await visit(page);
+  await paste(page, fixture("resources/raytrace.s"), "trace");
+  await showView(page, "Kernels");
+  await page.getByLabel("Filter by kind").selectOption("Kernels");
+  // llc reports an occupancy of 4.
+  await expect(await cell(page, "render", "Waves")).toHaveText("4");
+  await expect(row(page, "trace")).toHaveCount(0);
+});
+
+test("a long table holds only the rows in view, and a link keeps its place", async ({ page, context }) => {
+  await visit(page);
+  await openFile(page, assembly(Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`k${n}`, 8]))));
+  await expect(verdict(page)).toHaveAttribute("data-function", "k0");
+  await showView(page, "Kernels");
+  await grid(page).getByRole("button", { name: "Function" }).click();
+  await grid(page).evaluate((element) => element.scrollTo(0, 1500 * 24));
+  await expect(names(page).getByText("k1500", { exact: true })).toBeInViewport();
+  expect(await names(page).count()).toBeLessThan(100);
+  const friend = await context.newPage();
+  await visit(friend, await share(page));
+  await expect(names(friend).getByText("k1500", { exact: true })).toBeInViewport();
+  await grid(friend).press("End");
+  await expect(verdict(friend)).toHaveAttribute("data-function", "k1999");
+  await expect(chosen(friend)).toBeInViewport();
+});
