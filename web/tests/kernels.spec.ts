@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Page } from "@playwright/test";
 import {
@@ -167,4 +167,20 @@ test("a long table holds only the rows in view, and a link keeps its place", asy
   await grid(friend).press("End");
   await expect(verdict(friend)).toHaveAttribute("data-function", "k1999");
   await expect(chosen(friend)).toBeInViewport();
+});
+
+test("Export saves the listed rows, and the plot", async ({ page }) => {
+  await openFolder(page, LIBRARY);
+  await page.getByLabel("Search kernels").fill("gemm");
+  await expect(tally(page)).toHaveText("2 of 3 functions");
+  const save = async (choice: string, name: string) => {
+    await page.getByRole("button", { name: "Export" }).click();
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: choice }).click();
+    expect((await download).suggestedFilename()).toBe(name);
+    return readFileSync(await (await download).path(), "utf8");
+  };
+  const lines = (await save("Table as CSV", "kernels.csv")).trim().split("\n");
+  expect(lines.map((line) => line.split(",")[0])).toEqual(["function", GEMM_16, GEMM_8]);
+  expect(await save("Plot as SVG", "kernels.svg")).toContain("2 of 3 functions");
 });

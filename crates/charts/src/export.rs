@@ -3,9 +3,11 @@
 use lanescope_interact::Curves;
 use lanescope_protocol::compare::{Comparison, Figures};
 use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, Profile, Stacking, State};
+use lanescope_protocol::kernels::{Comparing, Outline, Place};
 use lanescope_protocol::passes::History;
 use lanescope_protocol::{Summary, TargetReport};
 
+use crate::kernels::KernelChart;
 use crate::pressure::PressureChart;
 use crate::rows::Rows;
 use crate::timeline::Timeline;
@@ -181,6 +183,25 @@ pub fn passes<'a>(history: &'a History, palette: &'a Palette) -> Sheet<'a> {
         palette,
         body_height: PASSES_HEIGHT,
         body: Box::new(move |painter| passes::draw(painter, history)),
+    }
+}
+
+pub fn kernels<'a>(outline: &'a Outline, shown: Option<Place>, palette: &'a Palette) -> Sheet<'a> {
+    let sides = match &outline.comparing {
+        Comparing::Folders { old, new } => format!(", from {old} to {new}"),
+        _ => String::new(),
+    };
+    Sheet {
+        name: "Waves against vector registers".into(),
+        subject: sides,
+        summary: vec![outline.tally.sentence()],
+        // The plot has its own, since its marks differ in shape.
+        legend: Vec::new(),
+        palette,
+        body_height: CHART_HEIGHT,
+        body: Box::new(move |painter| {
+            KernelChart::new(&outline.plot, painter.width, painter.height).draw(painter, shown);
+        }),
     }
 }
 

@@ -33,6 +33,7 @@ impl Answers<Print> for Session {
             Print::Resources { defs_only } => {
                 resources_text(&mut out, &self.input()?.resources(), self.function, defs_only, true)
             }
+            Print::KernelsCsv(arrangement) => self.kernels.arranged(&arrangement).csv(&mut out),
             Print::ResourcesCsv => {
                 let report = self.input()?.resources().report(self.function);
                 out.write_all(CSV_HEADING.as_bytes())

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use lanescope_engine::Session;
 use lanescope_engine::files::MemoryFiles;
 use lanescope_protocol::difference::Status;
+use lanescope_protocol::export::Print;
 use lanescope_protocol::kernels::{
-    Arrangement, Arrow, Column, Comparing, ExportCsv, Filter, GetOutline, ListRows, Locate, Measure, Outline,
-    Place, Retain, Role, Row, Sort, Spilling, Trend,
+    Arrangement, Arrow, Column, Comparing, Filter, GetOutline, ListRows, Locate, Measure, Outline, Place,
+    Retain, Role, Row, Sort, Spilling, Trend,
 };
 use lanescope_protocol::workspace::{Build, BuildId, StatedLaunch, Trait};
 use lanescope_protocol::{Answers, Error, Limiter, Settings};
@@ -77,7 +78,7 @@ impl Page {
     }
 
     fn csv(&mut self) -> Vec<HashMap<String, String>> {
-        let text = self.session.answer(ExportCsv(self.arrangement.clone())).unwrap();
+        let text = self.session.answer(Print::KernelsCsv(self.arrangement.clone())).unwrap();
         csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::compare::Comparison;
+use crate::kernels::Arrangement;
 use crate::passes::History;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -21,4 +22,6 @@ pub enum Print {
         defs_only: bool,
     },
     ResourcesCsv,
+    /// Every row that is listed.
+    KernelsCsv(Arrangement),
 }

@@ -71,7 +71,6 @@ queries! {
     kernels::GetOutline => kernels::Outline,
     kernels::ListRows => kernels::Rows,
     kernels::Locate => Option<kernels::Location>,
-    kernels::ExportCsv => String,
 
     resources::Survey => resources::Overview,
     resources::MapRegisters => Option<resources::RegisterMap>,

@@ -5,7 +5,7 @@ use lanescope_protocol::schedule::{Bind, Reordering, Subject};
 use leptos::prelude::*;
 
 use super::{App, Shared, change, effect};
-use crate::{compare, learn, schedule};
+use crate::{compare, kernels, learn, schedule};
 
 #[derive(Clone, Copy, Default)]
 pub struct Views {
@@ -17,6 +17,7 @@ pub struct Views {
     /// The top and bottom of what the timeline has in view, in CSS pixels.
     pub timeline: RwSignal<Option<Signal<(f64, f64)>>>,
     pub comparison: RwSignal<Option<Memo<Option<Shared<Comparison>>>>>,
+    pub kernels: RwSignal<Option<kernels::Table>>,
     pub lab: RwSignal<Option<schedule::Lab>>,
     pub class: RwSignal<Option<learn::Class>>,
 }

@@ -16,7 +16,7 @@ pub use measuring::Measured;
 use table::Setting;
 pub use table::Table;
 
-use crate::app::{App, field};
+use crate::app::{App, field, lend};
 use crate::widgets::Split;
 
 #[component]
@@ -29,6 +29,7 @@ pub fn KernelsView() -> impl IntoView {
         field!(app.kernels, arrangement.sort),
         field!(app.kernels, first_row),
     );
+    lend(app.views.kernels, table);
     table.show_worst_when_measured();
     view! {
         <section class="column kernels" aria-label="Kernels">

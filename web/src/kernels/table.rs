@@ -24,7 +24,7 @@ pub struct Table {
     pub(super) app: App,
     setting: Setting,
     pub(super) measuring: Measuring,
-    pub arrangement: Memo<Arrangement>,
+    pub(super) arrangement: Memo<Arrangement>,
     pub(super) sort: Field<Option<Sort>>,
     pub(super) first_row: Field<u32>,
     pub outline: Signal<Option<Shared<Outline>>>,
@@ -95,6 +95,11 @@ impl Table {
         let query =
             ListRows { arrangement: self.arrangement.try_get_untracked()?, first: position, count: 1 };
         self.app.client().ask(query).await.ok()?.rows.pop()
+    }
+
+    /// Whether it has rows, and no more are to come.
+    pub fn is_complete(self) -> bool {
+        self.measuring.is_done() && self.listed() > 0
     }
 
     pub(super) fn listed(self) -> u32 {

@@ -30,6 +30,12 @@ const COMPARE_KEYS: [(&str, &str); 5] = [
     ("W S A D", "Zoom and pan as in Explore, and so do F and 0"),
 ];
 
+const KERNELS_KEYS: [(&str, &str); 3] = [
+    ("/", "Search by name, label or path"),
+    ("↑ ↓", "In the table, show the previous, next kernel"),
+    ("Enter", "Open the kernel in Explore, or the pair in Compare"),
+];
+
 const SCHEDULE_KEYS: [(&str, &str); 4] = [
     ("← →", "Take back a pick; let the estimate pick"),
     ("↑ ↓", "Select an instruction; with Alt, move it"),
@@ -66,6 +72,7 @@ pub fn content() -> AnyView {
         <div class="help">
             <section>{table("Keys in Explore", &KEYS)}</section>
             <section>
+                {table("Keys in Kernels", &KERNELS_KEYS)}
                 {table("Keys in Compare", &COMPARE_KEYS)}
                 {table("Keys in Schedule", &SCHEDULE_KEYS)}
                 {table("Pointer", &POINTER)}

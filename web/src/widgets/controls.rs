@@ -155,13 +155,3 @@ impl Pages {
         button.into_any()
     }
 }
-
-pub fn show_more(shown: RwSignal<usize>, total: Signal<usize>) -> AnyView {
-    let button = move || {
-        let left = total.get().checked_sub(shown.get()).filter(|left| *left > 0)?;
-        Some(
-            view! { <button class="more" on:click=move |_| shown.update(|shown| *shown *= 4)>{format!("Show more ({left} left)")}</button> },
-        )
-    };
-    button.into_any()
-}

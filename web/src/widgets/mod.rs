@@ -9,9 +9,7 @@ mod split;
 mod stage;
 
 pub use canvas::{Canvas, paint, size_of};
-pub use controls::{
-    EditorHost, LaneStrip, LineLink, Pages, RegisterLink, Segmented, Select, Swatch, show_more,
-};
+pub use controls::{EditorHost, LaneStrip, LineLink, Pages, RegisterLink, Segmented, Select, Swatch};
 pub use dialog::{Dialog, Menu};
 pub use events::{comes_from, is_in_text_field, is_plain, is_typing, on_key};
 pub use scroll::{Content, Scroller};

@@ -18,7 +18,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use lanescope_protocol::kernels::{
-    Arrangement, ExportCsv, GetOutline, ListRows, Locate, Location, Measure, Outline, Retain, Rows,
+    Arrangement, GetOutline, ListRows, Locate, Location, Measure, Outline, Retain, Rows,
 };
 use lanescope_protocol::workspace::{Build, BuildId};
 use lanescope_protocol::{Answers, Error, Settings};
@@ -130,13 +130,5 @@ impl Answers<Locate> for Session {
             let kernel = entry.kernels().find(|kernel| kernel.is(&id))?;
             Some(Location { position, in_plot: kernel.place() })
         }))
-    }
-}
-
-impl Answers<ExportCsv> for Session {
-    fn answer(&mut self, ExportCsv(arrangement): ExportCsv) -> Result<String, Error> {
-        let mut out = Vec::new();
-        self.kernels.arranged(&arrangement).csv(&mut out).expect("memory can be written");
-        Ok(String::from_utf8(out).expect("every cell is text"))
     }
 }

@@ -59,7 +59,3 @@ pub struct Location {
     pub position: u32,
     pub in_plot: Option<Place>,
 }
-
-/// Asks for every listed row, as CSV.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct ExportCsv(pub Arrangement);

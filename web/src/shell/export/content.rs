@@ -44,6 +44,7 @@ fn print(app: App, text: Text) -> Option<Print> {
         Text::PassesCsv => Print::PassesCsv(app.passes.get().history?),
         Text::Resources => Print::Resources { defs_only: app.resources.read().defs_only },
         Text::ResourcesCsv => Print::ResourcesCsv,
+        Text::KernelsCsv => Print::KernelsCsv(app.kernels.get().arrangement),
         Text::Code => return None,
     })
 }
@@ -80,6 +81,11 @@ fn draw(
             encode(export::comparison(&comparison, &cause(&state), series, viewport, palette))
         }
         Picture::Passes => encode(export::passes(&*app.passes.get().history?, palette)),
+        Picture::Kernels => {
+            let table = app.views.kernels.get()?;
+            let shown = table.location.get().and_then(|location| location.in_plot);
+            encode(export::kernels(&*table.outline.get()?, shown, palette))
+        }
         Picture::Region => {
             let lab = app.views.lab.get()?;
             let (board, floor, reach) = (lab.board.get()?, lab.floor.get(), lab.reach.get());

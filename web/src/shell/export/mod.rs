@@ -11,6 +11,7 @@ pub use content::content;
 
 use crate::app::{App, Failure, Theme};
 use crate::glue;
+use crate::kernels::Table;
 use crate::widgets::Menu;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +21,7 @@ pub enum Picture {
     Comparison,
     Passes,
     Region,
+    Kernels,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +33,7 @@ pub enum Text {
     PassesCsv,
     Resources,
     ResourcesCsv,
+    KernelsCsv,
     Code,
 }
 
@@ -50,7 +53,7 @@ fn choices_of(view: View) -> Vec<Choice> {
         View::Passes => (&[Picture::Passes], &[Text::PassesCsv]),
         View::Resources => (&[], &[Text::Resources, Text::ResourcesCsv]),
         View::Schedule => (&[Picture::Region], &[]),
-        View::Kernels => (&[], &[]),
+        View::Kernels => (&[Picture::Kernels], &[Text::KernelsCsv]),
         // The stepper.
         View::Learn => (&[], &[Text::PressureCsv]),
     };
@@ -67,12 +70,14 @@ impl Picture {
             Self::Comparison => ("Before and after", "compare"),
             Self::Passes => ("Chart of passes", "passes"),
             Self::Region => ("Region's chart", "schedule"),
+            Self::Kernels => ("Plot", "kernels"),
         }
     }
 
     fn is_shown(self, app: App) -> bool {
         match self {
             Self::Passes => app.passes.read().history.is_some(),
+            Self::Kernels => app.views.kernels.get().is_some_and(Table::is_complete),
             _ if app.busy.get() => false,
             Self::Pressure => app.charted().is_some(),
             // A lesson may hide it.
@@ -96,6 +101,7 @@ impl Text {
             Self::PassesCsv => ("Passes as CSV", "passes.csv"),
             Self::Resources => ("Resources as text", "resources.txt"),
             Self::ResourcesCsv => ("Resources as CSV", "resources.csv"),
+            Self::KernelsCsv => ("Table as CSV", "kernels.csv"),
             Self::Code => ("The lesson's code", "txt"),
         }
     }
@@ -125,6 +131,7 @@ impl Choice {
             Self::Text(Text::Resources | Text::ResourcesCsv) => {
                 !app.busy.get() && app.analysed.get().is_some_and(|analysed| analysed.summary().is_some())
             }
+            Self::Text(Text::KernelsCsv) => Picture::Kernels.is_shown(app),
             Self::Text(Text::Code) => true,
         }
     }
@@ -156,7 +163,7 @@ pub fn ExportMenu() -> impl IntoView {
     view! { <Menu label="Export">{move || choices.get().into_iter().map(item).collect_view()}</Menu> }
 }
 
-/// Downloads a string or a canvas, under the function's name.
+/// Downloads a string or a canvas, under the function's name if the view is of one function.
 pub fn save(app: App, ending: &str, content: JsValue) {
     let function = app
         .analysed
@@ -164,7 +171,10 @@ pub fn save(app: App, ending: &str, content: JsValue) {
         .flatten()
         .and_then(|analysed| Some(analysed.summary()?.name.clone()));
     let stem: String = function.as_deref().unwrap_or("input").chars().take(80).collect();
-    let name = format!("{}.{ending}", stem.replace(|character: char| !character.is_alphanumeric(), "_"));
+    let name = match app.view.try_get_untracked() {
+        Some(View::Kernels) => ending.into(),
+        _ => format!("{}.{ending}", stem.replace(|character: char| !character.is_alphanumeric(), "_")),
+    };
     spawn_local(async move {
         if let Err(error) = glue::download(&name, content).await {
             app.notice.set(Some(Failure::NotSaved(glue::describe(&error))));
