@@ -113,11 +113,7 @@ pub fn open_member(member: Member, settings: &Settings) -> Result<&'static Input
     Ok(Box::leak(Box::new(with_functions(&name, input)?)))
 }
 
-pub fn open_text(path: &Path, text: String, settings: &Settings) -> Result<Input> {
-    with_functions(&display_name(path), Input::open(text, settings))
-}
-
-fn with_functions(name: &str, input: Input) -> Result<Input> {
+pub fn with_functions(name: &str, input: Input) -> Result<Input> {
     if let ([cause @ Diagnostic { line: 0, .. }], 0) = (input.diagnostics(), input.function_names().len()) {
         bail!("{name}: {}", cause.message);
     }

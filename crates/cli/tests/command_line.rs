@@ -95,7 +95,7 @@ fn a_timeline_opens_into_lanes() {
 #[test]
 fn a_link_gives_back_its_text() {
     let link = run("link - --site https://example.org/lanescope/", KERNEL).out;
-    assert!(link.starts_with("https://example.org/lanescope/#lanescope/1/"));
+    assert!(link.starts_with("https://example.org/lanescope/#lanescope/2/"));
     assert_eq!(run("link -", &link).out, KERNEL);
     assert_eq!(run(&format!("link {}", link.trim()), "").out, KERNEL);
 }

@@ -8,6 +8,13 @@ pub trait Files {
 
     /// Reads fewer bytes than `buffer` holds only at the file's end.
     fn read_at(&self, file: usize, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// In one read: each costs the browser a round trip.
+    fn text(&self, file: usize) -> io::Result<String> {
+        let mut bytes = vec![0; self.size(file) as usize];
+        self.read_at(file, 0, &mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
 }
 
 /// The files that came with a request, and those that go back with its answer.

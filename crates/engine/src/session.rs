@@ -29,10 +29,7 @@ impl Session {
 
     /// One of the request's files.
     pub(crate) fn attached_text(&self, file: usize) -> Result<String, Error> {
-        let mut bytes = vec![0; self.attachments.size(file) as usize];
-        let read = self.attachments.read_at(file, 0, &mut bytes);
-        read.map_err(|error| Error::Unreadable { path: "The file".into(), cause: error.to_string() })?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        self.attachments.text(file).map_err(|error| Error::Unreadable { path: "The file".into(), cause: error.to_string() })
     }
 
     pub(crate) fn input(&self) -> Result<&Input, Error> {

@@ -6,6 +6,8 @@ use crate::Error;
 
 /// In a folder or an archive.
 pub const MOST_FILES: usize = 100_000;
+/// An archive could hold itself.
+pub const MOST_WRAPPINGS: u32 = 3;
 pub const MOST_INFLATED_BYTES: u64 = 2 << 30;
 
 /// What a file holds, going by its content.
@@ -68,12 +70,21 @@ pub struct Inspected {
     pub refusal: Option<Error>,
     /// Set for ELF, bitcode and offload bundles.
     pub is_compiled: bool,
+    /// Set for the likes of `kernel.s.gz`.
+    pub is_compressed_code: bool,
     /// What launch settings say.
     pub launch: StatedLaunch,
     /// What launch settings or Triton IR say.
     pub traits: Vec<Trait>,
     /// Hashes of the names of the functions that its start shows.
     pub functions: Vec<u64>,
+}
+
+impl Inspected {
+    /// Whether a wrapping is to come off. An archive that only lies in a folder may be anything, and of any size.
+    pub fn is_wrapped(&self, is_named: bool) -> bool {
+        self.kind == Kind::Utf16 || self.is_compressed_code || (is_named && self.kind.is_packed())
+    }
 }
 
 /// Takes one layer off file 0, attaches each member, and answers with their paths.
@@ -130,6 +141,19 @@ impl Build {
     /// That of a file with nothing beside it.
     pub fn alone(name: &str) -> Self {
         Self { path: name.into(), folder: name.into(), ..Self::default() }
+    }
+
+    /// Empty for a file that came alone.
+    pub fn path_in_folder(&self) -> &str {
+        let name = self.folder.rsplit('/').next().unwrap_or_default();
+        let mut rest = self.path.as_str();
+        while let Some((part, below)) = rest.split_once('/') {
+            if part == name {
+                return below;
+            }
+            rest = below;
+        }
+        ""
     }
 
     /// What to call it among others: its label, after its folder where that may be needed.

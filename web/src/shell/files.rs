@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use js_sys::Array;
 use lanescope_protocol::Error;
-use lanescope_protocol::workspace::{Assemble, Inspect, Inspected, Kind, MOST_FILES, Unpack};
+use lanescope_protocol::workspace::{Assemble, Inspect, Inspected, Kind, MOST_FILES, MOST_WRAPPINGS, Unpack};
 use lanescope_workspace::{Document, Workspace};
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
@@ -16,8 +16,6 @@ use crate::glue;
 
 /// How many files the worker looks at between other requests.
 const BATCH: usize = 100;
-/// A tar in a gzip has two.
-const MOST_WRAPPINGS: usize = 3;
 
 pub struct File {
     pub path: String,
@@ -45,26 +43,33 @@ pub async fn sort(app: App, files: Vec<File>) -> Result<Sorted, Failure> {
 async fn unwrap_all(app: App, mut files: Vec<File>) -> Result<Sorted, Failure> {
     let mut sorted = Vec::new();
     for layer in 0..=MOST_WRAPPINGS {
-        for (found, content) in inspect(app, std::mem::take(&mut files)).await? {
-            // An archive that only lies in a folder may be anything, and of any size.
-            let is_named = !found.path.contains('/') && layer < MOST_WRAPPINGS;
-            match found.kind {
-                Kind::Utf16 if layer < MOST_WRAPPINGS => {
-                    let content = glue::from_utf16(&content).await.map_err(Failure::unreadable)?;
-                    files.push(File { path: found.path, content });
+        for (mut found, content) in inspect(app, std::mem::take(&mut files)).await? {
+            let is_named = !found.path.contains('/');
+            if layer < MOST_WRAPPINGS && found.is_wrapped(is_named) {
+                match unwrap(app, &found, &content).await {
+                    Ok(members) => {
+                        files.extend(members);
+                        continue;
+                    }
+                    // One bad file does not cost its folder.
+                    Err(Failure::Engine(error @ Error::Archive { .. })) if !is_named => found.refusal = Some(error),
+                    Err(failure) => return Err(failure),
                 }
-                kind if kind.is_packed() && is_named => {
-                    app.progress.set(Some(format!("Unpacking {}…", found.path)));
-                    let (paths, members) =
-                        app.client().ask_urgently(Unpack { path: found.path, kind }, vec![content]).await?;
-                    files
-                        .extend(paths.into_iter().zip(members).map(|(path, content)| File { path, content }));
-                }
-                _ => sorted.push((found, content)),
             }
+            sorted.push((found, content));
         }
     }
     Ok(Sorted(sorted))
+}
+
+async fn unwrap(app: App, file: &Inspected, content: &Blob) -> Result<Vec<File>, Failure> {
+    let (path, kind) = (file.path.clone(), file.kind);
+    if kind == Kind::Utf16 {
+        return Ok(vec![File { path, content: glue::from_utf16(content).await.map_err(Failure::unreadable)? }]);
+    }
+    app.progress.set(Some(format!("Unpacking {path}…")));
+    let (paths, members) = app.client().ask_urgently(Unpack { path, kind }, vec![content.clone()]).await?;
+    Ok(paths.into_iter().zip(members).map(|(path, content)| File { path, content }).collect())
 }
 
 async fn inspect(app: App, files: Vec<File>) -> Result<Vec<(Inspected, Blob)>, Failure> {

@@ -187,12 +187,16 @@ impl Member {
         self.stored.size(0)
     }
 
-    pub fn import(self, settings: &Settings) -> Result<Input, Unreadable> {
+    pub fn text(self) -> Result<String, Unreadable> {
         let unreadable = |reason| Unreadable { file: self.build.path.clone(), reason };
         if let Some(reason) = size_refusal(self.stored.size(0)) {
             return Err(unreadable(reason));
         }
-        let bytes = self.stored.into_bytes().map_err(|error| unreadable(error.to_string()))?;
-        Ok(Input::of_build(decode(bytes), &self.build.launch, settings))
+        self.stored.into_bytes().map(decode).map_err(|error| unreadable(error.to_string()))
+    }
+
+    pub fn import(self, settings: &Settings) -> Result<Input, Unreadable> {
+        let launch = self.build.launch;
+        Ok(Input::of_build(self.text()?, &launch, settings))
     }
 }

@@ -9,7 +9,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use lanescope_engine::files::{Attachments, FileReader, Files};
 use lanescope_engine::folder::{self, is_named_as_code};
 use lanescope_protocol::Error;
-use lanescope_protocol::workspace::{Inspected, Kind, MOST_FILES};
+use lanescope_protocol::workspace::{Inspected, Kind, MOST_FILES, MOST_WRAPPINGS};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -18,8 +18,6 @@ use crate::source::{display_name, read_bytes};
 
 /// What Triton writes beside a kernel's assembly, and says how it was compiled.
 const BESIDE_ASSEMBLY: [&str; 2] = ["json", "ttir"];
-/// An archive could hold itself.
-const MOST_WRAPPINGS: u32 = 3;
 
 pub struct Found {
     pub file: Inspected,
@@ -116,15 +114,9 @@ fn in_folder(root: &Path) -> Result<Vec<Found>> {
     Ok(found.chain(closed_folders).collect())
 }
 
-/// What a file holds once its wrappings are off. Within a folder or an archive, only compressed code is unpacked.
+/// What a file holds once its wrappings are off.
 fn unwrapped(mut found: Found, depth: u32) -> Vec<Found> {
-    let Inspected { path, kind, .. } = &found.file;
-    let is_compressed_code = matches!(kind, Kind::Gzip | Kind::Xz)
-        && (is_named_as_code(path)
-            || path.rsplit_once('.').is_some_and(|(inner, _)| is_named_as_code(inner)));
-    let is_wrapped =
-        *kind == Kind::Utf16 || is_compressed_code || (kind.is_packed() && found.role == Role::Named);
-    if !is_wrapped || depth == MOST_WRAPPINGS {
+    if !found.file.is_wrapped(found.role == Role::Named) || depth == MOST_WRAPPINGS {
         return vec![found];
     }
     match members(&found) {

@@ -1,16 +1,17 @@
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::Args;
 use lanescope_engine::link;
-use lanescope_protocol::link::{Contents, Input, ViewState, is_link, length_warning};
+use lanescope_protocol::link::{Contents, Document, Input, View, ViewState, is_link, length_warning};
+use lanescope_protocol::workspace::{Build, BuildId};
 
+use crate::collection::{Collection, Member, Strays};
 use crate::output::Output;
-use crate::source::{self, Source};
+use crate::source::{self, Source, cannot_read};
 
-/// A link that opens a file in the page; or, given a link or a saved link file, the text inside it.
+/// A link that opens a file or a folder in the page; or, given a link or a saved link file, the text inside it.
 #[derive(Args)]
 pub struct Link {
     /// The address of the page.
@@ -29,32 +30,72 @@ pub struct Link {
 impl Link {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let argument = self.source.file.to_string_lossy();
-        let text =
-            if is_link(&argument) { argument.into_owned() } else { source::read_text(&self.source.file)? };
-        if is_link(&text) {
-            let contents = link::decode(&text)?;
-            match contents.shown().map(|document| &document.input) {
-                Some(Input::Text(text)) => out.write_all(text.as_bytes())?,
-                Some(Input::Example(id)) => {
-                    bail!("the link holds no text: it opens the page's example `{id}`")
-                }
-                None => bail!("the link holds no text: it opens a lesson"),
-            }
-            return Ok(ExitCode::SUCCESS);
+        if is_link(&argument) {
+            return print_text(out, &argument);
         }
-        let settings = self.source.target.settings();
-        let input = source::open_text(&self.source.file, text.clone(), &settings)?;
-        let chosen = input.select(self.source.function.as_deref())?;
-        let function = self.source.function.map(|_| input.function_id(chosen[0]));
-        drop(input);
-        let state = ViewState { settings, function, cursor: self.line, ..ViewState::default() };
-        let name = source::display_name(self.source.file.file_name().map_or(&self.source.file, Path::new));
-        let made = link::encode(Contents::of_one(&name, Input::Text(text), state), self.whole)?;
-        let url = format!("{}#{}", self.site, made.fragment);
+        let collection = Collection::find(&[&self.source.file], Strays::PassOver)?;
+        let contents = if collection.is_one_file {
+            let member = collection.into_only()?;
+            let (build, name) = (member.build.clone(), member.relative.clone());
+            let text = member.text().map_err(cannot_read)?;
+            if is_link(&text) {
+                return print_text(out, &text);
+            }
+            self.of_file(build, &name, text)?
+        } else {
+            self.of_folder(collection)?
+        };
+        let url = format!("{}#{}", self.site, link::encode(contents, self.whole)?.fragment);
         writeln!(out, "{url}")?;
         if let Some(warning) = length_warning(url.len()) {
             source::note(&format!("the link has {} characters. {warning}", url.len()));
         }
         Ok(ExitCode::SUCCESS)
     }
+
+    fn of_file(&self, build: Build, name: &str, text: String) -> Result<Contents> {
+        let settings = self.source.target.settings();
+        let input = lanescope_engine::Input::of_build(text.clone(), &build.launch, &settings);
+        let input = source::with_functions(&build.path, input)?;
+        let chosen = input.select(self.source.function.as_deref())?;
+        let function = self.source.function.as_ref().map(|_| input.function_id(chosen[0]));
+        let state = ViewState { settings, function, cursor: self.line, ..ViewState::default() };
+        let mut contents = Contents::of_one(name, Input::Text(text), state);
+        contents.builds[0].launch = build.launch;
+        Ok(contents)
+    }
+
+    /// It opens in the table of kernels. No path in it says where the folder is.
+    fn of_folder(&self, Collection { members, mut unreadable, .. }: Collection) -> Result<Contents> {
+        if let Some(first) = unreadable.drain(..).next() {
+            return Err(cannot_read(first));
+        }
+        if self.line.is_some() {
+            bail!("--line is for one file");
+        }
+        let mut state = ViewState { settings: self.source.target.settings(), view: View::Kernels, ..ViewState::default() };
+        state.kernels.arrangement.filter.search = self.source.function.clone().unwrap_or_default();
+        let mut contents = Contents { state, ..Contents::default() };
+        for (member, id) in members.into_iter().zip(0..) {
+            let Member { build, relative, .. } = &member;
+            contents.builds.push(Build { id: BuildId(id), path: relative.clone(), ..build.clone() });
+            let (path, text) = (relative.clone(), member.text().map_err(cannot_read)?);
+            contents.documents.push(Document { path, input: Input::Text(text), edited: false });
+        }
+        Ok(contents)
+    }
+}
+
+fn print_text(out: &mut Output, link: &str) -> Result<ExitCode> {
+    let contents = link::decode(link)?;
+    let Some(shown) = contents.shown() else { bail!("the link holds no text: it opens a lesson") };
+    match &shown.input {
+        Input::Text(text) => out.write_all(text.as_bytes())?,
+        Input::Example(id) => bail!("the link holds no text: it opens the page's example `{id}`"),
+    }
+    if contents.documents.len() > 1 {
+        let builds = contents.documents.len();
+        source::note(&format!("that is {}, the one shown of the link's {builds} builds", shown.path));
+    }
+    Ok(ExitCode::SUCCESS)
 }

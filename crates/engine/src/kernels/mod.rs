@@ -14,7 +14,6 @@ mod sides;
 mod text;
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::sync::Arc;
 
 use lanescope_protocol::kernels::{
@@ -27,7 +26,7 @@ use rustc_hash::FxHashSet;
 pub use measure::Measured;
 use sheet::{Entry, Sheet};
 
-use crate::files::{FileReader, Files};
+use crate::files::Files;
 use crate::{Input, Session, size_refusal};
 
 #[derive(Default)]
@@ -80,13 +79,10 @@ fn read(files: &dyn Files, file: usize, build: Build, settings: &Settings) -> Me
     if let Some(reason) = size_refusal(files.size(file)) {
         return unread(build, reason);
     }
-    // One read for the whole file: each costs the browser a round trip.
-    let mut bytes = vec![0; files.size(file) as usize];
-    if let Err(cause) = FileReader::new(files, file).read_exact(&mut bytes) {
-        return unread(build, cause.to_string());
-    }
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|other| String::from_utf8_lossy(other.as_bytes()).into_owned());
+    let text = match files.text(file) {
+        Ok(text) => text,
+        Err(cause) => return unread(build, cause.to_string()),
+    };
     let input = Input::of_build(text, &build.launch, settings);
     let every_function: Vec<usize> = (0..input.function_names().len()).collect();
     Measured::new(build, &input, &every_function)

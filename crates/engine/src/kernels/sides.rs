@@ -94,7 +94,5 @@ fn identity(kernel: &Kernel, by_name_alone: bool) -> Identity<'_> {
     if by_name_alone {
         return by_name;
     }
-    let Build { path, folder, traits, .. } = &*kernel.build;
-    let below_folder = path.split_once(&format!("{folder}/")).map_or("", |(_, below)| below);
-    Identity { path: below_folder, traits, ..by_name }
+    Identity { path: kernel.build.path_in_folder(), traits: &kernel.build.traits, ..by_name }
 }
