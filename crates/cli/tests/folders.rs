@@ -138,3 +138,18 @@ fn an_archive_stands_for_its_folder() {
     folder.write("cut.tgz", &bytes[..bytes.len() / 2]);
     folder.expect("check new cut.tgz", 2, "cut.tgz: error: the archive cannot be unpacked: it is cut short");
 }
+
+#[test]
+fn a_link_holds_a_caches_builds_with_their_launch_but_not_where_it_lies() {
+    let folder = Folder::with(&[]);
+    add_entry(&folder, "private/cache/a", 1, 4096);
+    add_entry(&folder, "private/cache/b", 2, 8192);
+    let builds = |path: &str| {
+        let link = folder.run(&format!("link {path}")).1;
+        let contents = lanescope_engine::link::decode(link.lines().next().unwrap()).unwrap();
+        contents.builds.into_iter().map(|build| (build.path, build.launch.lds_bytes)).collect::<Vec<_>>()
+    };
+    let (first, second) = (("a/matmul.amdgcn".into(), Some(4096)), ("b/matmul.amdgcn".into(), Some(8192)));
+    assert_eq!(builds("private/cache"), [first, second]);
+    assert_eq!(builds("private/cache/b/matmul.amdgcn"), [("matmul.amdgcn".into(), Some(8192))]);
+}

@@ -144,7 +144,7 @@ impl Intake {
             self.trail.link = Some(link);
         }
         self.trail.standing = match (ticket.cause, self.trail.standing) {
-            (Cause::StandIn, _) => Standing::StandingIn,
+            (Cause::StandIn, _) => Standing::Substituting,
             (Cause::Browser | Cause::Page, _) => Standing::Amending,
             (Cause::User, Standing::Arriving) => Standing::Leaving,
             (Cause::User, standing) => standing,

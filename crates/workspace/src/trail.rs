@@ -44,7 +44,7 @@ pub(crate) enum Standing {
     /// It will not be shown, and stays as it is behind a new one.
     Leaving,
     /// Something is about to be shown in its place.
-    StandingIn,
+    Substituting,
     /// It stays as it is until the user does something worth an entry.
     Unread,
     Following,
@@ -69,7 +69,7 @@ impl Trail {
         let fragment = fragment.unwrap_or_default();
         let earlier = self.latest.replace((entry.clone(), fragment.clone()));
         let timing = match (self.standing, earlier) {
-            (Standing::StandingIn, _) => {
+            (Standing::Substituting, _) => {
                 self.standing = Standing::Unread;
                 return None;
             }

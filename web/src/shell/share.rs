@@ -65,7 +65,7 @@ pub fn card(made: RwSignal<Option<Made>>, link: Made) -> AnyView {
             {(link.trimmed || link.whole).then(|| view! {
                 <label>
                     <input type="checkbox" prop:checked=link.whole on:change=move |event| share(app, made, event_target_checked(&event)) />
-                    "Keep the IR bodies too, which only llc needs"
+                    "Keep the IR bodies too, for llc's exact output"
                 </label>
             })}
             <button on:click=as_file>"Save as a file"</button>
