@@ -29,7 +29,9 @@ impl Session {
 
     /// One of the request's files.
     pub(crate) fn attached_text(&self, file: usize) -> Result<String, Error> {
-        self.attachments.text(file).map_err(|error| Error::Unreadable { path: "The file".into(), cause: error.to_string() })
+        self.attachments
+            .text(file)
+            .map_err(|error| Error::Unreadable { path: "The file".into(), cause: error.to_string() })
     }
 
     pub(crate) fn input(&self) -> Result<&Input, Error> {

@@ -52,7 +52,9 @@ async fn unwrap_all(app: App, mut files: Vec<File>) -> Result<Sorted, Failure> {
                         continue;
                     }
                     // One bad file does not cost its folder.
-                    Err(Failure::Engine(error @ Error::Archive { .. })) if !is_named => found.refusal = Some(error),
+                    Err(Failure::Engine(error @ Error::Archive { .. })) if !is_named => {
+                        found.refusal = Some(error)
+                    }
                     Err(failure) => return Err(failure),
                 }
             }
@@ -65,7 +67,10 @@ async fn unwrap_all(app: App, mut files: Vec<File>) -> Result<Sorted, Failure> {
 async fn unwrap(app: App, file: &Inspected, content: &Blob) -> Result<Vec<File>, Failure> {
     let (path, kind) = (file.path.clone(), file.kind);
     if kind == Kind::Utf16 {
-        return Ok(vec![File { path, content: glue::from_utf16(content).await.map_err(Failure::unreadable)? }]);
+        return Ok(vec![File {
+            path,
+            content: glue::from_utf16(content).await.map_err(Failure::unreadable)?,
+        }]);
     }
     app.progress.set(Some(format!("Unpacking {path}…")));
     let (paths, members) = app.client().ask_urgently(Unpack { path, kind }, vec![content.clone()]).await?;

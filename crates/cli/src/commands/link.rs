@@ -73,7 +73,11 @@ impl Link {
         if self.line.is_some() {
             bail!("--line is for one file");
         }
-        let mut state = ViewState { settings: self.source.target.settings(), view: View::Kernels, ..ViewState::default() };
+        let mut state = ViewState {
+            settings: self.source.target.settings(),
+            view: View::Kernels,
+            ..ViewState::default()
+        };
         state.kernels.arrangement.filter.search = self.source.function.clone().unwrap_or_default();
         let mut contents = Contents { state, ..Contents::default() };
         for (member, id) in members.into_iter().zip(0..) {

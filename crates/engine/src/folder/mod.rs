@@ -41,7 +41,17 @@ pub fn unreadable(path: String, error: &io::Error) -> Inspected {
 
 fn blank(path: String, kind: Kind, size: u64) -> Inspected {
     let (launch, traits, functions) = (StatedLaunch::default(), Vec::new(), Vec::new());
-    Inspected { path, kind, size, refusal: None, is_compiled: false, is_compressed_code: false, launch, traits, functions }
+    Inspected {
+        path,
+        kind,
+        size,
+        refusal: None,
+        is_compiled: false,
+        is_compressed_code: false,
+        launch,
+        traits,
+        functions,
+    }
 }
 
 fn inspect_head(path: String, head: &[u8], size: u64) -> Inspected {
@@ -51,7 +61,8 @@ fn inspect_head(path: String, head: &[u8], size: u64) -> Inspected {
     let mut file = Inspected {
         refusal: refusal(kind, head).or_else(by_size).map(|reason| Error::Refused { reason }),
         is_compiled: kind == Kind::Binary && is_compiled(head),
-        is_compressed_code: matches!(kind, Kind::Gzip | Kind::Xz) && (is_named_as_code(&path) || is_named_as_code(inner)),
+        is_compressed_code: matches!(kind, Kind::Gzip | Kind::Xz)
+            && (is_named_as_code(&path) || is_named_as_code(inner)),
         ..blank(path, kind, size)
     };
     let text = || String::from_utf8_lossy(head);
