@@ -24,7 +24,8 @@ async function exported(page: Page, name: string): Promise<Buffer> {
 }
 
 async function expectPrinted(page: Page, name: string, words: string, input: string): Promise<void> {
-  expect(String(await exported(page, name))).toBe(lanescope([...words.split(" "), "-"], input));
+  const printed = lanescope([...words.split(" "), "-"], input).replaceAll("<stdin>", "input.txt");
+  expect(String(await exported(page, name))).toBe(printed);
 }
 
 /** Saves a chart in both forms, and returns the texts in it. */

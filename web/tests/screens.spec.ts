@@ -14,11 +14,9 @@ function screen(page: Page) {
       const hash = await crypto.subtle.digest("SHA-1", new TextEncoder().encode(canvas.toDataURL()));
       return `${canvas.dataset.testid} ${new Uint32Array(hash)[0]}`;
     };
-    let text = main.textContent;
-    for (const editor of main.querySelectorAll<HTMLElement>(".cm-editor"))
-      text = text.replace(editor.textContent, "");
+    const texts = shown("*").flatMap((one) => [...one.childNodes].filter((node) => node instanceof Text));
     return {
-      text: text.split("\n").filter(Boolean),
+      text: texts.map((node) => node.data.trim()).filter(Boolean),
       editors: shown(".editor").length,
       chosen: shown("[aria-pressed=true], [aria-current], [aria-selected=true], .selected").map(
         (one) => one.textContent,

@@ -7,12 +7,13 @@ use anyhow::Result;
 use lanescope_engine::Input;
 use lanescope_engine::names::Pattern;
 use lanescope_engine::pairing::{self, Identity, Pair};
+use lanescope_engine::render::{Located, located};
 use lanescope_protocol::check::Unreadable;
 use lanescope_protocol::{Diagnostic, Settings};
 use rayon::prelude::*;
 
 use crate::collection::{Collection, Member};
-use crate::selection::{Located, located, no_such_function};
+use crate::selection::no_such_function;
 use crate::source;
 
 /// The functions of the old or the new builds.

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use lanescope_engine::Input;
 use lanescope_engine::kernels::{Measured, Table};
 use lanescope_engine::names::Pattern;
-use lanescope_engine::render::{self, Origin};
+use lanescope_engine::render::{self, Located, Origin, located};
 use lanescope_protocol::check::Unreadable;
 use lanescope_protocol::kernels::{Arrangement, Comparing};
 use lanescope_protocol::wording::count;
@@ -78,18 +78,6 @@ pub struct Selection<'a> {
     pub settings: Settings,
     pub scope: Scope,
     pub layout: Layout,
-}
-
-/// A diagnostic of a JSON output.
-#[derive(Serialize)]
-pub struct Located {
-    #[serde(flatten)]
-    diagnostic: Diagnostic,
-    path: String,
-}
-
-pub fn located(path: &str, diagnostics: &[Diagnostic]) -> Vec<Located> {
-    diagnostics.iter().map(|own| Located { diagnostic: own.clone(), path: path.into() }).collect()
 }
 
 /// What became of one build among several.

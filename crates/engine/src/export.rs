@@ -2,42 +2,46 @@
 
 use std::io::Write;
 
-use lanescope_protocol::export::Print;
+use lanescope_protocol::export::{Print, Report};
 use lanescope_protocol::{Answers, Error, Tracker};
 
+use crate::Session;
 use crate::compare::comparison_text;
 use crate::passes::history_csv;
+use crate::render::{self, Origin, located};
 use crate::resources::{CSV_HEADING, csv_row, resources_text};
-use crate::{Session, render};
 
 impl Answers<Print> for Session {
     fn answer(&mut self, print: Print) -> Result<String, Error> {
         let (mut out, tracker) = (Vec::new(), Tracker::Upward);
-        let written = match print {
-            Print::PressureCsv => {
+        // A history needs no function to be open.
+        let labels = self.input().map(|input| input.function_labels(&print.label)).unwrap_or_default();
+        let origin = Origin { path: &print.path, label: labels.get(self.function).map_or("", |label| label) };
+        let written = match print.report {
+            Report::PressureCsv => {
                 let analysis = self.analysis()?;
-                out.write_all(render::pressure_csv_header(true).as_bytes()).and_then(|()| {
-                    render::pressure_csv(&mut out, analysis, render::Origin::default(), tracker, true)
+                out.write_all(render::pressure_csv_header(true).as_bytes())
+                    .and_then(|()| render::pressure_csv(&mut out, analysis, origin, tracker, true))
+            }
+            Report::PressureJson => {
+                let (report, input) = (self.analysis()?.pressure(tracker, true), self.input()?);
+                render::json_envelope(&mut out, |out| {
+                    render::json_value(out, &origin.with(report))
+                        .map(|()| located(origin.path, input.diagnostics()))
                 })
             }
-            Print::PressureJson => render::json(
-                &mut out,
-                &[self.analysis()?.pressure(tracker, true)],
-                self.input()?.diagnostics(),
-            ),
-            Print::ExplanationMarkdown => {
+            Report::ExplanationMarkdown => {
                 render::explanation_markdown(&mut out, &self.analysis()?.explain_report(None, None))
             }
-            Print::Diff(comparison) => comparison_text(&mut out, &comparison),
-            Print::PassesCsv(history) => history_csv(&mut out, [(*history).clone()].into_iter(), false),
-            Print::Resources { defs_only } => {
+            Report::Diff(comparison) => comparison_text(&mut out, &comparison),
+            Report::PassesCsv(history) => history_csv(&mut out, [(*history).clone()].into_iter(), false),
+            Report::Resources { defs_only } => {
                 resources_text(&mut out, &self.input()?.resources(), self.function, defs_only, true)
             }
-            Print::KernelsCsv(arrangement) => self.kernels.arranged(&arrangement).csv(&mut out),
-            Print::ResourcesCsv => {
+            Report::KernelsCsv(arrangement) => self.kernels.arranged(&arrangement).csv(&mut out),
+            Report::ResourcesCsv => {
                 let report = self.input()?.resources().report(self.function);
-                out.write_all(CSV_HEADING.as_bytes())
-                    .and_then(|()| csv_row(&mut out, &report, render::Origin::default()))
+                out.write_all(CSV_HEADING.as_bytes()).and_then(|()| csv_row(&mut out, &report, origin))
             }
         };
         written.expect("memory can be written to");

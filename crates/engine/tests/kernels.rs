@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lanescope_engine::Session;
 use lanescope_engine::files::MemoryFiles;
 use lanescope_protocol::difference::Status;
-use lanescope_protocol::export::Print;
+use lanescope_protocol::export::{Print, Report};
 use lanescope_protocol::kernels::{
     Arrangement, Arrow, Column, Comparing, Filter, GetOutline, ListRows, Locate, Measure, Outline, Place,
     Retain, Role, Row, Sort, Spilling, Trend,
@@ -78,7 +78,8 @@ impl Page {
     }
 
     fn csv(&mut self) -> Vec<HashMap<String, String>> {
-        let text = self.session.answer(Print::KernelsCsv(self.arrangement.clone())).unwrap();
+        let report = Report::KernelsCsv(self.arrangement.clone());
+        let text = self.session.answer(Print { report, path: String::new(), label: String::new() }).unwrap();
         csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
     }
 }

@@ -9,7 +9,15 @@ use crate::kernels::Arrangement;
 use crate::passes::History;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Print {
+pub struct Print {
+    pub report: Report,
+    /// These two are of the build that is open.
+    pub path: String,
+    pub label: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Report {
     // These three are of the chosen function: `pressure` twice, and `explain`.
     PressureCsv,
     PressureJson,

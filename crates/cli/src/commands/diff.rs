@@ -8,7 +8,7 @@ use lanescope_engine::Input;
 use lanescope_engine::compare::{compare_builds, comparison_text};
 use lanescope_engine::diff::{changes, changes_text, pair_functions};
 use lanescope_engine::pairing::Pair;
-use lanescope_engine::render::{self, Origin, Style, separated};
+use lanescope_engine::render::{self, Located, Origin, Style, located, separated};
 use lanescope_protocol::difference::FunctionChange;
 use lanescope_protocol::passes::History;
 
@@ -17,7 +17,6 @@ use crate::collection::{Collection, Strays};
 use crate::folder_diff::{self, Builds, Side};
 use crate::log::{dumps, read_log};
 use crate::output::{self, Output, ProseFormat};
-use crate::selection::{Located, located};
 use crate::source::{self, TargetArgs, display_name};
 
 /// Two builds compared: what changed in each function, and the values that raised its pressure.

@@ -21,6 +21,18 @@ pub(crate) use table::Table;
 
 pub(crate) const BEFORE_ALLOCATION: &str = "Before allocation, the register counts are peak pressure, which holds for that order of instructions only.";
 
+/// A diagnostic of a JSON output.
+#[derive(Serialize)]
+pub struct Located {
+    #[serde(flatten)]
+    diagnostic: Diagnostic,
+    path: String,
+}
+
+pub fn located(path: &str, diagnostics: &[Diagnostic]) -> Vec<Located> {
+    diagnostics.iter().map(|own| Located { diagnostic: own.clone(), path: path.into() }).collect()
+}
+
 /// The build that a function is from.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Origin<'a> {

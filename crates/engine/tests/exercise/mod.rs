@@ -9,7 +9,7 @@ use lanescope_engine::{Input, Session, link, render};
 use lanescope_protocol::compare::{Apply, ClauseOptions, FoldOptions, Hint, Step};
 use lanescope_protocol::difference::FunctionChange;
 use lanescope_protocol::explore::{Explain, LlvmOverlay, Open};
-use lanescope_protocol::export::Print;
+use lanescope_protocol::export::{Print, Report};
 use lanescope_protocol::learn::Trace;
 use lanescope_protocol::link::{self as document, ViewState};
 use lanescope_protocol::resources::{MapRegisters, Survey};
@@ -67,7 +67,11 @@ fn views(text: &str, state: &ViewState) {
     assert_eq!(explanation.registers, summary.demand, "the values do not sum to the demand");
     let _ = session.answer(Explain { point: state.cursor.unwrap_or(0), resource: Resource::Scalar });
     let _ = session.answer(LlvmOverlay(Tracker::Downward));
-    let _ = session.answer(Print::ExplanationMarkdown);
+    let _ = session.answer(Print {
+        report: Report::ExplanationMarkdown,
+        path: String::new(),
+        label: String::new(),
+    });
     let _ = session.answer(Trace { point, direction: state.learn.direction });
     let _ = session.answer(Survey);
     let _ = session.answer(MapRegisters);

@@ -5,7 +5,8 @@ use lanescope_charts::export::{self, Export, Kind};
 use lanescope_charts::{Palette, Sheet, Viewport, schedule};
 use lanescope_protocol::compare::{self, Step};
 use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint};
-use lanescope_protocol::export::Print;
+use lanescope_protocol::export::{Print, Report};
+use lanescope_protocol::workspace::Build;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
@@ -21,8 +22,9 @@ pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, 
     let (picture, encode): (_, fn(Sheet<'_>) -> JsValue) = match choice {
         Choice::Text(Text::Code) => return Ok(app.editor().text().into()),
         Choice::Text(text) => {
-            let print = untrack(|| print(app, text)).ok_or(Failure::NothingShown)?;
-            return Ok(app.client().ask(print).await?.into());
+            let report = untrack(|| report(app, text)).ok_or(Failure::NothingShown)?;
+            let Build { path, label, .. } = untrack(|| app.find_build(app.build.get())).unwrap_or_default();
+            return Ok(app.client().ask(Print { report, path, label }).await?.into());
         }
         Choice::Svg(picture) => (picture, |sheet| sheet.svg(export::WIDTH).into()),
         Choice::Png(picture) => (picture, canvas),
@@ -35,16 +37,16 @@ pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, 
     untrack(|| draw(app, picture, llvm.as_deref(), theme.palette(), encode)).ok_or(Failure::NothingShown)
 }
 
-fn print(app: App, text: Text) -> Option<Print> {
+fn report(app: App, text: Text) -> Option<Report> {
     Some(match text {
-        Text::PressureCsv => Print::PressureCsv,
-        Text::PressureJson => Print::PressureJson,
-        Text::Summary => Print::ExplanationMarkdown,
-        Text::Diff => Print::Diff(Box::new((*app.views.comparison.get()?.get()?).clone())),
-        Text::PassesCsv => Print::PassesCsv(app.passes.get().history?),
-        Text::Resources => Print::Resources { defs_only: app.resources.read().defs_only },
-        Text::ResourcesCsv => Print::ResourcesCsv,
-        Text::KernelsCsv => Print::KernelsCsv(app.kernels.get().arrangement),
+        Text::PressureCsv => Report::PressureCsv,
+        Text::PressureJson => Report::PressureJson,
+        Text::Summary => Report::ExplanationMarkdown,
+        Text::Diff => Report::Diff(Box::new((*app.views.comparison.get()?.get()?).clone())),
+        Text::PassesCsv => Report::PassesCsv(app.passes.get().history?),
+        Text::Resources => Report::Resources { defs_only: app.resources.read().defs_only },
+        Text::ResourcesCsv => Report::ResourcesCsv,
+        Text::KernelsCsv => Report::KernelsCsv(app.kernels.get().arrangement),
         Text::Code => return None,
     })
 }
