@@ -22,7 +22,7 @@ function screen(page: Page) {
         (one) => one.textContent,
       ),
       fields: shown<HTMLInputElement>("input, select").map((one) => `${one.value} ${one.checked}`),
-      bands: shown(".band:not(.hover)").map((one) => one.getAttribute("style")),
+      bands: shown(".band:not(.hover)").map((one) => one.style.cssText),
       canvases: await Promise.all(shown<HTMLCanvasElement>("canvas").map(digest)),
     };
   });
@@ -168,7 +168,12 @@ test("Schedule", async ({ page }) => {
   await pressIn(page, "Figure", "SGPR");
   await press(page, "Top-down");
   await choose(page, "Estimate that picks", "Whole class picks");
-  for (const _ of [1, 2, 3]) await press(page, "Forward");
+  for (const picks of [0, 1, 2]) {
+    await expect(page.locator(".schedule-status")).toContainText(new RegExp(`^${picks} of .* just below`), {
+      timeout: 60_000,
+    });
+    await press(page, "Forward");
+  }
   await expect(page.getByTestId("bound")).toHaveText(/\d/, { timeout: 60_000 });
   const list = page.getByRole("listbox", { name: "Instructions of the region" });
   await scroll(list, 700);

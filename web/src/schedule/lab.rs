@@ -177,8 +177,9 @@ impl Lab {
     pub fn next_pick(self) -> Option<u32> {
         let board = self.board.get()?;
         let picks = self.picks_in(&board);
-        self.with_past(|past| past.pick_after(&picks))
-            .or_else(|| board.picking.as_ref()?.next_after(&picks.nodes))
+        // The board may still be that of the other direction.
+        let picking = board.picking.as_ref().filter(|picking| picking.direction == picks.direction);
+        self.with_past(|past| past.pick_after(&picks)).or_else(|| picking?.next_after(&picks.nodes))
     }
 
     pub fn pick(self, node: u32) {
