@@ -23,6 +23,7 @@ const tally = (page: Page) => page.getByTestId("kernels-tally");
 const currentView = (page: Page) => page.getByRole("navigation", { name: "Views" }).locator("[aria-current]");
 
 async function cell(page: Page, name: string, heading: string) {
+  await grid(page).getByRole("columnheader", { name: heading }).waitFor();
   const headings = await grid(page).getByRole("columnheader").allTextContents();
   return row(page, name).getByRole("gridcell").nth(headings.indexOf(heading));
 }
@@ -115,7 +116,7 @@ test("two folders show their changes, and a pair opens in Compare", async ({ pag
   await expect(both.getByRole("row", { selected: true })).toContainText("72 → 64");
 });
 
-test("an edit and a what-if reach the table", async ({ page }) => {
+test("an edit and a choice of processor reach the table", async ({ page }) => {
   await openFolder(page, LIBRARY);
   await names(page).getByText("copy").click();
   await page.locator(".cm-content").getByText("v7").click();

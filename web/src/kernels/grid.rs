@@ -163,17 +163,17 @@ fn row_at(scroll_top: i32) -> u32 {
 fn layout(headings: &[Heading], mark_width: u32) -> String {
     // Lengths are in `ch`, the width of a digit. Letters are narrower.
     const PADDING: f64 = 2.2;
+    const SPARE: f64 = 1.5;
     const LETTER: f64 = 0.9;
     const CODE: f64 = 0.92;
+    let mark = if mark_width > 0 { f64::from(mark_width + 3) * LETTER } else { 0.0 };
+    let mark = format!("{mark:.1}ch * var(--mark-share)");
     let (mut tracks, mut narrowest) = (String::new(), 0.0);
     for &Heading { column, width } in headings {
         let between =
             |least: u32, most: u32, unit: f64| [least, most].map(|limit| f64::from(width.min(limit)) * unit);
         let cells = match column {
-            Column::Name => {
-                let mark = if mark_width > 0 { f64::from(mark_width + 3) * LETTER } else { 0.0 };
-                between(24, 80, CODE).map(|name| name + mark)
-            }
+            Column::Name => between(24, 80, CODE),
             Column::Label => between(44, 100, CODE),
             Column::From => between(12, 60, LETTER),
             _ => [width.into(); 2],
@@ -181,11 +181,11 @@ fn layout(headings: &[Heading], mark_width: u32) -> String {
         // A heading has an arrow once it is sorted by.
         let [least, most] =
             cells.map(|cell| cell.max((column.heading().len() + 1) as f64 * LETTER) + PADDING);
-        // Spare room goes to every column a little.
-        tracks += &format!("minmax({least:.1}ch,{:.1}ch) ", most + 1.5);
+        let beside = if column == Column::Name { &mark } else { "0ch" };
+        tracks += &format!("minmax(calc({least:.1}ch + {beside}),calc({:.1}ch + {beside})) ", most + SPARE);
         narrowest += least;
     }
-    format!("--row:{ROW_HEIGHT}px;--columns:{tracks};--narrowest:{narrowest:.1}ch")
+    format!("--row:{ROW_HEIGHT}px;--columns:{tracks};--narrowest:calc({narrowest:.1}ch + {mark})")
 }
 
 fn heading(table: Table, column: Column) -> AnyView {
