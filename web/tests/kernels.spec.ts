@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import {
+  assembly,
+  chooseFolder,
   colouredShare,
   expect,
   expectAccessible,
@@ -13,6 +14,7 @@ import {
   test,
   verdict,
   visit,
+  writeFolder,
 } from "./support";
 
 const grid = (page: Page) => page.getByRole("grid", { name: "Kernels" });
@@ -28,21 +30,9 @@ async function cell(page: Page, name: string, heading: string) {
   return row(page, name).getByRole("gridcell").nth(headings.indexOf(heading));
 }
 
-/** Assembly for gfx942, with a kernel for each name that holds this many VGPRs. */
-function assembly(kernels: Record<string, number>): string {
-  const kernel = ([name, vgprs]: [string, number]) =>
-    `${name}:\n  v_mov_b32 v${vgprs - 1}, 0\n  s_endpgm\n.amdhsa_kernel ${name}\n.end_amdhsa_kernel\n`;
-  return `.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n${Object.entries(kernels).map(kernel).join("")}`;
-}
-
 async function openFolder(page: Page, files: Record<string, string>): Promise<void> {
-  const folder = test.info().outputPath("work");
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
-  }
   await visit(page);
-  await page.locator("input[type=file]").nth(1).setInputFiles(folder);
+  await chooseFolder(page, writeFolder(files));
   await expect(grid(page)).toHaveAttribute("aria-busy", "false");
 }
 
@@ -60,6 +50,25 @@ test("a folder opens in the table, at its worst kernel, and says what it left ou
   await expect(page.getByTestId("kernels-unread")).toContainText("broken.mir could not be read: line 5");
   expect(await colouredShare(page.getByTestId("kernels-plot"))).toBeGreaterThan(0);
   await expectAccessible(page);
+});
+
+for (const archive of ["build.zip", "build.tar.xz"]) {
+  test(`${archive} opens as its code, without its links and resource forks`, async ({ page }) => {
+    await visit(page);
+    await openFile(page, readFileSync(`tests/fixtures/archives/${archive}`), archive);
+    await expect(page.getByTestId("document")).toHaveText("k.s");
+    await expect(verdict(page)).toHaveAttribute("data-function", "k");
+  });
+}
+
+test("a folder that is dropped is walked to its depths", async ({ page, context }) => {
+  const folder = writeFolder({ "copy.s": LIBRARY["copy.s"], "deep/down/gemm.s": LIBRARY["gemm.s"] });
+  await visit(page);
+  const devtools = await context.newCDPSession(page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const)
+    await devtools.send("Input.dispatchDragEvent", { type, x: 700, y: 300, data });
+  await expect(names(page)).toHaveText(["gemm<float, 16>", "gemm<float, 8>", "copy"]);
 });
 
 test("rows are sorted, searched and chosen, by pointer and by keys", async ({ page }) => {

@@ -1,7 +1,20 @@
 // Whoever opens a link sees what its sender saw. Each case changes every control of one view.
 
 import type { Locator, Page } from "@playwright/test";
-import { expect, fixture, openFile, press, share, showView, test, verdict, visit } from "./support";
+import {
+  assembly,
+  chooseFolder,
+  expect,
+  fixture,
+  openFile,
+  press,
+  share,
+  showView,
+  test,
+  verdict,
+  visit,
+  writeFolder,
+} from "./support";
 
 /** What the page shows below its toolbar, but for the editor, which draws only some of its lines. */
 function screen(page: Page) {
@@ -82,6 +95,27 @@ async function openExample(page: Page, id: string): Promise<void> {
 }
 
 test.slow();
+
+test("Kernels", async ({ page }) => {
+  const kernels = (most: number) =>
+    assembly(Object.fromEntries(Array.from({ length: 80 }, (_, n) => [`k${n}`, most - n])));
+  await visit(page);
+  await chooseFolder(
+    page,
+    writeFolder({ "before/k.s": kernels(100), "after/k.s": kernels(120), "a.txt": "?" }),
+  );
+  const grid = page.getByRole("grid", { name: "Kernels" });
+  await expect(grid).toHaveAttribute("aria-busy", "false");
+  await press(page, "Swap");
+  await expectLinkShowsTheSame(page);
+
+  await pressIn(page, "Rows", "All");
+  await page.getByLabel("Search kernels").fill("k");
+  await grid.getByRole("button", { name: "Function" }).click();
+  await grid.getByRole("row").nth(4).getByRole("gridcell").last().click();
+  await scroll(grid, 480);
+  await expectLinkShowsTheSame(page);
+});
 
 test("Explore", async ({ page }) => {
   await visit(page);

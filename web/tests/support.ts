@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
@@ -59,6 +60,27 @@ export async function paste(page: Page, text: string, name?: string): Promise<vo
 export async function openFile(page: Page, content: string | Buffer, name = "input.txt"): Promise<void> {
   const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
   await page.locator("input[type=file]").first().setInputFiles(file);
+}
+
+/** Assembly for gfx942, with a kernel for each name that holds this many VGPRs. */
+export function assembly(kernels: Record<string, number>): string {
+  const kernel = ([name, vgprs]: [string, number]) =>
+    `${name}:\n  v_mov_b32 v${vgprs - 1}, 0\n  s_endpgm\n.amdhsa_kernel ${name}\n.end_amdhsa_kernel\n`;
+  return `.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\n${Object.entries(kernels).map(kernel).join("")}`;
+}
+
+/** Puts texts at their paths in a folder called `work`, and returns that. */
+export function writeFolder(files: Record<string, string>): string {
+  const folder = test.info().outputPath("work");
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+  return folder;
+}
+
+export async function chooseFolder(page: Page, folder: string): Promise<void> {
+  await page.locator("input[type=file]").nth(1).setInputFiles(folder);
 }
 
 export async function showView(page: Page, name: string): Promise<void> {
