@@ -67,7 +67,7 @@ async function firstVisit(browser: Browser, address: string): Promise<void> {
   );
   const kinds = {
     "The page's wasm": /page.*\.wasm$/,
-    "The worker's wasm": /worker.*\.wasm$/,
+    "The workers' wasm": /(engine|codec).*\.wasm$/,
     JavaScript: /\.js$/,
     "Example and lessons": /^(examples|lessons)\//,
     "Markup and style": /\.(html|css|svg)$/,

@@ -1,4 +1,4 @@
-// Trunk's hook: compiles the page and its worker, bundles each with its glue, and links them from
+// Trunk's hook: compiles the page and its workers, bundles each with its glue, and links them from
 // the page. Each file's name holds a hash of its contents and of the names that it refers to, so no
 // cache can pair a new page with an old worker or part.
 import { createHash } from "node:crypto";
@@ -7,8 +7,9 @@ import { basename, join, parse } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { compile, type Module } from "./wasm";
 
-const PAGE: Module = { name: "page", crate: "lanescope-web", isSplit: true };
-const WORKER: Module = { name: "worker", crate: "lanescope-worker", isSplit: false };
+const PAGE: Module = { name: "page", role: "page", binary: "lanescope-web" };
+const ENGINE: Module = { name: "engine", role: "worker", binary: "lanescope-engine-worker" };
+const CODEC: Module = { name: "codec", role: "worker", binary: "lanescope-codec-worker" };
 
 const site = process.env.TRUNK_STAGING_DIR ?? "dist";
 const isRelease = process.env.TRUNK_PROFILE !== "debug";
@@ -47,9 +48,9 @@ interface Bundle {
 
 async function bundle(module: Module, define: Record<string, string> = {}): Promise<Bundle> {
   const { bindings, wasm, deferred } = compile(module, isRelease);
-  const entry = `web/glue/${module.name}.ts`;
+  const entry = `web/glue/${module.role}.ts`;
   const { metafile } = await build({
-    entryPoints: [entry],
+    entryPoints: { [module.name]: entry },
     alias: { bindings, "module.wasm": wasm },
     loader: { ".wasm": "file" },
     plugins: deferred ? [importing(deferred)] : [],
@@ -80,8 +81,11 @@ async function bundle(module: Module, define: Record<string, string> = {}): Prom
   };
 }
 
-const worker = await bundle(WORKER);
-const page = await bundle(PAGE, { WORKER_SCRIPT: JSON.stringify(worker.script) });
+const [engine, codec] = [await bundle(ENGINE), await bundle(CODEC)];
+const page = await bundle(PAGE, {
+  ENGINE_SCRIPT: JSON.stringify(engine.script),
+  CODEC_SCRIPT: JSON.stringify(codec.script),
+});
 const tags = [
   `<link rel="stylesheet" href="${page.style}">`,
   `<link rel="preload" href="${page.wasm}" as="fetch" crossorigin>`,
@@ -93,7 +97,14 @@ await writeFile(index, (await readFile(index, "utf8")).replace("</head>", `${tag
 
 // What one visit stores for working offline. The other examples are stored as they are opened.
 const lessons = (await readdir(join(site, "lessons"))).map((name) => `lessons/${name}`);
-const files = [...page.files, ...worker.files, ...lessons, "icon.svg", "examples/attention.txt"];
+const files = [
+  ...page.files,
+  ...engine.files,
+  ...codec.files,
+  ...lessons,
+  "icon.svg",
+  "examples/attention.txt",
+];
 const release = createHash("sha256");
 for (const file of ["index.html", ...files]) release.update(await readFile(join(site, file)));
 await build({

@@ -5,10 +5,10 @@ import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 
 export interface Module {
-  /** Names the Cargo profile of a release, the split, and the script in web/glue. */
-  name: "page" | "worker";
-  crate: string;
-  isSplit: boolean;
+  name: string;
+  /** Names the Cargo profile of a release, and the script in web/glue. */
+  role: "page" | "worker";
+  binary: string;
 }
 
 /** The files that the bundler starts from. The bindings import the deferred part's loader. */
@@ -38,16 +38,22 @@ function run(tool: string, ...words: string[]): void {
   if (status !== 0) process.exit(1);
 }
 
-export function compile({ name, crate, isSplit }: Module, isRelease: boolean): Compiled {
-  const output = join(targetFolder, TARGET, isRelease ? name : "debug");
-  const [linked, folder] = [join(output, `${crate}.wasm`), join(output, `${crate}-parts`)];
+export function compile({ name, role, binary }: Module, isRelease: boolean): Compiled {
+  const [crate, isSplit] = role === "page" ? ["lanescope-web", true] : ["lanescope-worker", false];
+  const output = join(targetFolder, TARGET, isRelease ? role : "debug");
+  const [linked, folder] = [join(output, `${binary}.wasm`), join(output, `${binary}-parts`)];
   const stamp = join(folder, "finished");
   const compiled = {
     bindings: join(folder, `${name}.js`),
     wasm: join(folder, `${name}_bg.wasm`),
     deferred: isSplit ? join(folder, `split_${name}.wasm`) : undefined,
   };
-  const choice = [`--package=${crate}`, `--target=${TARGET}`, `--profile=${isRelease ? name : "dev"}`];
+  const choice = [
+    `--package=${crate}`,
+    `--bin=${binary}`,
+    `--target=${TARGET}`,
+    `--profile=${isRelease ? role : "dev"}`,
+  ];
   // The splitter follows relocations to learn what each function uses.
   run("cargo", "rustc", ...choice, "--", ...(isSplit ? ["-Clink-arg=--emit-relocs"] : []));
   if (changedAt(stamp) > Math.max(changedAt(linked), changedAt("web/build/wasm.ts"))) return compiled;

@@ -13,4 +13,5 @@ declare module "*.wasm" {
 
 declare module "*.css" {}
 
-declare const WORKER_SCRIPT: string;
+declare const ENGINE_SCRIPT: string;
+declare const CODEC_SCRIPT: string;

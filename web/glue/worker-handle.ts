@@ -9,9 +9,9 @@ class WorkerHandle {
   onReply: OnReply | undefined;
   onDeath: OnDeath | undefined;
 
-  constructor() {
+  constructor(script: string) {
     const name = `lanescope-${Math.random()}`;
-    this.#worker = new Worker(WORKER_SCRIPT, { type: "module", name });
+    this.#worker = new Worker(script, { type: "module", name });
     this.#worker.onerror = (event) => this.end(event.message || "it could not be loaded");
     this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
       if (data.kind === "reply") this.onReply?.(data.bytes, data.files);
@@ -40,13 +40,14 @@ class WorkerHandle {
 }
 
 /** The first starts at once, so that its module downloads beside the page's. */
-let early: WorkerHandle | undefined = new WorkerHandle();
+let early: WorkerHandle | undefined = new WorkerHandle(ENGINE_SCRIPT);
 early.onDeath = () => {
   early = undefined;
 };
 
-export function startWorker(onReply: OnReply, onDeath: OnDeath): WorkerHandle {
-  const handle = early ?? new WorkerHandle();
+export function startWorker(isCodec: boolean, onReply: OnReply, onDeath: OnDeath): WorkerHandle {
+  if (isCodec) return Object.assign(new WorkerHandle(CODEC_SCRIPT), { onReply, onDeath });
+  const handle = early ?? new WorkerHandle(ENGINE_SCRIPT);
   early = undefined;
   return Object.assign(handle, { onReply, onDeath });
 }

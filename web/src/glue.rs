@@ -38,7 +38,7 @@ extern "C" {
     #[derive(Clone)]
     pub type WorkerHandle;
     #[wasm_bindgen(js_name = startWorker)]
-    pub fn start_worker(on_reply: &Function, on_death: &Function) -> WorkerHandle;
+    pub fn start_worker(is_codec: bool, on_reply: &Function, on_death: &Function) -> WorkerHandle;
     #[wasm_bindgen(method)]
     pub fn post(
         this: &WorkerHandle,

@@ -2,6 +2,8 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
+use lanescope_protocol::Error;
+
 /// Files by their position in a list.
 pub trait Files {
     fn size(&self, file: usize) -> u64;
@@ -21,6 +23,11 @@ pub trait Files {
 pub trait Attachments: Files {
     /// Adds a file to the answer.
     fn attach(&self, content: &mut dyn Read) -> io::Result<()>;
+}
+
+/// One of the request's files.
+pub(crate) fn attached_text(files: &dyn Attachments, file: usize) -> Result<String, Error> {
+    files.text(file).map_err(|error| Error::Unreadable { path: "The file".into(), cause: error.to_string() })
 }
 
 /// One file, for what reads a stream.

@@ -2,6 +2,7 @@
 //! functions. The page's worker and the command line both go through it. It does no I/O.
 
 pub mod check;
+mod codec;
 pub mod compare;
 mod copies;
 pub mod diff;
@@ -26,6 +27,7 @@ mod session;
 mod settings;
 mod verdict;
 
+pub use codec::Codec;
 pub use input::{Analysis, Input};
 pub use lanescope_import::{MAX_INPUT_BYTES, size_refusal};
 pub use session::Session;

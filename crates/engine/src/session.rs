@@ -1,6 +1,6 @@
-use lanescope_protocol::{Error, Request, dispatch};
+use lanescope_protocol::{Error, Request, dispatch_to_engine};
 
-use crate::files::Attachments;
+use crate::files::{Attachments, attached_text};
 use crate::{Analysis, Input, compare, kernels, passes, schedule};
 
 /// The state behind one page: its input, the chosen function, and what each view has worked out.
@@ -24,14 +24,11 @@ impl Session {
 
     /// The encoded `Result` of the query.
     pub fn handle(&mut self, request: Request) -> Vec<u8> {
-        dispatch(request, self)
+        dispatch_to_engine(request, self)
     }
 
-    /// One of the request's files.
     pub(crate) fn attached_text(&self, file: usize) -> Result<String, Error> {
-        self.attachments
-            .text(file)
-            .map_err(|error| Error::Unreadable { path: "The file".into(), cause: error.to_string() })
+        attached_text(&*self.attachments, file)
     }
 
     pub(crate) fn input(&self) -> Result<&Input, Error> {

@@ -203,7 +203,7 @@ fn a_real_entry_gives_its_launch_and_its_tiles() {
 fn unpack(path: &str, kind: Kind, bytes: &[u8]) -> Result<Vec<File>, ArchiveError> {
     let memory = MemoryFiles::default();
     memory.0.borrow_mut().push(bytes.into());
-    match Session::new(memory.clone()).answer(Unpack { path: path.into(), kind }) {
+    match lanescope_engine::Codec(&memory).answer(Unpack { path: path.into(), kind }) {
         Ok(paths) => Ok(paths.into_iter().zip(memory.0.take().into_iter().skip(1)).collect()),
         Err(Error::Archive { cause, .. }) => Err(cause),
         Err(other) => panic!("{other}"),

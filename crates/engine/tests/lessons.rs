@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use lanescope_engine::Session;
+use lanescope_engine::files::MemoryFiles;
+use lanescope_engine::{Codec, Session};
 use lanescope_protocol::explore::{Bank, Open};
 use lanescope_protocol::learn::{LessonStep, Narrate, ReadLesson, Span, State, Trace, marked_line};
 use lanescope_protocol::link::{Input, ViewState};
@@ -61,7 +62,8 @@ fn check(step: &LessonStep, code: &str) -> (Vec<String>, usize) {
 fn every_figure_in_every_lesson_is_true() {
     let mut faults = Vec::new();
     for id in public("lessons/index.txt").lines() {
-        let lesson = Session::default().answer(ReadLesson(public(&format!("lessons/{id}.yaml")))).unwrap();
+        let lesson =
+            Codec(&MemoryFiles::default()).answer(ReadLesson(public(&format!("lessons/{id}.yaml")))).unwrap();
         assert!(lesson.steps.iter().any(|step| step.answer.is_some()), "{id} asks nothing");
         for step in &lesson.steps {
             let code = match &lesson.codes[step.code as usize] {
@@ -82,7 +84,7 @@ fn every_figure_in_every_lesson_is_true() {
 
 #[test]
 fn a_faulty_lesson_file_says_where() {
-    let error = |text: &str| match Session::default().answer(ReadLesson(text.into())) {
+    let error = |text: &str| match Codec(&MemoryFiles::default()).answer(ReadLesson(text.into())) {
         Err(Error::Lesson(error)) => error,
         other => panic!("{other:?}"),
     };

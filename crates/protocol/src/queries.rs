@@ -1,7 +1,7 @@
 //! Every question that the page can ask, with its answer. A type that is not listed here is no
 //! [`Query`], and the engine does not compile until it answers each that is.
 
-use crate::query::{Answers, Query, Request, encode};
+use crate::query::{Answers, Query, Request, Worker, encode};
 use crate::{Column, compare, explore, export, kernels, learn, link, passes, resources, schedule, workspace};
 
 /// Keeps [`Query`] from being implemented anywhere else.
@@ -9,13 +9,14 @@ pub trait Listed {}
 
 /// A field in brackets is the one that takes a request's bulk.
 macro_rules! queries {
-    ($($view:ident::$query:ident $([$bulk:tt])? => $answer:ty,)*) => {
+    ($dispatch:ident for $worker:ident: $($view:ident::$query:ident $([$bulk:tt])? => $answer:ty,)*) => {
         $(impl Listed for $view::$query {}
 
         impl Query for $view::$query {
             type Answer = $answer;
 
             const NAME: &str = concat!(stringify!($view), ".", stringify!($query));
+            const WORKER: Worker = Worker::$worker;
 
             fn receive(&mut self, _bulk: Vec<u8>) {
                 $(self.$bulk = Column(_bulk).into();)?
@@ -23,7 +24,7 @@ macro_rules! queries {
         })*
 
         /// The handler's `Result`, encoded.
-        pub fn dispatch<H>(request: Request, handler: &mut H) -> Vec<u8>
+        pub fn $dispatch<H>(request: Request, handler: &mut H) -> Vec<u8>
         where
             $(H: Answers<$view::$query>),*
         {
@@ -36,8 +37,18 @@ macro_rules! queries {
 }
 
 queries! {
-    workspace::Inspect => Vec<workspace::Inspected>,
+    dispatch_to_codec for Codec:
+
     workspace::Unpack => Vec<String>,
+    link::MakeLink => link::Link,
+    link::ReadLink => link::Contents,
+    learn::ReadLesson => learn::Lesson,
+}
+
+queries! {
+    dispatch_to_engine for Engine:
+
+    workspace::Inspect => Vec<workspace::Inspected>,
     workspace::Assemble => workspace::Catalogue,
     workspace::HasFunctions => bool,
 
@@ -45,9 +56,6 @@ queries! {
     explore::Explain => explore::Explanation,
     explore::LlvmOverlay => Column<explore::LlvmPoint>,
     explore::ListProcessors => Vec<String>,
-
-    link::MakeLink => link::Link,
-    link::ReadLink => link::Contents,
 
     compare::OpenOther => (),
     compare::Apply => compare::Comparison,
@@ -84,7 +92,6 @@ queries! {
 
     export::Print => String,
 
-    learn::ReadLesson => learn::Lesson,
     learn::Narrate => Vec<learn::Prose>,
     learn::Trace => learn::TraceStep,
 }

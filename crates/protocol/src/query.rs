@@ -13,9 +13,18 @@ pub trait Query: Listed + Serialize + DeserializeOwned {
     type Answer: Serialize + DeserializeOwned;
 
     const NAME: &str;
+    const WORKER: Worker;
 
     /// Puts bytes that travelled beside the query in their field.
     fn receive(&mut self, bulk: Vec<u8>);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Worker {
+    /// Holds the open input.
+    Engine,
+    /// Keeps nothing, and reads and writes archives, links and lesson files.
+    Codec,
 }
 
 pub trait Answers<Q: Query> {

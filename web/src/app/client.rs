@@ -1,4 +1,4 @@
-//! The page's end of the worker. Replies come in the order of the requests.
+//! The page's end of a worker. Replies come in the order of the requests.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_channel::oneshot;
 use js_sys::{Date, Uint8Array};
-use lanescope_protocol::{Error, Query, WorkerError, decode, encode};
+use lanescope_protocol::{Error, Query, Worker, WorkerError, decode, encode};
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
@@ -27,7 +27,13 @@ type Question = (&'static str, Vec<u8>);
 #[derive(Clone)]
 pub struct Client(Rc<Shared>);
 
+thread_local! {
+    /// It keeps nothing, so every app shares it, and its death costs only what it was asked.
+    static CODEC: Client = Client::of(Worker::Codec, Box::new(|| {}));
+}
+
 struct Shared {
+    kind: Worker,
     /// Started by the first request after the last one died.
     worker: RefCell<Option<WorkerHandle>>,
     waiting: RefCell<VecDeque<(Question, oneshot::Sender<Reply>)>>,
@@ -41,15 +47,24 @@ struct Shared {
 impl Client {
     /// `on_death` runs when a worker, and all that it knew, is lost.
     pub fn new(on_death: impl Fn() + 'static) -> Self {
+        Self::of(Worker::Engine, Box::new(on_death))
+    }
+
+    fn of(kind: Worker, on_death: Box<dyn Fn()>) -> Self {
         let client = Self(Rc::new(Shared {
+            kind,
             worker: RefCell::default(),
             waiting: RefCell::default(),
             busy_since: Cell::default(),
             fatal: RefCell::default(),
-            on_death: Box::new(on_death),
+            on_death,
         }));
         client.worker();
         client
+    }
+
+    fn answering(&self, kind: Worker) -> Self {
+        if kind == self.0.kind { self.clone() } else { CODEC.with(Self::clone) }
     }
 
     pub async fn ask<Q: Query>(&self, query: Q) -> Result<Q::Answer, Error> {
@@ -63,7 +78,7 @@ impl Client {
         query: Q,
         bytes: Option<Uint8Array>,
     ) -> Result<Q::Answer, Error> {
-        decode(&self.send((Q::NAME, encode(&query)), bytes, Vec::new()).await?.0)
+        decode(&self.answering(Q::WORKER).send((Q::NAME, encode(&query)), bytes, Vec::new()).await?.0)
     }
 
     /// The worker reads `files` for itself, and may answer with others.
@@ -72,7 +87,7 @@ impl Client {
         query: Q,
         files: Vec<Blob>,
     ) -> Result<(Q::Answer, Vec<Blob>), Error> {
-        let (answer, files) = self.send((Q::NAME, encode(&query)), None, files).await?;
+        let (answer, files) = self.answering(Q::WORKER).send((Q::NAME, encode(&query)), None, files).await?;
         Ok((decode::<Result<_, Error>>(&answer)?, files))
     }
 
@@ -83,9 +98,10 @@ impl Client {
         query: Q,
         files: Vec<Blob>,
     ) -> Result<(Q::Answer, Vec<Blob>), Error> {
+        let client = self.answering(Q::WORKER);
         let ask = || {
-            self.replace_if_stuck();
-            self.send((Q::NAME, encode(&query)), None, files.clone())
+            client.replace_if_stuck();
+            client.send((Q::NAME, encode(&query)), None, files.clone())
         };
         let (answer, files) = match ask().await {
             Err(_) => ask().await?,
@@ -95,6 +111,10 @@ impl Client {
     }
 
     async fn send(&self, question: Question, bytes: Option<Uint8Array>, files: Vec<Blob>) -> Reply {
+        if self.0.kind == Worker::Codec {
+            // Nothing asks it again but the user.
+            self.reset_failures();
+        }
         if self.0.fatal.borrow().iter().filter(|fatal| **fatal == question).count() >= MOST_ATTEMPTS {
             return Err(WorkerError::KeepsDying);
         }
@@ -133,11 +153,11 @@ impl Client {
     }
 
     fn worker(&self) -> WorkerHandle {
-        self.0.worker.borrow_mut().get_or_insert_with(|| start(Rc::downgrade(&self.0))).clone()
+        self.0.worker.borrow_mut().get_or_insert_with(|| start(self.0.kind, Rc::downgrade(&self.0))).clone()
     }
 }
 
-fn start(client: Weak<Shared>) -> WorkerHandle {
+fn start(kind: Worker, client: Weak<Shared>) -> WorkerHandle {
     let replied = client.clone();
     let on_reply = Closure::<dyn Fn(Vec<u8>, Vec<Blob>)>::new(move |reply, files| {
         let Some(client) = replied.upgrade() else { return };
@@ -158,7 +178,7 @@ fn start(client: Weak<Shared>) -> WorkerHandle {
         }
         (client.on_death)();
     });
-    glue::start_worker(&glue::function(on_reply), &glue::function(on_death))
+    glue::start_worker(kind == Worker::Codec, &glue::function(on_reply), &glue::function(on_death))
 }
 
 impl Drop for Shared {

@@ -61,10 +61,10 @@ pub fn follow(app: App) {
 /// What tells an item of Recent from others of its name.
 fn detail(app: App) -> String {
     let builds = app.builds().len() as u32;
-    let function = app.analysed.get().and_then(|analysed| {
-        let (_, title) = analysed.titles.iter().find(|(index, _)| *index == analysed.chosen)?;
-        Some(format!("{title}: {}", analysed.summary()?.verdict.line()))
-    });
+    let function = app
+        .analysed
+        .get()
+        .and_then(|analysed| Some(format!("{}: {}", analysed.title()?, analysed.summary()?.verdict.line())));
     let parts: Vec<String> =
         (builds > 1).then(|| count(builds, "build")).into_iter().chain(function).collect();
     parts.join(" · ")

@@ -20,8 +20,8 @@ pub use archive::unpack;
 pub use catalogue::{Fate, assemble, builds, fates, no_build, passed_over};
 pub use lanescope_import::{is_named_as_code, recognise};
 
-use crate::Session;
 use crate::files::Files;
+use crate::{Codec, Session};
 
 /// Reads the start of one file, once.
 pub fn inspect(files: &dyn Files, file: usize, path: String) -> Inspected {
@@ -87,9 +87,9 @@ impl Answers<Inspect> for Session {
     }
 }
 
-impl Answers<Unpack> for Session {
+impl Answers<Unpack> for Codec<'_> {
     fn answer(&mut self, Unpack { path, kind }: Unpack) -> Result<Vec<String>, Error> {
-        unpack(&*self.attachments, &path, kind)
+        unpack(self.0, &path, kind)
     }
 }
 

@@ -8,9 +8,9 @@ mod trace;
 use lanescope_protocol::learn::{Lesson, Narrate, Prose, ReadLesson, Trace, TraceStep};
 use lanescope_protocol::{Answers, Error};
 
-use crate::Session;
+use crate::{Codec, Session};
 
-impl Answers<ReadLesson> for Session {
+impl Answers<ReadLesson> for Codec<'_> {
     fn answer(&mut self, ReadLesson(text): ReadLesson) -> Result<Lesson, Error> {
         Ok(lesson::read(&text)?)
     }

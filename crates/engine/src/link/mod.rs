@@ -11,7 +11,8 @@ use serde::Deserialize;
 
 pub use lanescope_import::trim;
 
-use crate::Session;
+use crate::Codec;
+use crate::files::attached_text;
 
 const FORMAT: u32 = 2;
 const MOST_INFLATED_BYTES: usize = 64 << 20;
@@ -111,24 +112,24 @@ fn read_format_2(json: &[u8]) -> Result<Contents, LinkError> {
     Ok(contents)
 }
 
-impl Answers<MakeLink> for Session {
+impl Answers<MakeLink> for Codec<'_> {
     fn answer(&mut self, MakeLink { mut contents, whole }: MakeLink) -> Result<Link, Error> {
         // Trimming seldom takes away more than half.
-        let bytes: u64 = (0..contents.documents.len()).map(|file| self.attachments.size(file)).sum();
+        let bytes: u64 = (0..contents.documents.len()).map(|file| self.0.size(file)).sum();
         if bytes > 4 * MOST_INFLATED_BYTES as u64 {
             return Err(TOO_LARGE.into());
         }
         for (file, document) in contents.documents.iter_mut().enumerate() {
             if let Input::Text(text) = &mut document.input {
-                *text = self.attached_text(file)?;
+                *text = attached_text(self.0, file)?;
             }
         }
         Ok(encode(*contents, whole)?)
     }
 }
 
-impl Answers<ReadLink> for Session {
+impl Answers<ReadLink> for Codec<'_> {
     fn answer(&mut self, _: ReadLink) -> Result<Contents, Error> {
-        Ok(decode(&self.attached_text(0)?)?)
+        Ok(decode(&attached_text(self.0, 0)?)?)
     }
 }

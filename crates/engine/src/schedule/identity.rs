@@ -1,6 +1,5 @@
 //! Which region a piece of the user's work was made for.
 
-use lanescope_protocol::explore::FunctionId;
 use lanescope_protocol::schedule::{RegionId, Reordering, State, Subject};
 use lanescope_protocol::workspace::BuildId;
 use lanescope_transform::schedule::Regions;
@@ -10,9 +9,7 @@ use crate::{Analysis, Input};
 
 impl Input {
     pub(crate) fn subject(&self, build: BuildId, index: usize) -> Subject {
-        let (name, earlier) = (&self.module.functions[index].name, self.function_names().take(index));
-        let occurrence = earlier.filter(|earlier| earlier == name).count() as u32;
-        Subject { build, function: FunctionId { name: name.clone(), occurrence } }
+        Subject { build, function: self.function_id(index) }
     }
 }
 

@@ -57,9 +57,8 @@ impl Session {
         ask: impl FnOnce(Identities<'_>, u32) -> T,
     ) -> Result<T, Error> {
         self.with_kept(|session, Kept { regions, checksums, .. }| {
-            let input = session.input()?;
-            let (subject, summary) =
-                (input.subject(build, session.function), &input.summaries()[session.function]);
+            let subject = session.input()?.subject(build, session.function);
+            let summary = &session.analysis()?.kept_summary().0;
             Ok(ask(Identities { subject, regions, checksums }, summary.peak_of(summary.focus()).1.point))
         })
     }

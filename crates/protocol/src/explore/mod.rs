@@ -76,6 +76,11 @@ impl Opened {
         self.summary.as_ref()
     }
 
+    /// Of the chosen function, in short.
+    pub fn title(&self) -> Option<&str> {
+        self.titles.iter().find(|(index, _)| *index == self.chosen).map(|(_, title)| title.as_str())
+    }
+
     pub fn function(&self) -> Option<FunctionId> {
         self.summary().map(|_| FunctionId::of(&self.functions, self.chosen))
     }

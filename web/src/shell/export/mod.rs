@@ -165,11 +165,8 @@ pub fn ExportMenu() -> impl IntoView {
 
 /// Downloads a string or a canvas, under the function's name if the view is of one function.
 pub fn save(app: App, ending: &str, content: JsValue) {
-    let function = app
-        .analysed
-        .try_get_untracked()
-        .flatten()
-        .and_then(|analysed| Some(analysed.summary()?.name.clone()));
+    let function =
+        app.analysed.try_get_untracked().flatten().and_then(|analysed| Some(analysed.title()?.to_owned()));
     let stem: String = function.as_deref().unwrap_or("input").chars().take(80).collect();
     let name = match app.view.try_get_untracked() {
         Some(View::Kernels) => ending.into(),

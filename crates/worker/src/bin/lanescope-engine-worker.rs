@@ -1,25 +1,18 @@
-//! The engine, as `web/glue/worker.ts` calls it.
-
-mod blobs;
+//! The worker that holds the open input, and analyses it.
 
 use std::cell::RefCell;
 
 use lanescope_engine::Session;
 use lanescope_protocol::Request;
+use lanescope_worker::{Blobs, report_panics};
 use wasm_bindgen::prelude::*;
 
 thread_local! {
-    static SESSION: RefCell<Session> = RefCell::new(Session::new(blobs::Blobs));
-}
-
-#[wasm_bindgen(js_namespace = lanescopeGlue)]
-extern "C" {
-    fn die(cause: &str);
+    static SESSION: RefCell<Session> = RefCell::new(Session::new(Blobs));
 }
 
 fn main() {
-    // Without this, a panic would reach the page as "unreachable".
-    std::panic::set_hook(Box::new(|panic| die(&panic.to_string())));
+    report_panics();
 }
 
 #[wasm_bindgen]
