@@ -97,14 +97,9 @@ await writeFile(index, (await readFile(index, "utf8")).replace("</head>", `${tag
 
 // What one visit stores for working offline. The other examples are stored as they are opened.
 const lessons = (await readdir(join(site, "lessons"))).map((name) => `lessons/${name}`);
-const files = [
-  ...page.files,
-  ...engine.files,
-  ...codec.files,
-  ...lessons,
-  "icon.svg",
-  "examples/attention.txt",
-];
+const isStored = (name: string) => /^(triton|attention)/.test(name);
+const examples = (await readdir(join(site, "examples"))).filter(isStored).map((name) => `examples/${name}`);
+const files = [...page.files, ...engine.files, ...codec.files, ...lessons, ...examples, "icon.svg"];
 const release = createHash("sha256");
 for (const file of ["index.html", ...files]) release.update(await readFile(join(site, file)));
 await build({

@@ -2,7 +2,7 @@ import init from "bindings";
 import wasm from "module.wasm";
 import "../styles/index.css";
 import { applyChanges } from "./editor/changes";
-import { Editor, loadEditorTools } from "./editor/editor";
+import { colourSource, Editor, loadEditorTools } from "./editor/editor";
 import * as files from "./files";
 import { contentOf, holdContent } from "./storage/contents";
 import { newKey } from "./storage/database";
@@ -24,6 +24,7 @@ Object.assign(globalThis, {
     keepForOffline,
     loadEditorTools,
     claimSlot,
+    colourSource,
     contentOf,
     deleteRecent,
     holdContent,

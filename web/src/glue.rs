@@ -24,6 +24,11 @@ extern "C" {
     pub fn set_problems(this: &Editor, problems: JsValue);
     #[wasm_bindgen(method)]
     pub fn fold(this: &Editor, ranges: JsValue);
+    /// The first and the last line of each run, in turn.
+    #[wasm_bindgen(method, js_name = hideLines)]
+    pub fn hide_lines(this: &Editor, runs: &[u32]);
+    #[wasm_bindgen(method, js_name = markLines)]
+    pub fn mark_lines(this: &Editor, lines: &[u32]);
     #[wasm_bindgen(method, js_name = showLine)]
     pub fn show_line(this: &Editor, line: u32);
     #[wasm_bindgen(method)]
@@ -54,6 +59,9 @@ extern "C" {
 
     #[wasm_bindgen(js_name = loadEditorTools)]
     pub fn load_editor_tools() -> Promise;
+    /// The tokens of each line, or undefined.
+    #[wasm_bindgen(catch, js_name = colourSource)]
+    pub async fn colour_source(text: &str, path: &str) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_name = keepForOffline)]
     pub fn keep_for_offline();
     #[wasm_bindgen(catch, js_name = readText)]
@@ -68,6 +76,8 @@ extern "C" {
     pub fn apply_changes(text: &JsString, changes: &str) -> Result<JsString, JsValue>;
     #[wasm_bindgen(catch, js_name = fetchBlob)]
     pub async fn fetch_blob(path: &str) -> Result<Blob, JsValue>;
+    #[wasm_bindgen(js_name = fetchBlob)]
+    pub fn start_fetch(path: &str) -> Promise;
     /// `content` is a string or a canvas.
     #[wasm_bindgen(catch)]
     pub async fn download(name: &str, content: JsValue) -> Result<(), JsValue>;

@@ -15,6 +15,7 @@ mod resources;
 mod schedule;
 #[allow(clippy::disallowed_types, reason = "no view")]
 mod shell;
+mod source;
 #[allow(clippy::disallowed_types, reason = "no view")]
 mod widgets;
 

@@ -21,6 +21,7 @@ mod pressure;
 mod registers;
 pub mod resources;
 mod segments;
+pub mod source;
 pub mod spills;
 mod touches;
 mod tracker;

@@ -67,6 +67,10 @@ impl Loops {
         self.innermost[block]
     }
 
+    pub fn outermost(&self, block: Block) -> Option<Loop> {
+        self.around(block).last()
+    }
+
     pub fn header(&self, this: Loop) -> Block {
         self.loops[this].header
     }

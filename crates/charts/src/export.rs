@@ -2,7 +2,7 @@
 
 use lanescope_interact::Curves;
 use lanescope_protocol::compare::{Comparison, Figures};
-use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, Profile, Stacking, State};
+use lanescope_protocol::explore::{Bank, LlvmPoint, Profile, Stacking, State};
 use lanescope_protocol::kernels::{Comparing, Outline, Place};
 use lanescope_protocol::passes::History;
 use lanescope_protocol::{Summary, TargetReport};
@@ -27,19 +27,16 @@ pub enum Kind {
 }
 
 /// The colours in use, each with its meaning.
-pub fn legend(profile: &Profile, stacking: Stacking, palette: &Palette) -> Vec<(&'static str, Color)> {
-    let mut entries: Vec<_> = match stacking {
+pub fn legend(profile: &Profile, stacking: Stacking, palette: &Palette) -> Vec<(String, Color)> {
+    let mut entries: Vec<_> = match profile.stacking(stacking) {
         Stacking::Bank => {
             let used = Bank::ALL
                 .into_iter()
                 .filter(|bank| profile.points.iter().any(|point| point.at.of(*bank) > 0));
-            used.map(|bank| (bank.label(), palette.bank(bank))).collect()
+            used.map(|bank| (bank.label().into(), palette.bank(bank))).collect()
         }
-        Stacking::Origin => {
-            let used = Origin::ALL
-                .into_iter()
-                .filter(|origin| profile.shares.iter().any(|share| share.origin == *origin as u8));
-            used.map(|origin| (origin.label(), palette.origin(origin))).collect()
+        stacking => {
+            profile.layers(stacking).into_iter().map(|(layer, label)| (label, palette.layer(layer))).collect()
         }
     };
     if profile
@@ -47,10 +44,10 @@ pub fn legend(profile: &Profile, stacking: Stacking, palette: &Palette) -> Vec<(
         .iter()
         .any(|point| point.vector.demand > point.vector.live || point.scalar.demand > point.scalar.live)
     {
-        entries.push(("spilled", palette.spilled()));
+        entries.push(("spilled".into(), palette.spilled()));
     }
     if profile.points.iter().any(|point| point.spill != 0) {
-        entries.extend([("spill", palette.danger), ("reload", palette.accent)]);
+        entries.extend(owned([("spill", palette.danger), ("reload", palette.accent)]));
     }
     entries
 }
@@ -114,7 +111,7 @@ impl<'a> Export<'a> {
             name: self.summary.title(),
             subject: on(&self.summary.target) + &cut,
             summary: self.summary.verdict.clauses.iter().map(|clause| clause.text.clone()).collect(),
-            legend: owned(legend(self.profile, self.stacking, palette).into_iter().chain(overlay)),
+            legend: [legend(self.profile, self.stacking, palette), owned(overlay)].concat(),
             palette,
             body_height: match self.kind {
                 Kind::Pressure => CHART_HEIGHT,
@@ -130,8 +127,16 @@ impl<'a> Export<'a> {
         let Self { profile, summary, stacking, viewport, llvm, .. } = *self;
         if self.kind == Kind::Pressure {
             let curves = Curves::new(profile, summary.has_separate_agprs());
-            return PressureChart { profile, summary, curves: &curves, viewport, stacking, llvm }
-                .draw(painter);
+            return PressureChart {
+                profile,
+                summary,
+                curves: &curves,
+                viewport,
+                stacking,
+                llvm,
+                lit_line: None,
+            }
+            .draw(painter);
         }
         let horizontal = Horizontal::new(viewport, painter.width);
         let ribbon_top = RULER_HEIGHT + 4.0;
@@ -144,6 +149,7 @@ impl<'a> Export<'a> {
             scroll: 0.0,
             colouring: stacking,
             selected: None,
+            lit_line: None,
         };
         timeline.draw(&painter.band(ribbon_top + ribbon_height(profile), self.rows.height()));
     }

@@ -97,7 +97,12 @@ impl Palette {
     }
 
     pub fn origin(&self, origin: Origin) -> Color {
-        self.origins[origin as usize]
+        self.layer(origin as usize)
+    }
+
+    /// Of a stack by origin or by source line. That of "other lines" is the grey one.
+    pub fn layer(&self, layer: usize) -> Color {
+        self.origins[layer]
     }
 
     /// The style sheet's custom properties, without their dashes.

@@ -5,7 +5,7 @@ use lanescope_protocol::explore::{Bank, LlvmPoint, Origin, PointPressure, Profil
 use lanescope_protocol::{Resource, Summary};
 
 use crate::axis::Panel;
-use crate::tracks::{RULER_HEIGHT, draw_ribbon, draw_ruler, draw_title, ribbon_height};
+use crate::tracks::{RULER_HEIGHT, draw_lit_line, draw_ribbon, draw_ruler, draw_title, ribbon_height};
 use crate::{Align, Column, Font, Horizontal, Painter, Rect, Viewport};
 
 /// Room above a panel for its peak's label.
@@ -19,6 +19,8 @@ pub struct PressureChart<'a> {
     pub stacking: Stacking,
     /// What `amdgpu-print-rp` prints, drawn over the true figures.
     pub llvm: Option<&'a [LlvmPoint]>,
+    /// The source line whose instructions are marked.
+    pub lit_line: Option<u32>,
 }
 
 impl PressureChart<'_> {
@@ -49,6 +51,9 @@ impl PressureChart<'_> {
             let panel = Panel { area, most: self.scale_top(resource) };
             draw_title(painter, if resource == Resource::Vector { "Vector" } else { "SGPR" }, top + 10.0);
             self.draw_curves(painter, panel, &columns, resource);
+            if let Some(line) = self.lit_line {
+                draw_lit_line(painter, self.profile, line, &columns, area);
+            }
             self.draw_steps(painter, panel, resource);
             self.draw_llvm(painter, panel, &columns, resource);
             panel.draw_scale(painter);
@@ -81,17 +86,14 @@ impl PressureChart<'_> {
         let figure = |column: usize| self.profile.points[shown[column]].figure(resource);
         let total = panel.steps(columns, |column| figure(column).live);
         let spills = (0..columns.len()).any(|column| figure(column).demand > figure(column).live);
-        if self.stacking == Stacking::Origin {
-            let by_origin = self.curves.by_origin(self.profile, resource);
-            for origin in Origin::ALL
-                .into_iter()
-                .rev()
-                .filter(|origin| shown.iter().any(|point| by_origin[*point][*origin as usize] > 0))
-            {
-                let stacked =
-                    |column: usize| by_origin[shown[column]][..=origin as usize].iter().sum::<u32>();
+        let stacking = self.profile.stacking(self.stacking);
+        if stacking != Stacking::Bank {
+            let by_layer = self.curves.by_layer(self.profile, resource, stacking);
+            let is_shown = |layer: &usize| shown.iter().any(|point| by_layer[*point][*layer] > 0);
+            for layer in (0..Origin::ALL.len()).rev().filter(is_shown) {
+                let stacked = |column: usize| by_layer[shown[column]][..=layer].iter().sum::<u32>();
                 let curve = panel.steps(columns, |column| stacked(column).min(figure(column).demand));
-                panel.fill_under(painter, &curve, palette.origin(origin).over(palette.surface, 0.88));
+                panel.fill_under(painter, &curve, palette.layer(layer).over(palette.surface, 0.88));
             }
             return;
         }

@@ -15,6 +15,8 @@ pub struct Row {
     /// The register or half that this row shows, under an opened value. `None` for the value's own row.
     pub lanes: Option<u64>,
     pub opened: bool,
+    /// Set for the first value of each source line, where they are grouped so.
+    pub starts_group: bool,
     pub top: f64,
 }
 
@@ -60,11 +62,14 @@ impl Rows {
         values.sort_by_cached_key(|value| sort_key(profile, *value, state.order, peak));
 
         let mut rows = Self { rows: Vec::with_capacity(values.len()), values: values.len() };
+        let mut group = None;
         for value in values {
+            let line = profile.source.of_values.get(value).filter(|_| state.order == RowOrder::Source);
+            let starts_group = std::mem::replace(&mut group, line) != line;
             let opened = state.opened.iter().any(|name| profile.is_named(value, Selection::parse(name)));
             let parts = if opened { parts(profile, value) } else { Vec::new() };
             for lanes in std::iter::once(None).chain(parts.into_iter().map(Some)) {
-                rows.rows.push(Row { value, lanes, opened, top: rows.height() });
+                rows.rows.push(Row { value, lanes, opened, starts_group, top: rows.height() });
             }
         }
         rows
@@ -137,10 +142,13 @@ fn passes_filter(
                 .any(|segment| segment.origins(u64::MAX).any(|own| own == origin))
         })
         && (!filter.live_at_cursor || profile.lanes_at_point(value, cursor) != 0)
-        && (search.is_empty() || is_named() || (may_be_opcode() && written_by_match()))
+        && (search.is_empty()
+            || is_named()
+            || profile.source.variable(value) == Some(search)
+            || (may_be_opcode() && written_by_match()))
 }
 
-fn sort_key(profile: &Profile, value: usize, order: RowOrder, peak: u32) -> (Reverse<u32>, u32) {
+fn sort_key(profile: &Profile, value: usize, order: RowOrder, peak: u32) -> (Reverse<u32>, u32, u32) {
     let data = &profile.values[value];
     let rank = match order {
         RowOrder::Peak => match lanes::dwords(profile.lanes_at_point(value, peak)) {
@@ -153,8 +161,10 @@ fn sort_key(profile: &Profile, value: usize, order: RowOrder, peak: u32) -> (Rev
         RowOrder::Length => data.length,
         RowOrder::Bank => u32::MAX - data.bank,
         RowOrder::Origin => u32::MAX - profile.origin(value) as u32,
+        RowOrder::Source => profile.source.line_of_value(value).map_or(0, |line| line.held + 1),
     };
-    (Reverse(rank), profile.segments_of(value)[0].start)
+    let line = profile.source.of_values.get(value).filter(|_| order == RowOrder::Source);
+    (Reverse(rank), line.copied().unwrap_or(0), profile.segments_of(value)[0].start)
 }
 
 /// A mask for each register of the value, or for each half where the halves ever differ.

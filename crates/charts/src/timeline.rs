@@ -2,8 +2,10 @@
 
 use lanescope_protocol::explore::{Bank, PointPressure, Profile, Segment, Stacking, Touch};
 use lanescope_protocol::lanes;
+use lanescope_protocol::source::file_name;
 
 use crate::rows::{Row, Rows};
+use crate::tracks::draw_lit_line;
 use crate::{Align, Color, Font, Horizontal, Painter, Rect, Viewport};
 
 /// What one instruction does to the lanes of a row.
@@ -110,6 +112,8 @@ pub struct Timeline<'a> {
     pub scroll: f64,
     pub colouring: Stacking,
     pub selected: Option<usize>,
+    /// The source line whose instructions and values are marked.
+    pub lit_line: Option<u32>,
 }
 
 impl Timeline<'_> {
@@ -127,6 +131,11 @@ impl Timeline<'_> {
             self.draw_bars(painter, row, area, horizontal);
             self.draw_events(painter, row, area, horizontal);
         }
+        if let Some(line) = self.lit_line {
+            let columns: Vec<_> = horizontal.columns(self.profile.points.len()).collect();
+            let area = Rect::new(horizontal.left, 0.0, horizontal.right, painter.height);
+            draw_lit_line(painter, self.profile, line, &columns, area);
+        }
     }
 
     fn draw_ground(&self, painter: &Painter<'_>, row: &Row, area: Rect) {
@@ -139,8 +148,12 @@ impl Timeline<'_> {
         } else if row.lanes.is_some() {
             painter.fill(across, palette.sunken);
         }
+        if self.lit_line.is_some() && self.lit_line == self.profile.source.of_values.get(row.value).copied() {
+            painter.fill(Rect { right: 3.0, ..across }, palette.accent);
+        }
         if row.lanes.is_none() {
-            painter.rule(0.0, painter.width, area.top, palette.grid.faded(0.45));
+            let color = if row.starts_group { palette.muted } else { palette.grid.faded(0.45) };
+            painter.rule(0.0, painter.width, area.top, color);
         }
     }
 
@@ -149,7 +162,11 @@ impl Timeline<'_> {
         let margin = painter.width - area.right - 9.0;
         let (indent, color, aside) = match row.lanes {
             Some(mask) => (if area.left < 100.0 { 6.0 } else { 30.0 }, palette.muted, lanes::hex(mask)),
-            None => (21.0, palette.text, self.class_label(row.value)),
+            None => (
+                21.0,
+                palette.text,
+                self.source_label(row.value, margin).unwrap_or_else(|| self.class_label(row.value)),
+            ),
         };
         painter.text(
             &Font::Code.clip(&row.label(self.profile), area.left - indent - 3.0),
@@ -171,6 +188,15 @@ impl Timeline<'_> {
         }
     }
 
+    /// As much of ":19 res" as fits.
+    fn source_label(&self, value: usize, width: f64) -> Option<String> {
+        let source = &self.profile.source;
+        let line = source.line_of_value(value)?;
+        let file = if Some(line.file.as_str()) == source.report.file() { "" } else { file_name(&line.file) };
+        let label = format!("{file}:{} {}", line.line, source.variable(value).unwrap_or_default());
+        Some(Font::Code.clip(label.trim_end(), width).into())
+    }
+
     /// A physical value has no class, so the line that tells it from its namesakes stands there.
     fn class_label(&self, value: usize) -> String {
         match self.profile.values[value].first_line() {
@@ -181,7 +207,9 @@ impl Timeline<'_> {
     }
 
     fn color(&self, painter: &Painter<'_>, row: &Row, segment: &Segment) -> Color {
-        match self.colouring {
+        let source = &self.profile.source;
+        match self.profile.stacking(self.colouring) {
+            Stacking::Source => painter.palette.layer(source.layer_of(source.of_values[row.value])),
             Stacking::Bank => painter.palette.bank(self.profile.values[row.value].bank()),
             Stacking::Origin => painter.palette.origin(segment.origin(row.lanes.unwrap_or(u64::MAX))),
         }

@@ -3,7 +3,7 @@
 use lanescope_protocol::explore::{BlockSpan, Profile};
 
 use crate::axis::ticks;
-use crate::{Align, Font, Horizontal, Painter, Rect};
+use crate::{Align, Column, Font, Horizontal, Painter, Rect};
 
 pub const RULER_HEIGHT: f64 = 20.0;
 const BLOCK_ROW: f64 = 16.0;
@@ -82,5 +82,17 @@ pub fn draw_ribbon(painter: &Painter<'_>, horizontal: Horizontal, profile: &Prof
                 palette.accent,
             );
         }
+    }
+}
+
+/// Shades the columns in which a source line runs, under a solid cap.
+pub fn draw_lit_line(painter: &Painter<'_>, profile: &Profile, line: u32, columns: &[Column], area: Rect) {
+    let runs_in = |column: &Column| {
+        profile.source.of_points.get(column.points.clone()).is_some_and(|lines| lines.contains(&line))
+    };
+    for run in columns.chunk_by(|one, other| runs_in(one) == runs_in(other)).filter(|run| runs_in(&run[0])) {
+        let (left, right) = (run[0].left, run[run.len() - 1].right);
+        painter.fill(Rect { left, right, ..area }, painter.palette.accent.faded(0.16));
+        painter.fill(Rect::new(left, area.top, right, area.top + 3.0), painter.palette.accent);
     }
 }

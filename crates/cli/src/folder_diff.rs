@@ -12,9 +12,9 @@ use lanescope_protocol::check::Unreadable;
 use lanescope_protocol::{Diagnostic, Settings};
 use rayon::prelude::*;
 
+use crate::arguments;
 use crate::collection::{Collection, Member};
 use crate::selection::no_such_function;
-use crate::source;
 
 /// The functions of the old or the new builds.
 pub struct Side {
@@ -37,7 +37,7 @@ impl Side {
     /// Prints what cannot be read, and the diagnostics.
     pub fn survey(collection: Collection, settings: &Settings) -> Self {
         let Collection { members, unreadable, .. } = collection;
-        source::print_unreadable(&unreadable);
+        arguments::print_unreadable(&unreadable);
         let survey = |(member, own): (usize, &Member)| match own.clone().import(settings) {
             Ok(input) => {
                 let functions = input.function_names().enumerate().map(|(index, name)| Function {
@@ -55,7 +55,7 @@ impl Side {
         let is_unusable = !unreadable.is_empty() || surveys.iter().any(|(found, _)| found.is_empty());
         let (mut functions, mut diagnostics) = (Vec::new(), Vec::new());
         for (member, (found, own)) in members.iter().zip(surveys) {
-            source::print_diagnostics_of(&member.build.path, &own);
+            arguments::print_diagnostics_of(&member.build.path, &own);
             diagnostics.extend(located(&member.build.path, &own));
             functions.extend(found);
         }
@@ -123,7 +123,7 @@ pub fn compare<T: Send>(
     let compare_two = |(members, Share { positions, pairs }): (Pair, Share)| {
         let members = [0, 1].map(|side| members[side].map(|index| &sides[side].members[index]));
         let open = |side: usize| match members[side] {
-            Some(member) => member.clone().import(settings).map_err(source::cannot_read),
+            Some(member) => member.clone().import(settings).map_err(arguments::cannot_read),
             None => Ok(Input::open(String::new(), settings)),
         };
         let inputs = [&open(0)?, &open(1)?];

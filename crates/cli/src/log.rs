@@ -9,7 +9,7 @@ use lanescope_engine::passes::Log;
 use lanescope_protocol::Settings;
 use lanescope_protocol::passes::History;
 
-use crate::source::{self, display_name};
+use crate::arguments::{self, display_name};
 
 /// Indexes a log and prints its diagnostics. Fails if it holds no function.
 pub fn read_log(path: &Path, settings: &Settings, only: Option<&str>) -> Result<Log> {
@@ -21,7 +21,7 @@ pub fn read_log(path: &Path, settings: &Settings, only: Option<&str>) -> Result<
         log.feed(&chunk[..length])?;
     }
     let finished = log.finish();
-    source::print_diagnostics(path, log.diagnostics());
+    arguments::print_diagnostics(path, log.diagnostics());
     finished.map_err(Error::msg).with_context(|| display_name(path))?;
     Ok(log)
 }
@@ -62,6 +62,6 @@ pub fn dumps(
 
 /// Follows a UTF-16 byte-order mark, which PowerShell's `2>` writes.
 fn decoded(path: &Path) -> io::Result<(impl Read + use<>, u64)> {
-    let (reader, size) = source::reader(path)?;
+    let (reader, size) = arguments::reader(path)?;
     Ok((DecodeReaderBytesBuilder::new().utf8_passthru(true).build(reader), size))
 }

@@ -1,12 +1,13 @@
 //! The `lanescope` command. Each subcommand is a thin shell round the engine.
 
+mod arguments;
 mod collection;
 mod commands;
 mod folder_diff;
 mod log;
 mod output;
 mod selection;
-mod source;
+mod source_files;
 mod terminal;
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -65,7 +66,7 @@ fn main() -> ExitCode {
             Some(error) => format!("cannot write the output: {error}"),
             None => format!("{error:#}"),
         };
-        source::note(&message);
+        arguments::note(&message);
         ExitCode::from(UNUSABLE)
     })
 }

@@ -18,9 +18,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::UNUSABLE;
+use crate::arguments::{self, ONLY_COUNTS, note};
 use crate::collection::{Collection, Member, Strays};
 use crate::output::{self, Output};
-use crate::source::{self, ONLY_COUNTS, note};
 
 /// How many builds, and how many bytes of them, are reported on at once. Their reports wait in memory.
 const BATCH: usize = 64;
@@ -95,12 +95,20 @@ impl<T: Fn(&mut Output, Subject<'_>) -> Result<()> + Sync> Report for T {}
 impl Selection<'_> {
     /// Builds that cannot be read are named on standard error and set the status. The others are still reported.
     pub fn write(&self, out: &mut Output, report: impl Report) -> Result<ExitCode> {
-        let collection = Collection::find(self.paths, Strays::PassOver)?;
+        self.write_collection(out, Collection::find(self.paths, Strays::PassOver)?, report)
+    }
+
+    pub fn write_collection(
+        &self,
+        out: &mut Output,
+        collection: Collection,
+        report: impl Report,
+    ) -> Result<ExitCode> {
         if collection.is_one_file {
             self.write_one(out, collection.into_only()?, &report)?;
             return Ok(ExitCode::SUCCESS);
         }
-        source::print_unreadable(&collection.unreadable);
+        arguments::print_unreadable(&collection.unreadable);
         if collection.members.is_empty() {
             return Ok(UNUSABLE.into());
         }
@@ -117,10 +125,10 @@ impl Selection<'_> {
         if collection.is_one_file {
             let member = collection.into_only()?;
             let build = member.build.clone();
-            let input = source::open_member(member, &self.settings)?;
+            let input = arguments::open_member(member, &self.settings)?;
             table.insert(Measured::new(build, input, &input.select(self.function)?));
         } else {
-            source::print_unreadable(&collection.unreadable);
+            arguments::print_unreadable(&collection.unreadable);
             if collection.members.is_empty() {
                 return Ok(UNUSABLE.into());
             }
@@ -132,7 +140,7 @@ impl Selection<'_> {
                 .map(|(position, member)| self.measure(position, member))
                 .collect();
             for (member, (measured, diagnostics)) in members.iter().zip(measured) {
-                source::print_diagnostics_of(&member.build.path, &diagnostics);
+                arguments::print_diagnostics_of(&member.build.path, &diagnostics);
                 is_unusable |= measured.is_none();
                 measured.into_iter().for_each(|measured| table.insert(measured));
             }
@@ -166,10 +174,10 @@ impl Selection<'_> {
 
     fn write_one(&self, out: &mut Output, member: Member, report: &impl Report) -> Result<()> {
         let path = member.build.path.clone();
-        let input = source::open_member(member, &self.settings)?;
+        let input = arguments::open_member(member, &self.settings)?;
         let mut chosen = input.select(self.function)?;
         if self.scope == Scope::WithCode {
-            source::expect_code(&path, input, &chosen)?;
+            arguments::expect_code(&path, input, &chosen)?;
         }
         self.narrow(input, &mut chosen);
         if let (Scope::AtLine(line), []) = (self.scope, &chosen[..]) {
@@ -237,7 +245,7 @@ impl Selection<'_> {
                 batch.par_iter().map(|member| self.report_in_memory(member, report)).collect();
             for (member, reported) in batch.iter().zip(reports) {
                 let reported = reported?;
-                source::print_diagnostics_of(&member.build.path, &reported.diagnostics);
+                arguments::print_diagnostics_of(&member.build.path, &reported.diagnostics);
                 diagnostics.extend(located(&member.build.path, &reported.diagnostics));
                 *is_unusable |= reported.is_unusable;
                 without_code += reported.without_code;

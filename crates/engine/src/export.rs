@@ -8,8 +8,9 @@ use lanescope_protocol::{Answers, Error, Tracker};
 use crate::Session;
 use crate::compare::comparison_text;
 use crate::passes::history_csv;
-use crate::render::{self, Origin, located};
+use crate::render::{self, Origin, Style, located};
 use crate::resources::{CSV_HEADING, csv_row, resources_text};
+use crate::source::{SOURCE_CSV_HEADING, source_csv, source_text};
 
 impl Answers<Print> for Session {
     fn answer(&mut self, print: Print) -> Result<String, Error> {
@@ -40,8 +41,20 @@ impl Answers<Print> for Session {
             }
             Report::KernelsCsv(arrangement) => self.kernels.arranged(&arrangement).csv(&mut out),
             Report::ResourcesCsv => {
-                let report = self.input()?.resources().report(self.function);
-                out.write_all(CSV_HEADING.as_bytes()).and_then(|()| csv_row(&mut out, &report, origin))
+                let resources = self.input()?.resources();
+                out.write_all(CSV_HEADING.as_bytes())
+                    .and_then(|()| csv_row(&mut out, &resources, self.function, origin))
+            }
+            Report::SourceMarkdown(text) => {
+                let analysis = self.analysis()?;
+                let figures = (&analysis.summary(tracker), &analysis.source_report());
+                source_text(&mut out, figures, text.as_ref(), Style::Markdown, false)
+            }
+            Report::SourceCsv => {
+                let analysis = self.analysis()?;
+                out.write_all(SOURCE_CSV_HEADING.as_bytes()).and_then(|()| {
+                    source_csv(&mut out, &analysis.summary(tracker), &analysis.source_report(), origin)
+                })
             }
         };
         written.expect("memory can be written to");

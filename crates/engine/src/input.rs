@@ -5,9 +5,10 @@ use lanescope_analysis::explain::{Explainer, Origins};
 use lanescope_analysis::resources::{ModuleUsage, shares_xnack};
 use lanescope_analysis::values::{Lives, Value, Values};
 use lanescope_analysis::{Demand, Limit, Liveness, Loops, Point, TouchIndex};
-use lanescope_import::{SourceLocations, TargetChoice};
+use lanescope_import::{DebugInfo, TargetChoice};
 use lanescope_ir::{Function, Module};
 use lanescope_protocol::explore::{FunctionId, LoopCopies, Selection};
+use lanescope_protocol::source::LineVariable;
 use lanescope_protocol::workspace::StatedLaunch;
 use lanescope_protocol::{Diagnostic, Error, Place, Settings, Severity, Summary};
 
@@ -21,7 +22,8 @@ pub struct Input {
     pub(crate) launch: StatedLaunch,
     diagnostics: Vec<Diagnostic>,
     tables: Vec<OnceLock<Box<Tables>>>,
-    locations: OnceLock<SourceLocations>,
+    debug_info: OnceLock<DebugInfo>,
+    variables: Vec<LineVariable>,
     usage: OnceLock<ModuleUsage>,
     pub(crate) shares_xnack: bool,
     pub(crate) summaries: OnceLock<Vec<Summary>>,
@@ -41,6 +43,7 @@ pub(crate) struct Later {
     touches: OnceLock<TouchIndex>,
     origins: OnceLock<Origins>,
     pub summary: OnceLock<(Summary, Option<Limit>)>,
+    pub source: crate::source::Tables,
     pub loop_copies: OnceLock<Vec<LoopCopies>>,
 }
 
@@ -64,7 +67,7 @@ impl Input {
 
     /// Another text, such as a rewrite of this one, under the same launch and settings.
     pub fn open_alike(&self, text: String) -> Self {
-        Self::of_build(text, &self.launch, &self.settings)
+        Self::of_build(text, &self.launch, &self.settings).with_variables(self.variables.clone())
     }
 
     /// As [`Self::open`], with what the files beside the text say. That counts as stated by the input.
@@ -85,9 +88,23 @@ impl Input {
             launch: *launch,
             diagnostics,
             tables,
-            locations: OnceLock::new(),
+            debug_info: OnceLock::new(),
+            variables: Vec::new(),
             summaries: OnceLock::new(),
         }
+    }
+
+    /// Adds what a file beside the text calls the values of each source line.
+    pub fn with_variables(self, variables: Vec<LineVariable>) -> Self {
+        Self { variables, ..self }
+    }
+
+    pub(crate) fn variable_at(&self, file: &str, line: u32) -> Option<&str> {
+        self.variables.iter().find(|own| own.line == line && own.file == file).map(|own| own.name.as_str())
+    }
+
+    pub(crate) fn debug_info(&self) -> &DebugInfo {
+        self.debug_info.get_or_init(|| DebugInfo::new(&self.module))
     }
 
     pub fn settings(&self) -> &Settings {
@@ -173,10 +190,6 @@ impl Tables {
 }
 
 impl<'a> Analysis<'a> {
-    pub(crate) fn locations(&self) -> &'a SourceLocations {
-        self.input.locations.get_or_init(|| SourceLocations::new(&self.input.module))
-    }
-
     pub(crate) fn demand(&self) -> &'a Demand {
         self.later.demand.get_or_init(|| Demand::new(self.function, self.liveness))
     }

@@ -25,6 +25,7 @@ pub mod resources;
 pub mod schedule;
 mod session;
 mod settings;
+pub mod source;
 mod verdict;
 
 pub use codec::Codec;

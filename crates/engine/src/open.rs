@@ -6,7 +6,7 @@ use lanescope_ir::{Arrange, Function};
 use lanescope_protocol::explore::{FunctionEntry, FunctionId, ListProcessors, Open, Opened};
 use lanescope_protocol::wording::title;
 use lanescope_protocol::workspace::HasFunctions;
-use lanescope_protocol::{Answers, Error, Resource, Summary, Tracker, WorkerError};
+use lanescope_protocol::{Answers, Column, Error, Resource, Summary, Tracker, WorkerError};
 
 use crate::names::short_titles;
 use crate::settings::processor_names;
@@ -16,6 +16,8 @@ use crate::{Analysis, Input, Session};
 const LEAST_FOLDED_LINES: u32 = 12;
 /// A longer list of functions is for the table of kernels.
 const MOST_TITLES: usize = 200;
+/// The editor would take over a tenth of a second to hide more.
+const MOST_QUIET_RUNS: usize = 50_000;
 
 impl Input {
     /// The function that `id` names or, failing that, the one with the highest demand, among those that spill if any do.
@@ -57,6 +59,12 @@ impl Input {
         (first..).zip(titles.map(|(name, function)| title(&name, function.form.pass()))).collect()
     }
 
+    fn quiet_lines(&self) -> Column<[u32; 2]> {
+        let runs: Column<[u32; 2]> =
+            self.module.functions.iter().flat_map(lanescope_import::quiet_lines).collect();
+        if runs.len() > MOST_QUIET_RUNS { Column::default() } else { runs }
+    }
+
     /// The embedded IR and each function's header, less their first lines.
     fn folds(&self) -> Vec<(u32, u32)> {
         let source = self.module.source.as_bytes();
@@ -78,7 +86,7 @@ impl Answers<Open> for Session {
             (Some(text), earlier) => {
                 drop(earlier);
                 let text = String::from_utf8(text.0).expect("the page encodes its text as UTF-8");
-                Input::of_build(text, &query.launch, &query.settings)
+                Input::of_build(text, &query.launch, &query.settings).with_variables(query.variables)
             }
             (None, Some(input)) if input.settings == query.settings => input,
             (None, _) => return Err(WorkerError::TextNeeded.into()),
@@ -100,6 +108,7 @@ impl Answers<Open> for Session {
             summary: chosen.map(|analysis| analysis.summary(Tracker::Upward)),
             profile: chosen.map(|analysis| analysis.profile()).unwrap_or_default(),
             folds: input.folds(),
+            quiet_lines: input.quiet_lines(),
         })
     }
 }

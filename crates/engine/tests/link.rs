@@ -119,7 +119,7 @@ fn a_version_1_link_opens_whole() {
 #[test]
 fn a_link_survives_wrapping_and_punctuation() {
     let sent = of_text("S_ENDPGM 0 ; <ü>\r\n");
-    let fragment = link::encode(sent.clone(), false).unwrap().fragment;
+    let fragment = link::encode(sent.clone(), false, &|_| true).unwrap().fragment;
     let (head, tail) = fragment.split_at(40);
     assert_eq!(link::decode(&format!(" https://example.org/a/#{head}\r\n{tail}).\n")), Ok(sent));
 }
@@ -147,7 +147,7 @@ fn content_past_the_limit_is_refused() {
 
 #[test]
 fn punctuation_after_a_link_is_ignored() {
-    let link = link::encode(of_text("S_NOP 0"), false).unwrap().fragment;
+    let link = link::encode(of_text("S_NOP 0"), false, &|_| true).unwrap().fragment;
     for after in [".", "!", "];", "'?", "`:", "»"] {
         assert_eq!(link::decode(&format!("{link}{after}")).unwrap(), of_text("S_NOP 0"), "{after}");
     }

@@ -7,6 +7,7 @@ use lanescope_target::CallingConvention;
 use rustc_hash::FxHashMap;
 
 use crate::attributes::{self, Attribute, AttributeList};
+use crate::debug::escapes;
 use crate::lines::Line;
 use crate::shape::leading_number;
 
@@ -141,21 +142,5 @@ fn signature<'a>(onwards: &'a str, first_line: &str) -> Option<(String, Signatur
     })?;
     let end = if first_line.starts_with("define") { '{' } else { '\n' };
     let attributes = parameters[close + 1..].split(end).next()?;
-    Some((unescaped(name.trim_ascii()), Signature { convention, attributes }))
-}
-
-/// IR spells other bytes of a quoted name as `\C3\A9`.
-fn unescaped(name: &str) -> String {
-    let mut pieces = name.split('\\');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece
-            .split_at_checked(2)
-            .and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)))
-        {
-            Some((byte, rest)) => bytes.extend([byte].iter().chain(rest.as_bytes())),
-            None => bytes.extend(b"\\".iter().chain(piece.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    Some((escapes::of_ir(name.trim_ascii()), Signature { convention, attributes }))
 }

@@ -5,6 +5,7 @@ mod assembly;
 mod attributes;
 mod availability;
 mod body;
+mod debug;
 mod diagnostic;
 mod document;
 mod embedded_ir;
@@ -12,7 +13,6 @@ mod foreign;
 mod header;
 mod instruction;
 mod lines;
-mod locations;
 pub mod log;
 mod operand_text;
 mod paste;
@@ -30,11 +30,13 @@ use std::sync::Arc;
 use lanescope_ir::{Function, Module};
 use lanescope_protocol::workspace::Kind;
 
+pub use debug::{DebugInfo, embedded_files, quiet_lines, without_embedded};
 pub use diagnostic::{Diagnostic, Severity};
 pub use foreign::refusal;
-pub use locations::{SourceLocation, SourceLocations};
 pub use property::{Property, YamlError, YamlErrorKind, yaml_value};
-pub use recognise::{HEAD_BYTES, glimpse_functions, is_compiled, is_named_as_code, recognise};
+pub use recognise::{
+    HEAD_BYTES, glimpse_functions, is_compiled, is_named_as_code, is_named_as_source, recognise,
+};
 pub use target::TargetChoice;
 pub use trim::trim;
 

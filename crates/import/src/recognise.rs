@@ -49,6 +49,10 @@ pub fn is_named_as_code(path: &str) -> bool {
     matches!(kind_of_name(path), Some(Kind::Mir | Kind::Assembly))
 }
 
+pub fn is_named_as_source(path: &str) -> bool {
+    kind_of_name(path) == Some(Kind::Source)
+}
+
 /// ELF, bitcode, an offload bundle or a static library.
 pub fn is_compiled(head: &[u8]) -> bool {
     const MAGICS: [&[u8]; 5] =
@@ -79,7 +83,9 @@ fn kind_of_name(path: &str) -> Option<Kind> {
         "mir" => Kind::Mir,
         "s" | "asm" | "amdgcn" => Kind::Assembly,
         "py" | "c" | "cc" | "cpp" | "cxx" | "cu" | "cuh" | "hip" | "hipi" | "cui" | "ii" | "cl" | "h"
-        | "hpp" | "inc" | "rs" => Kind::Source,
+        | "hh" | "hpp" | "hxx" | "inc" | "inl" | "clh" | "glsl" | "hlsl" | "comp" | "f90" | "rs" => {
+            Kind::Source
+        }
         "md" | "rst" | "html" | "tex" | "ipynb" => Kind::Other,
         _ if name.starts_with("readme") => Kind::Other,
         _ => return None,

@@ -1,4 +1,4 @@
-use lanescope_import::{Import, Severity, SourceLocations, TargetChoice, import};
+use lanescope_import::{Import, Severity, TargetChoice, import};
 use lanescope_ir::{Function, Inst, OperandFlags};
 use lanescope_target::{OpcodeFlags, RegFile};
 
@@ -213,16 +213,6 @@ fn a_long_jump_is_a_branch_and_not_a_call() {
         .LBB0_2: s_branch .LBB0_1",
     );
     assert_eq!(edges(&functions[0]), [vec![2], vec![], vec![1]]);
-}
-
-#[test]
-fn loc_directives_give_source_lines() {
-    let text =
-        "f:\n.file 1 \"/src\" \"k.py\"\ns_mov_b32 s0, 0\n.loc 1 7 2\ns_mov_b32 s0, 1\n.loc 1 0 0\ns_endpgm";
-    let module = read(text).module;
-    let (function, locations) = (&module.functions[0], SourceLocations::new(&module));
-    let found = function.insts.keys().map(|inst| locations.of(function, inst).map(|at| (at.file, at.line)));
-    assert_eq!(found.collect::<Vec<_>>(), [None, Some(("k.py", 7)), None]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use lanescope_import::{Import, Severity, SourceLocations, TargetChoice, import};
+use lanescope_import::{Import, Severity, TargetChoice, import};
 use lanescope_ir::{Form, Function, OperandKind, TargetSource};
 use lanescope_target::{CallingConvention, Processor};
 
@@ -312,16 +312,4 @@ fn the_processor_comes_from_the_most_trusted_source() {
     assert_eq!(found(run, None), Some(("gfx908", TargetSource::RunLine)));
     assert_eq!(found(&triple, None), Some(("gfx942", TargetSource::Triple)));
     assert_eq!(found(&triple, Some("gfx950")), Some(("gfx950", TargetSource::User)));
-}
-
-#[test]
-fn source_lines_follow_the_scope_to_its_file() {
-    let read = read(
-        "--- |\n  !1 = !DIFile(filename: \"k.py\", directory: \"\")\n  !2 = distinct !DISubprogram(name: \"k\", file: !1, line: 1)
-  !3 = !DILocation(line: 42, column: 7, scope: !2)\n...\nname: k\nbody: |\n  S_NOP 0, debug-location !3\n  S_ENDPGM 0\n",
-    );
-    let (locations, function) = (SourceLocations::new(&read.module), &read.module.functions[0]);
-    let found: Vec<_> =
-        function.insts.keys().map(|inst| locations.of(function, inst).map(|at| (at.file, at.line))).collect();
-    assert_eq!(found, [Some(("k.py", 42)), None]);
 }

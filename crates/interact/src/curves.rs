@@ -1,11 +1,11 @@
-//! The demand at each point, whole and by origin.
+//! The demand at each point, whole and by layer.
 
 use std::sync::OnceLock;
 
 use lanescope_protocol::Resource;
-use lanescope_protocol::explore::{Bank, Origin, Profile};
+use lanescope_protocol::explore::{Bank, Origin, Profile, Share, Stacking};
 
-pub type ByOrigin = [u32; Origin::ALL.len()];
+pub type ByLayer = [u32; Origin::ALL.len()];
 
 /// A function's curves, worked out once so that a frame only scans them.
 #[derive(Debug, Default)]
@@ -13,7 +13,8 @@ pub struct Curves {
     pub separate_agprs: bool,
     vector: Vec<u32>,
     scalar: Vec<u32>,
-    by_origin: [OnceLock<Vec<ByOrigin>>; 2],
+    /// For each resource, by origin and by source line.
+    by_layer: [[OnceLock<Vec<ByLayer>>; 2]; 2],
 }
 
 impl Curves {
@@ -23,7 +24,7 @@ impl Curves {
             separate_agprs,
             vector: demand(Resource::Vector),
             scalar: demand(Resource::Scalar),
-            by_origin: Default::default(),
+            by_layer: Default::default(),
         }
     }
 
@@ -32,20 +33,27 @@ impl Curves {
         if resource == Resource::Vector { &self.vector } else { &self.scalar }
     }
 
-    /// Each point's demand divided by origin. Where the banks have a file each, it is the fuller bank's.
-    pub fn by_origin(&self, profile: &Profile, resource: Resource) -> &[ByOrigin] {
-        self.by_origin[resource as usize].get_or_init(|| {
-            let mut totals = vec![ByOrigin::default(); profile.points.len()];
+    /// Each point's demand divided by origin or by source line. Where the banks have a file each, it is the fuller bank's.
+    pub fn by_layer(&self, profile: &Profile, resource: Resource, stacking: Stacking) -> &[ByLayer] {
+        self.by_layer[resource as usize][usize::from(stacking == Stacking::Source)].get_or_init(|| {
+            let mut totals = vec![ByLayer::default(); profile.points.len()];
             for bank in
                 Bank::ALL.into_iter().filter(|bank| (*bank == Bank::Sgpr) == (resource == Resource::Scalar))
             {
-                self.add_origins(profile, resource, bank, &mut totals);
+                self.add_shares(profile, profile.shares_by(stacking), resource, bank, &mut totals);
             }
             totals
         })
     }
 
-    fn add_origins(&self, profile: &Profile, resource: Resource, bank: Bank, totals: &mut [ByOrigin]) {
+    fn add_shares(
+        &self,
+        profile: &Profile,
+        shares: &[Share],
+        resource: Resource,
+        bank: Bank,
+        totals: &mut [ByLayer],
+    ) {
         // The first point whose figure is taken at or after an instant.
         let first_from = |instant: u32| {
             let point = instant as usize / 2;
@@ -54,19 +62,19 @@ impl Curves {
                     profile.points.get(point).is_some_and(|own| own.figure(resource).instant < instant),
                 )
         };
-        let mut changes = vec![ByOrigin::default(); totals.len() + 1];
-        for share in profile.shares.iter().filter(|share| share.bank == bank as u8) {
+        let mut changes = vec![ByLayer::default(); totals.len() + 1];
+        for share in shares.iter().filter(|share| share.bank == bank as u8) {
             for (at, change) in [(share.start, share.registers), (share.end, -share.registers)] {
-                let slot = &mut changes[first_from(at)][usize::from(share.origin)];
+                let slot = &mut changes[first_from(at)][usize::from(share.layer)];
                 *slot = slot.wrapping_add_signed(change.into());
             }
         }
-        let mut running = ByOrigin::default();
+        let mut running = ByLayer::default();
         for ((total, change), point) in totals.iter_mut().zip(changes).zip(profile.points.iter()) {
-            running = std::array::from_fn(|origin| running[origin].wrapping_add(change[origin]));
+            running = std::array::from_fn(|layer| running[layer].wrapping_add(change[layer]));
             let fuller = if point.agprs_are_fuller == 1 { Bank::Agpr } else { Bank::Vgpr };
             if !self.separate_agprs || bank == Bank::Sgpr || bank == fuller {
-                *total = std::array::from_fn(|origin| total[origin] + running[origin]);
+                *total = std::array::from_fn(|layer| total[layer] + running[layer]);
             }
         }
     }

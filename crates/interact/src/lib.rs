@@ -4,9 +4,11 @@
 mod curves;
 mod moves;
 mod range;
+mod source_rows;
 mod stops;
 
-pub use curves::{ByOrigin, Curves};
+pub use curves::{ByLayer, Curves};
 pub use moves::{Dependence, Moves, Reach};
 pub use range::RangeFigures;
+pub use source_rows::{SourceRow, Stroke, lines_without_text, source_rows};
 pub use stops::{next_stop, peaks};

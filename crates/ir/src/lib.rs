@@ -6,6 +6,7 @@ pub mod edit;
 mod function;
 mod header;
 mod instruction;
+pub mod locations;
 mod order;
 mod span;
 mod stated;

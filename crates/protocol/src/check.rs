@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::figures::{Figures, Metric};
+use crate::source::SourcePlace;
 use crate::workspace::Trait;
 use crate::{Limiter, Unknown};
 
@@ -72,6 +73,11 @@ pub struct CheckedFunction {
     /// The first thing in it that was not understood.
     #[serde(skip)]
     pub doubt: Option<String>,
+    /// "64 from attn.py:19", and the source line at its peak.
+    #[serde(skip)]
+    pub spilled_from: Option<String>,
+    #[serde(skip)]
+    pub peak_source: Option<SourcePlace>,
     pub baseline: Option<Figures>,
     /// Each cause, as a sentence. None if it passes.
     pub failures: Vec<String>,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Resource;
 use crate::figures::Figures;
+use crate::source::{SourcePlace, largest_shares};
 use crate::wording::{self, count};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,11 +103,19 @@ pub struct Difference {
     pub blocks_removed: u32,
     /// For vector registers, and for SGPRs if their peak rose. Left out where no value is to blame.
     pub blame: Vec<Blame>,
+    /// For the old build and the new: "64 from attn.py:19, 32 from :20".
+    pub spilled_from: [Option<String>; 2],
 }
 
 impl Difference {
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        *self == Self { spilled_from: self.spilled_from.clone(), ..Self::default() }
+    }
+
+    /// A sentence for each build that spills from known lines.
+    pub fn spill_sentences(&self) -> impl Iterator<Item = String> {
+        let sides = ["Old", "New"].into_iter().zip(&self.spilled_from);
+        sides.filter_map(|(side, lines)| Some(format!("{side} spills: {}", lines.as_ref()?)))
     }
 
     /// "3 instructions added, 1 moved".
@@ -157,8 +166,14 @@ impl Blame {
         let registers = self.newly_live.iter().map(|value| value.more_registers).sum();
         let released =
             if self.released > 0 { format!("; others gave up {}", self.released) } else { String::new() };
+        let shares = self
+            .newly_live
+            .iter()
+            .filter_map(|value| Some((value.source.clone()?, value.more_registers, "")));
+        let source =
+            largest_shares(shares).map(|phrase| format!("{}; in all, ", phrase.text)).unwrap_or_default();
         format!(
-            "Newly live at the peak of {}, line {}: {} in {}{released}",
+            "Newly live at the peak of {}, line {}: {source}{} in {}{released}",
             self.peak,
             self.line,
             count(registers, self.resource.noun()),
@@ -188,6 +203,9 @@ pub struct ValueShift {
     /// Of its first definition. `None` for an argument.
     pub line: Option<u32>,
     pub opcode: Option<String>,
+    /// The source line that made it, and what it is called there.
+    pub source: Option<SourcePlace>,
+    pub variable: Option<String>,
 }
 
 impl ValueShift {
@@ -218,6 +236,11 @@ impl ValueShift {
 
     pub fn definition(&self) -> String {
         let written = self.opcode.as_ref().zip(self.line);
-        written.map_or_else(|| "an argument".into(), |(opcode, line)| format!("{opcode}, line {line}"))
+        let written =
+            written.map_or_else(|| "an argument".into(), |(opcode, line)| format!("{opcode}, line {line}"));
+        match &self.source {
+            Some(place) => format!("{} · {written}", place.with_variable(self.variable.as_deref())),
+            None => written,
+        }
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::compare::Comparison;
 use crate::kernels::Arrangement;
 use crate::passes::History;
+use crate::source::SourceText;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Print {
@@ -22,6 +23,9 @@ pub enum Report {
     PressureCsv,
     PressureJson,
     ExplanationMarkdown,
+    /// `source` of the chosen function, with its text.
+    SourceMarkdown(Option<SourceText>),
+    SourceCsv,
     /// `apply --diff`, or the same of two builds.
     Diff(Box<Comparison>),
     PassesCsv(Arc<History>),

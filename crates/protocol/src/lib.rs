@@ -23,6 +23,7 @@ mod report;
 pub mod resources;
 pub mod schedule;
 mod settings;
+pub mod source;
 mod summary;
 mod verdict;
 pub mod wording;

@@ -5,7 +5,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 use crate::explore::FunctionId;
 use crate::workspace::{Build, BuildId};
-use crate::{Settings, compare, explore, kernels, learn, passes, resources, schedule};
+use crate::{Settings, compare, explore, kernels, learn, passes, resources, schedule, source};
 
 /// What every link's fragment, and every saved link file, begins with. The version follows.
 pub const PREFIX: &str = "lanescope/";
@@ -19,6 +19,8 @@ pub struct Contents {
     pub documents: Vec<Document>,
     /// By rising id. Each has the path of one of the documents.
     pub builds: Vec<Build>,
+    /// Source files.
+    pub sources: Vec<Document>,
     /// The note on a folder's other files.
     pub passed_over: Option<String>,
     pub state: ViewState,
@@ -38,7 +40,7 @@ impl Contents {
     pub fn of_one(name: &str, input: Input, state: ViewState) -> Self {
         let build = Build { id: state.build, ..Build::alone(name) };
         let document = Document { path: name.into(), input, edited: false };
-        Self { documents: vec![document], builds: vec![build], passed_over: None, state }
+        Self { documents: vec![document], builds: vec![build], state, ..Self::default() }
     }
 
     pub fn of_lesson(learn: learn::State) -> Self {
@@ -52,12 +54,14 @@ impl Contents {
     }
 }
 
-/// Asks for a link. Each document that is no example takes its text from the request's file in the same place.
+/// Asks for a link. The request has a file for each document, and then for each source.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct MakeLink {
     pub contents: Box<Contents>,
     /// Keep even the text that no analysis reads.
     pub whole: bool,
+    /// The paths of the source files that are to be taken out of the code that embeds them.
+    pub left_out: Vec<String>,
 }
 
 /// Reads the request's file: a link, its fragment alone, or a lesson's address.
@@ -94,6 +98,7 @@ pub struct ViewState {
     pub range: Option<(u32, u32)>,
     /// The points at the charts' left and right edges. `None` shows the whole function.
     pub zoom: Option<(f64, f64)>,
+    pub source: source::State,
     pub explore: explore::State,
     pub compare: compare::State,
     pub passes: passes::State,
@@ -131,6 +136,8 @@ pub struct Link {
     pub fragment: String,
     /// Whether text that no analysis reads was left out.
     pub trimmed: bool,
+    /// The paths of the source files that the code embeds, those that were left out included.
+    pub embedded: Vec<String>,
 }
 
 /// Where the user left a list that follows the cursor or the selection.

@@ -2,7 +2,9 @@
 //! [`Query`], and the engine does not compile until it answers each that is.
 
 use crate::query::{Answers, Query, Request, Worker, encode};
-use crate::{Column, compare, explore, export, kernels, learn, link, passes, resources, schedule, workspace};
+use crate::{
+    Column, compare, explore, export, kernels, learn, link, passes, resources, schedule, source, workspace,
+};
 
 /// Keeps [`Query`] from being implemented anywhere else.
 pub trait Listed {}
@@ -56,6 +58,9 @@ queries! {
     explore::Explain => explore::Explanation,
     explore::LlvmOverlay => Column<explore::LlvmPoint>,
     explore::ListProcessors => Vec<String>,
+
+    source::ReadSource => Option<source::SourceText>,
+    source::PairLines => Vec<source::LinePair>,
 
     compare::OpenOther => (),
     compare::Apply => compare::Comparison,

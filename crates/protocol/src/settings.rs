@@ -16,6 +16,8 @@ pub struct Settings {
     pub waves_per_eu: Option<Bounds>,
     pub agpr_alloc: Option<Bounds>,
     pub lds_bytes: Option<u32>,
+    /// The end of the path of the source file whose lines to count towards, if not the function's own.
+    pub source_file: Option<String>,
 }
 
 /// `least[,most]`, as LLVM's attributes write a range.
@@ -42,6 +44,12 @@ impl fmt::Display for Bounds {
 
 impl Settings {
     pub const LARGEST_WORK_GROUP: u32 = 1024;
+
+    /// Without what is about one kernel's launch.
+    pub fn shared(&self) -> Self {
+        let Self { processor, wave_size, source_file, .. } = self.clone();
+        Self { processor, wave_size, source_file, ..Self::default() }
+    }
 
     /// The least and most work-items, or why there is no such work-group.
     pub fn work_group(&self) -> Result<Option<(u32, u32)>, SettingsError> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::explore::Bank;
 use crate::resources::{Allocation, SpillTotals};
+use crate::source::SourcePlace;
 use crate::{BudgetReport, Goal, Limiter, Outcome, Unknown, Verdict};
 
 /// Registers in each bank. `vgpr` includes `av_*` values.
@@ -74,6 +75,8 @@ pub struct Summary {
     /// The peak of live vector registers, those spilled to scratch included.
     pub demand: u32,
     pub demand_at: Place,
+    /// The source line that runs there, or nearest to it.
+    pub demand_source: Option<SourcePlace>,
     /// The same of SGPRs, with those spilled to lanes.
     pub sgpr_demand: u32,
     pub sgpr_demand_at: Place,
@@ -81,6 +84,8 @@ pub struct Summary {
     pub vgpr_spills: Option<u32>,
     pub sgpr_spills: Option<u32>,
     pub spills: SpillTotals,
+    /// "64 from attn.py:19, 32 from :20", of the vector spills.
+    pub spilled_from: Option<String>,
     pub target: Option<TargetReport>,
     pub occupancy: Option<u32>,
     pub llvm_occupancy: Option<u32>,

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::source::Citation;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verdict {
     /// The gravest first.
@@ -16,6 +18,8 @@ pub struct Verdict {
 pub struct Clause {
     pub topic: Topic,
     pub text: String,
+    /// The source lines that the text names.
+    pub citations: Vec<Citation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

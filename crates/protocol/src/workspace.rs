@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::source::LineVariable;
 
 /// In a folder or an archive.
 pub const MOST_FILES: usize = 100_000;
@@ -76,6 +77,7 @@ pub struct Inspected {
     pub launch: StatedLaunch,
     /// What launch settings or Triton IR say.
     pub traits: Vec<Trait>,
+    pub variables: Vec<LineVariable>,
     /// Hashes of the names of the functions that its start shows.
     pub functions: Vec<u64>,
 }
@@ -110,6 +112,8 @@ pub struct Catalogue {
     pub builds: Vec<Build>,
     /// The paths of pass logs.
     pub logs: Vec<String>,
+    /// The paths of source files.
+    pub sources: Vec<String>,
     /// One sentence on the files that were of no use.
     pub passed_over: Option<String>,
 }
@@ -133,6 +137,7 @@ pub struct Build {
     /// All that it was compiled with, as far as the files show. The label has those that differ.
     pub traits: Vec<Trait>,
     pub launch: StatedLaunch,
+    pub variables: Vec<LineVariable>,
     /// Set for one dump of a log.
     pub dump: Option<DumpId>,
 }

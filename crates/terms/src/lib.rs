@@ -5,6 +5,7 @@ mod goals;
 mod occupancy;
 pub mod options;
 mod registers;
+pub mod source;
 mod spills;
 pub mod wording;
 

@@ -99,8 +99,10 @@ impl Intake {
     /// The example that is open, if it is alone and untouched, so that there is nothing to store.
     pub fn bare_example(&self) -> Option<&str> {
         let (workspace, edits) = self.open()?;
-        let (_, document) = workspace.documents.first_key_value()?;
-        document.example.as_deref().filter(|_| workspace.documents.len() == 1 && edits.is_empty())
+        let [build] = &workspace.builds[..] else { return None };
+        let is_bare =
+            edits.is_empty() && workspace.documents.values().all(|document| document.example.is_some());
+        workspace.document_of(build.id)?.example.as_deref().filter(|_| is_bare)
     }
 
     pub fn awaited(&self) -> Option<Ticket> {

@@ -7,7 +7,7 @@ use crate::states::previous_dump;
 use crate::workspace::title_of;
 use crate::{Document, Intake, Workspace};
 
-/// A link's contents, each document in the place of its build. Texts are left empty, for the worker to fill.
+/// A link's contents, each document in the place of its build, and no source file. Texts are left empty, for the worker to fill.
 pub fn contents(intake: &Intake, mut state: ViewState) -> Contents {
     // A lesson's link must not carry whatever the user had open beside it.
     let in_lesson = state.view == View::Learn && state.learn.lesson.is_some();
@@ -26,7 +26,19 @@ pub fn contents(intake: &Intake, mut state: ViewState) -> Contents {
         link::Document { path: build.path.clone(), input, edited }
     };
     let passed_over = workspace.passed_over.clone().filter(|_| state.view == View::Kernels);
-    Contents { documents: builds.iter().map(document).collect(), builds, passed_over, state }
+    Contents {
+        documents: builds.iter().map(document).collect(),
+        builds,
+        sources: Vec::new(),
+        passed_over,
+        state,
+    }
+}
+
+/// A source file, as a link holds it. Its text is left empty.
+pub fn source(path: &str, document: &Document) -> link::Document {
+    let input = document.example.clone().map_or_else(Input::default, Input::Example);
+    link::Document { path: path.into(), input, edited: false }
 }
 
 fn on_screen<'a>(state: &ViewState, workspace: &'a Workspace) -> impl Iterator<Item = &'a Build> + use<'a> {
@@ -41,14 +53,15 @@ fn on_screen<'a>(state: &ViewState, workspace: &'a Workspace) -> impl Iterator<I
     })
 }
 
-/// The workspace of a link's builds, given its documents in their order.
+/// The workspace of a link's builds, given its documents and then its sources, in their order.
 pub fn workspace(contents: &Contents, documents: Vec<Document>) -> Workspace {
-    let paths = contents.documents.iter().map(|document| document.path.clone());
+    let paths = contents.documents.iter().chain(&contents.sources).map(|document| document.path.clone());
     Workspace {
         title: title_of(contents.documents.iter().map(|document| &document.path)),
         documents: paths.zip(documents).collect(),
         builds: contents.builds.clone(),
         logs: Vec::new(),
+        sources: contents.sources.iter().map(|source| source.path.clone()).collect(),
         passed_over: contents.passed_over.clone(),
     }
 }

@@ -3,7 +3,7 @@
 use lanescope_protocol::explore::FunctionId;
 use lanescope_protocol::link::{View, ViewState};
 use lanescope_protocol::workspace::{Build, BuildId, DumpId};
-use lanescope_protocol::{Settings, compare, explore, passes, resources};
+use lanescope_protocol::{compare, explore, passes, resources};
 
 use crate::Workspace;
 
@@ -19,6 +19,7 @@ pub fn for_new_input(old: &ViewState, workspace: &Workspace) -> ViewState {
     };
     ViewState {
         view,
+        source: old.source.without_places(),
         explore: explore::State { stacking, order, llvm, ..Default::default() },
         passes: passes::State::of_log(workspace.builds.is_empty().then_some(0)),
         ..ViewState::default()
@@ -32,20 +33,16 @@ pub fn for_build(old: ViewState, workspace: &Workspace, build: BuildId) -> ViewS
         return old;
     }
     let is_dump = |id| workspace.build(id).is_some_and(|build: &Build| build.dump.is_some());
-    let Settings { processor, wave_size, .. } = old.settings.clone();
     let other = old.compare.other.filter(|other| other.build != build && !is_dump(other.build));
     ViewState {
         build,
-        settings: if is_dump(build) {
-            old.settings
-        } else {
-            Settings { processor, wave_size, ..Settings::default() }
-        },
+        settings: if is_dump(build) { old.settings } else { old.settings.shared() },
         function: None,
         cursor: None,
         selection: None,
         range: None,
         zoom: None,
+        source: old.source.without_places(),
         explore: explore::State { opened: Vec::new(), timeline_scroll: None, ..old.explore },
         compare: compare::State {
             other: other.map(|other| compare::Other { pairing: None, ..other }),
@@ -71,6 +68,7 @@ pub fn for_function(old: ViewState, function: FunctionId) -> ViewState {
         cursor: None,
         range: None,
         zoom: None,
+        source: old.source.without_places(),
         explore,
         compare,
         resources,

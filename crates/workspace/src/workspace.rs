@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lanescope_protocol::link::{Contents, Input, ViewState};
 use lanescope_protocol::released::{self, OtherBuild};
+use lanescope_protocol::source::file_name;
 use lanescope_protocol::workspace::{Build, BuildId, Catalogue, DumpId};
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,8 @@ pub struct Workspace {
     pub builds: Vec<Build>,
     /// The paths of the documents that are pass logs.
     pub logs: Vec<String>,
+    /// The paths of the documents that are source files, the latest last.
+    pub sources: Vec<String>,
     /// The note on files that were of no use.
     pub passed_over: Option<String>,
 }
@@ -64,11 +67,26 @@ impl Workspace {
 
     /// `document` gives the file at a path.
     pub fn of_catalogue(catalogue: Catalogue, document: impl Fn(&str) -> Option<Document>) -> Self {
-        let Catalogue { builds, logs, passed_over } = catalogue;
+        let Catalogue { builds, logs, sources, passed_over } = catalogue;
         let paths = builds.iter().map(|build| &build.path).chain(&logs);
-        let documents: BTreeMap<String, Document> =
-            paths.filter_map(|path| Some((path.clone(), document(path)?))).collect();
-        Self { title: title_of(documents.keys()), documents, builds, logs, passed_over }
+        let title = title_of(paths.clone());
+        let documents =
+            paths.chain(&sources).filter_map(|path| Some((path.clone(), document(path)?))).collect();
+        Self { title, documents, builds, logs, sources, passed_over }
+    }
+
+    /// A file of a path that is here already, such as an edited one, goes into a new folder.
+    pub fn add_source(&mut self, path: &str, document: Document) {
+        let mut paths = added_folders().map(|folder| folder + path);
+        let path = paths.find(|path| !self.documents.contains_key(path)).unwrap_or_default();
+        self.documents.insert(path.clone(), document);
+        self.sources.push(path);
+    }
+
+    /// The source files that have the name of the file at `path`.
+    pub fn namesakes_of(&self, path: &str) -> impl Iterator<Item = (&String, &Document)> {
+        let namesakes = self.sources.iter().filter(move |own| file_name(own) == file_name(path));
+        namesakes.filter_map(|own| self.documents.get_key_value(own))
     }
 
     pub fn build(&self, id: BuildId) -> Option<&Build> {
@@ -102,13 +120,17 @@ impl Workspace {
                     || self.documents.contains_key(&format!("{prefix}{}", build.path))
             })
         };
-        let prefixes = ["".into(), "added/".into()].into_iter().chain((2..).map(|n| format!("added {n}/")));
-        let prefix = prefixes.into_iter().find(|prefix| !clashes(prefix)).unwrap_or_default();
+        let prefix = added_folders().find(|prefix| !clashes(prefix)).unwrap_or_default();
         let first = self.next_build();
         for build in added.builds {
             let (path, folder) = (format!("{prefix}{}", build.path), format!("{prefix}{}", build.folder));
             self.documents.extend(added.documents.remove(&build.path).map(|found| (path.clone(), found)));
             self.builds.push(Build { id: self.next_build(), path, folder, ..build });
+        }
+        for path in added.sources {
+            if let Some(document) = added.documents.remove(&path) {
+                self.add_source(&format!("{prefix}{path}"), document);
+            }
         }
         self.passed_over = added.passed_over.or(self.passed_over.take());
         first
@@ -137,6 +159,11 @@ impl Workspace {
     fn next_build(&self) -> BuildId {
         BuildId(self.builds.last().map_or(0, |last| last.id.0.saturating_add(1)))
     }
+}
+
+/// Where what is added may go, in order of preference.
+fn added_folders() -> impl Iterator<Item = String> {
+    ["".into(), "added/".into()].into_iter().chain((2..).map(|number| format!("added {number}/")))
 }
 
 /// The first few of the files and folders that were opened.

@@ -11,6 +11,7 @@ import { Journal } from "./changes";
 import { folds, setFolds } from "./folds";
 import { cursorLine, pressureGutter, setCursorLine, setPressure } from "./gutter";
 import { highlighting, type Mention, registerAt, setMentions } from "./highlight";
+import { hiddenLines, markedLines, setHidden, setMarked } from "./lines";
 import type { Problem } from "./problems";
 
 /** Marks changes that the page made, which are not reported back to it. */
@@ -30,6 +31,8 @@ const deliveredTools = new Promise<Tools>((resolve) => {
 export async function loadEditorTools(): Promise<void> {
   deliverTools(await import("./tools"));
 }
+
+export const colourSource = async (text: string, path: string) => (await deliveredTools).tokenise(text, path);
 
 /** CodeMirror, as the Rust side sees it. Lines count from 1. */
 export class Editor {
@@ -70,6 +73,8 @@ export class Editor {
       pressureGutter,
       cursorLine,
       folds,
+      hiddenLines,
+      markedLines,
       highlighting,
       drawSelection(),
       EditorView.contentAttributes.of({ "aria-label": "Machine code", tabindex: "0" }),
@@ -146,6 +151,16 @@ export class Editor {
 
   fold(ranges: [first: number, last: number][]): void {
     this.#wish(() => ({ effects: setFolds.of(ranges) }));
+  }
+
+  hideLines(runs: Uint32Array): void {
+    const effects = setHidden.of(runs.slice());
+    if (runs.length > 0 || !this.#unshown) this.#wish(() => ({ effects }));
+  }
+
+  markLines(lines: Uint32Array): void {
+    const effects = setMarked.of(new Set(lines));
+    if (lines.length > 0 || !this.#unshown) this.#wish(() => ({ effects }));
   }
 
   /** Marks the line and, unless the caret is on it already, brings both into view. */

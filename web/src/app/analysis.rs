@@ -6,7 +6,8 @@ use std::ops::Deref;
 use lanescope_interact::Curves;
 use lanescope_protocol::explore::{FunctionId, Open, Opened};
 use lanescope_protocol::link::View;
-use lanescope_protocol::workspace::{BuildId, StatedLaunch};
+use lanescope_protocol::source::LineVariable;
+use lanescope_protocol::workspace::{Build, BuildId, StatedLaunch};
 use lanescope_protocol::{Diagnostic, Resource, Settings, Severity, Summary};
 use lanescope_workspace::{Intake, Shown, Version};
 use leptos::prelude::*;
@@ -19,16 +20,19 @@ pub struct Code {
     of: Shown,
     pub version: Version,
     pub launch: StatedLaunch,
+    pub variables: Vec<LineVariable>,
     pub settings: Settings,
     worker_epoch: u32,
 }
 
 impl Code {
     pub fn of(intake: &Intake, build: BuildId, settings: Settings, worker_epoch: u32) -> Option<Self> {
+        let Build { launch, variables, .. } = intake.open()?.0.build(build)?;
         Some(Self {
             of: Shown { build, ..intake.shown()?.clone() },
             version: intake.version_of(build)?,
-            launch: intake.open()?.0.build(build)?.launch,
+            launch: *launch,
+            variables: variables.clone(),
             settings,
             worker_epoch,
         })
@@ -79,7 +83,13 @@ pub(super) fn keep_current(app: App) {
         // While the user types, the function stays the same even if another's peak overtakes it.
         let function = function.or_else(|| app.analysed.get_untracked()?.function());
         let bytes = (sent.replace(Some(code.clone())).as_ref() != Some(&code)).then(|| app.editor().utf8());
-        let query = Open { text: None, launch: code.launch, settings: code.settings, function };
+        let query = Open {
+            text: None,
+            launch: code.launch,
+            variables: code.variables,
+            settings: code.settings,
+            function,
+        };
         let opened = app.client().ask_carrying(query, bytes).await;
         if opened.is_err() {
             sent.take();

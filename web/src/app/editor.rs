@@ -40,6 +40,15 @@ pub(super) fn connect(app: App) -> Editor {
         annotate(&app.editor(), &analysed);
         true
     });
+    // Once for each text, so that a line which is being typed does not vanish.
+    let is_hiding = Memo::new(move |_| app.analysed.read().is_some() && !app.source.read().shows_debug_lines);
+    effect(move || {
+        let analysed = is_hiding.get().then(|| app.analysed.get_untracked()).flatten();
+        app.editor()
+            .hide_lines(analysed.as_ref().map_or(&[], |analysed| analysed.quiet_lines.as_flattened()));
+    });
+    let lit_line = Memo::new(move |_| app.lit_line());
+    effect(move || app.editor().mark_lines(&instructions_of(app, lit_line.get()).unwrap_or_default()));
     let line = Memo::new(move |_| {
         let analysed = app.analysed.get()?;
         let peak = || analysed.profile.points.get(analysed.peak_point() as usize).map(|point| point.line);
@@ -47,12 +56,20 @@ pub(super) fn connect(app: App) -> Editor {
     });
     effect(move || {
         app.view.track();
+        app.source_layout.track();
         line.get().inspect(|line| app.editor().show_line(*line));
     });
     effect(move || app.editor().light(glue::to_js(&mentions(app))));
     let owned = StoredValue::new_local(editor.clone());
     on_cleanup(move || owned.try_with_value(Editor::destroy).unwrap_or_default());
     editor
+}
+
+/// The lines of the listing at which a source line runs.
+fn instructions_of(app: App, source_line: Option<u32>) -> Option<Vec<u32>> {
+    let (source_line, analysed) = (source_line?, app.charted()?);
+    let points = analysed.profile.points.iter().zip(analysed.profile.source.of_points.iter());
+    Some(points.filter(|(_, own)| **own == source_line).map(|(point, _)| point.line).collect())
 }
 
 /// What selects the value that a physical register holds on a line.

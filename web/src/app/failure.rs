@@ -38,6 +38,8 @@ pub enum Failure {
     PasteIsNoCode,
     #[error("Not added: it has no code to compare. Open a log or a link by itself.")]
     NothingToAdd,
+    #[error("{}", source_not_named(.0))]
+    SourceNotNamed(Vec<String>),
     #[error("The log could not be read: {0}")]
     Log(Box<Self>),
     #[error("Not saved: {0}.")]
@@ -56,5 +58,15 @@ impl Failure {
 
     pub fn not_fetched(what: &'static str) -> impl Fn(JsValue) -> Self {
         move |error| Self::NotFetched { what, cause: glue::describe(&error) }
+    }
+}
+
+fn source_not_named(named: &[String]) -> String {
+    match named {
+        [] => lanescope_protocol::source::HOW_TO_GET_LINES.into(),
+        _ => format!(
+            "This function has no code from that file, only from {}. If it is one of those under another name, choose it in the Source pane.",
+            named.join(", ")
+        ),
     }
 }

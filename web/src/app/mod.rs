@@ -7,6 +7,7 @@ mod failure;
 mod field;
 mod latest;
 pub mod preference;
+mod source;
 mod theme;
 mod views;
 pub mod workspace;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use lanescope_charts::Viewport;
 use lanescope_protocol::explore::{FunctionId, Selection};
 use lanescope_protocol::link::{View, ViewState};
+use lanescope_protocol::source::{Layout, State as SourceState};
 use lanescope_protocol::workspace::{Build, BuildId};
 use lanescope_protocol::{
     Error, Query, Settings, compare, explore, kernels, learn, passes, resources, schedule,
@@ -85,6 +87,9 @@ pub struct App {
     pub analysed: RwSignal<Option<Shared<Analysed>>>,
     /// Whether `analysed` is behind the text.
     pub busy: Memo<bool>,
+    pub source_layout: Memo<Layout>,
+    /// The source line that is marked, as a position among the function's.
+    pub source_line: Memo<Option<u32>>,
     /// How far a folder has been opened.
     pub progress: RwSignal<Option<String>>,
     /// A message across the top of the page.
@@ -109,6 +114,7 @@ pub struct App {
     pub selection: RwSignal<Option<String>>,
     pub range: RwSignal<Option<(u32, u32)>>,
     pub zoom: RwSignal<Option<(f64, f64)>>,
+    pub source: RwSignal<SourceState>,
     pub explore: RwSignal<explore::State>,
     pub compare: RwSignal<compare::State>,
     pub passes: RwSignal<passes::State>,
@@ -148,7 +154,15 @@ impl App {
                 .collect::<Vec<_>>();
             Shared::new(builds.into_iter().chain(shown_dump.get()).collect())
         });
+        let (source, cursor) = (RwSignal::default(), RwSignal::default());
+        let source_layout =
+            Memo::new(move |_| source::layout(&source.read(), analysed.read().as_deref(), &workspace.get()));
+        let source_line =
+            Memo::new(move |_| source::line(&source.read(), analysed.read().as_deref()?, cursor.get()));
         let app = Self {
+            source_layout,
+            source_line,
+            source,
             client: StoredValue::new_local(None),
             editor: StoredValue::new_local(None),
             intake,
@@ -172,7 +186,7 @@ impl App {
             build: RwSignal::default(),
             function,
             view: RwSignal::default(),
-            cursor: RwSignal::default(),
+            cursor,
             selection: RwSignal::default(),
             range: RwSignal::default(),
             zoom: RwSignal::default(),
@@ -221,6 +235,7 @@ impl App {
             selection: self.selection.get(),
             range: self.range.get(),
             zoom: self.zoom.get(),
+            source: self.source.get(),
             explore: self.explore.get(),
             compare: self.compare.get(),
             passes: self.passes.get(),
@@ -241,6 +256,7 @@ impl App {
         change(self.selection, state.selection);
         change(self.range, state.range);
         change(self.zoom, state.zoom);
+        change(self.source, state.source);
         change(self.explore, state.explore);
         change(self.compare, state.compare);
         change(self.passes, state.passes);

@@ -170,7 +170,7 @@ fn at_function(
 /// A link's workspace, or a lesson step's.
 pub async fn arrival_of(contents: Contents) -> Result<Arrival, Failure> {
     let mut documents = Vec::new();
-    for shared in &contents.documents {
+    for shared in contents.documents.iter().chain(&contents.sources) {
         documents.push(Document { came_edited: shared.edited, ..document_of(&shared.input).await? });
     }
     let workspace = Arc::new(sharing::workspace(&contents, documents));

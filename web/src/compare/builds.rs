@@ -20,7 +20,11 @@ pub(super) fn keep_open(app: App, other: Memo<Option<Other>>) -> Memo<Option<(Ot
     let opened = Fleeting::new(None);
     let open = async move |code: Code| {
         opened.try_set(None);
-        let query = OpenOther { launch: code.launch, settings: code.settings.clone() };
+        let query = OpenOther {
+            launch: code.launch,
+            variables: code.variables.clone(),
+            settings: code.settings.clone(),
+        };
         let file = file_of(&code.version).await?;
         Ok(app.client().ask_about(query, vec![file]).await.map(|_| code)?)
     };

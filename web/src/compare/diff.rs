@@ -31,7 +31,7 @@ struct Diff {
 }
 
 #[component]
-pub(super) fn DiffPane() -> impl IntoView {
+pub(super) fn DiffPane(switch: AnyView) -> impl IntoView {
     let (panes, element) = (Panes::get(), NodeRef::new());
     let (app, size) = (panes.app, size_of(element));
     let is_unchanged = Memo::new(move |_| {
@@ -64,6 +64,7 @@ pub(super) fn DiffPane() -> impl IntoView {
     view! {
         <section class="column compare-diff" aria-label="Diff">
             <div class="bar">
+                {switch}
                 <Segmented label="Layout" options=layouts value=layout on_change=move |layout| app.compare.update(|state| state.layout = Some(layout)) />
                 {[("Previous", "Previous change (Shift N)", false), ("Next change", "Next change (N)", true)].map(step)}
                 <label hidden=is_inferred><input type="checkbox" prop:checked=refusals on:change=move |event| wish.set(Some(event_target_checked(&event))) />"Unfold refusals"</label>

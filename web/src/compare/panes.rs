@@ -6,7 +6,8 @@ use leptos::prelude::*;
 
 use super::{charts, details, diff, keys};
 use crate::app::{App, Field, Fleeting, Shared, change, field, lend};
-use crate::widgets::Split;
+use crate::source::{ComparedSources, has_both_texts};
+use crate::widgets::{Segmented, Split};
 
 #[derive(Clone, Copy)]
 pub(super) struct Panes {
@@ -83,6 +84,29 @@ pub(super) fn ComparisonPanes(
     let upper = view! {
         <Split name="Figures width" percent=68 first=view! { <charts::ChartPane /> }.into_any() second=details::pane(below_summary) />
     };
-    let lower = view! { {above_diff} <diff::DiffPane /> };
+    let wish = field!(app.compare, panes.shows_sources);
+    let shows_sources = Memo::new(move |_| {
+        let is_best = |comparison: Shared<Comparison>| {
+            app.compare.read().other.is_some() && has_both_texts(app, &comparison)
+        };
+        wish.get().unwrap_or_else(|| comparison.get().is_some_and(is_best))
+    });
+    let switch = move || {
+        let kinds = vec![(true, "Source".to_owned()), (false, "Instructions".to_owned())];
+        view! { <Segmented label="Code" options=kinds value=shows_sources on_change=move |shows| wish.set(Some(shows)) /> }.into_any()
+    };
+    let code = move || {
+        match shows_sources.get() {
+        false => view! { <diff::DiffPane switch=switch() /> }.into_any(),
+        true => view! {
+            <section class="column" aria-label="Sources">
+                <div class="bar">{switch()}<span class="muted">"Vector registers that each line's values hold at the peak, and spill"</span></div>
+                <ComparedSources comparison=comparison row=row go_to=Callback::new(move |row| panes.go_to(row)) />
+            </section>
+        }
+        .into_any(),
+    }
+    };
+    let lower = view! { {above_diff} {code} };
     view! { <Split name="Diff height" stacked=true percent=52 first=upper.into_any() second=lower.into_any() /> }
 }

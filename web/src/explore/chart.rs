@@ -5,7 +5,7 @@ use lanescope_charts::pressure::PressureChart;
 use lanescope_charts::tracks::RULER_HEIGHT;
 use lanescope_charts::{Horizontal, Painter, Viewport, minimap};
 use lanescope_interact::RangeFigures;
-use lanescope_protocol::explore::{Bank, Origin, Stacking};
+use lanescope_protocol::explore::{Bank, Stacking};
 use lanescope_protocol::wording::{count, lines};
 use lanescope_protocol::{Banks, Resource, Tracker};
 use leptos::html;
@@ -19,7 +19,7 @@ use crate::widgets::{Canvas, Pointer, Segmented, Select, Stage, Swatch, local_po
 #[component]
 pub(super) fn ChartPane() -> impl IntoView {
     let (explore, theme) = (Explore::get(), Theme::get());
-    let (app, stacking) = (explore.app, explore.option(|state| state.stacking));
+    let (app, stacking) = (explore.app, explore.stacking);
     let draw = move |painter: &Painter<'_>| {
         let (analysed, llvm) = (app.charted(), explore.llvm.get());
         if let Some((analysed, summary)) =
@@ -34,6 +34,7 @@ pub(super) fn ChartPane() -> impl IntoView {
                 viewport: app.viewport(),
                 stacking: stacking.get(),
                 llvm,
+                lit_line: explore.lit_line.get(),
             }
             .draw(painter);
         }
@@ -67,13 +68,21 @@ pub(super) fn ChartPane() -> impl IntoView {
 #[component]
 fn Controls() -> impl IntoView {
     let (explore, theme) = (Explore::get(), Theme::get());
-    let (app, stacking) = (explore.app, explore.option(|state| state.stacking));
+    let (app, stacking) = (explore.app, explore.stacking);
     let entries = Memo::new(move |_| {
         app.charted()
             .map(|analysed| legend(&analysed.profile, stacking.get(), theme.palette()))
             .unwrap_or_default()
     });
-    let stackings = vec![(Stacking::Bank, "By bank".to_owned()), (Stacking::Origin, "By origin".to_owned())];
+    let stackings = Signal::derive(move || {
+        let all = [
+            (Stacking::Bank, "By bank"),
+            (Stacking::Origin, "By origin"),
+            (Stacking::Source, "By source line"),
+        ];
+        let offered = all.into_iter().take(2 + usize::from(explore.has_source_lines.get()));
+        offered.map(|(stacking, label)| (stacking, label.to_owned())).collect::<Vec<_>>()
+    });
     let trackers = [
         (None, "LLVM view: off"),
         (Some(Tracker::Upward), "LLVM view: upward"),
@@ -157,7 +166,7 @@ fn tooltip(explore: Explore, theme: Theme, pointer: Pointer) -> Option<AnyView> 
     let (analysed, palette) = (explore.app.charted().filter(|_| !pointer.on_label)?, theme.palette());
     let (profile, index) = (&analysed.profile, pointer.point as usize);
     let pressure = profile.points.get(index)?;
-    let figures: Vec<_> = match explore.app.explore.with(|state| state.stacking) {
+    let figures: Vec<_> = match explore.stacking.get() {
         Stacking::Bank => {
             let used = Bank::ALL
                 .into_iter()
@@ -165,7 +174,7 @@ fn tooltip(explore: Explore, theme: Theme, pointer: Pointer) -> Option<AnyView> 
             used.map(|bank| {
                 (
                     palette.bank(bank),
-                    bank.label(),
+                    bank.label().to_owned(),
                     format!("{} → {}", pressure.before.of(bank), pressure.at.of(bank)),
                 )
             })
@@ -174,26 +183,22 @@ fn tooltip(explore: Explore, theme: Theme, pointer: Pointer) -> Option<AnyView> 
                     .into_iter()
                     .filter(|(figure, _)| figure.demand > figure.live)
                     .map(|(figure, label)| {
-                        (palette.spilled(), label, (figure.demand - figure.live).to_string())
+                        (palette.spilled(), label.to_owned(), (figure.demand - figure.live).to_string())
                     }),
             )
             .collect()
         }
-        Stacking::Origin => {
-            let shares = Origin::ALL
-                .into_iter()
-                .zip(analysed.curves.by_origin(profile, analysed.focus())[index])
-                .rev();
-            shares
-                .filter(|(_, share)| *share > 0)
-                .map(|(origin, share)| (palette.origin(origin), origin.label(), share.to_string()))
-                .collect()
+        stacking => {
+            let shares = analysed.curves.by_layer(profile, analysed.focus(), stacking)[index];
+            let layers = explore.layers.get().into_iter().rev().filter(|(layer, _)| shares[*layer] > 0);
+            layers.map(|(layer, label)| (palette.layer(layer), label, shares[layer].to_string())).collect()
         }
     };
     let row = |(color, label, figure)| view! { <dt><Swatch color=color />{label}</dt><dd>{figure}</dd> };
     let block = profile.block_of(pointer.point).map(|block| format!(" · {}", block.name));
+    let source = profile.source.line_of_point(pointer.point).map(|line| format!("{} · ", line.place()));
     let content = view! {
-        <strong>"Line " {pressure.line}</strong><span class="muted">{block}</span>
+        <strong>{source} "Line " {pressure.line}</strong><span class="muted">{block}</span>
         <p class="code">{profile.opcode(pointer.point).to_owned()}</p>
         <dl>{figures.into_iter().map(row).collect_view()}</dl>
         {explore.llvm.get().map(|overlay| llvm::at_point(overlay[index]))}

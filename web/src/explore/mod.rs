@@ -10,13 +10,15 @@ mod values;
 
 use lanescope_charts::rows::Rows;
 use lanescope_protocol::Column;
-use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint, Selection, State};
+use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint, Selection, Stacking, State};
+use lanescope_protocol::source::Layout;
 use leptos::prelude::*;
 
 pub use llvm::Differences;
 
 use crate::app::{App, Shared};
-use crate::widgets::{EditorHost, Split};
+use crate::source::CodePane;
+use crate::widgets::Split;
 
 /// What the view's panes derive from the app, worked out once for all of them.
 #[derive(Clone, Copy)]
@@ -27,6 +29,12 @@ struct Explore {
     selected: Memo<Option<usize>>,
     rows: Memo<Option<(Shared<crate::app::Analysed>, Shared<Rows>)>>,
     llvm: Memo<Option<Shared<Column<LlvmPoint>>>>,
+    /// What the user's choice comes to for this function.
+    stacking: Memo<Stacking>,
+    /// Those of that stacking, each with its label.
+    layers: Memo<Vec<(usize, String)>>,
+    has_source_lines: Memo<bool>,
+    lit_line: Memo<Option<u32>>,
 }
 
 impl Explore {
@@ -50,7 +58,16 @@ impl Explore {
             overlay.get()?.ok().filter(|overlay| overlay.len() == points)
         });
         let selected = Memo::new(move |_| app.selected_value());
-        Self { app, point, selected, rows, llvm }
+        let stacking = Memo::new(move |_| {
+            let wanted = app.explore.read().stacking;
+            app.charted().map_or(wanted, |analysed| analysed.profile.stacking(wanted))
+        });
+        let (has_source_lines, lit_line) =
+            (Memo::new(move |_| app.source_file().is_some()), Memo::new(move |_| app.lit_line()));
+        let layers = Memo::new(move |_| {
+            app.charted().map(|analysed| analysed.profile.layers(stacking.get())).unwrap_or_default()
+        });
+        Self { app, point, selected, rows, llvm, stacking, layers, has_source_lines, lit_line }
     }
 
     fn get() -> Self {
@@ -79,13 +96,21 @@ pub fn ExploreView() -> impl IntoView {
     let explore = Explore::new(App::get());
     provide_context(explore);
     keys::listen(explore);
-    let charts = view! {
-        <Split name="Chart height" stacked=true percent=55 first=view! { <chart::ChartPane /> }.into_any() second=view! { <timeline::TimelinePane /> }.into_any() />
+    let has_source = Memo::new(move |_| explore.app.source_layout.get() != Layout::Listing);
+    let panes = move || {
+        let charts = view! {
+            <Split name="Chart height" stacked=true percent=55 first=view! { <chart::ChartPane /> }.into_any() second=view! { <timeline::TimelinePane /> }.into_any() />
+        };
+        let (code, inspector) =
+            (view! { <CodePane /> }.into_any(), view! { <inspector::Inspector /> }.into_any());
+        // A kernel's source is read from top to bottom, so it takes the whole height.
+        if has_source.get() {
+            let rest = view! { <Split name="Inspector height" stacked=true percent=70 first=charts.into_any() second=inspector /> };
+            return view! { <Split name="Source width" percent=47 first=code second=rest.into_any() /> }
+                .into_any();
+        }
+        let upper = view! { <Split name="Editor width" percent=37 first=code second=charts.into_any() /> };
+        view! { <Split name="Inspector height" stacked=true percent=70 first=upper.into_any() second=inspector /> }.into_any()
     };
-    let upper = view! { <Split name="Editor width" percent=37 first=view! { <EditorHost /> }.into_any() second=charts.into_any() /> };
-    view! {
-        <div class="explore">
-            <Split name="Inspector height" stacked=true percent=70 first=upper.into_any() second=view! { <inspector::Inspector /> }.into_any() />
-        </div>
-    }
+    view! { <div class="explore" class:with-source=has_source>{panes}</div> }
 }

@@ -14,7 +14,7 @@ use crate::widgets::{Canvas, Content, LaneStrip, Pointer, Scroller, Select, Stag
 #[component]
 pub(super) fn TimelinePane() -> impl IntoView {
     let (explore, drawn) = (Explore::get(), use_context::<Drawn>());
-    let (app, colouring) = (explore.app, explore.option(|state| state.stacking));
+    let (app, colouring) = (explore.app, explore.stacking);
     let scroller = follow_selection(explore);
     let (scroll, size) = (scroller.top, size_of(scroller.element));
     lend(app.views.timeline, Signal::derive(move || (scroll.get(), scroll.get() + size.get().1)));
@@ -28,6 +28,7 @@ pub(super) fn TimelinePane() -> impl IntoView {
             scroll: scroll.get(),
             colouring: colouring.get(),
             selected,
+            lit_line: explore.lit_line.get(),
         }
         .draw(painter);
         // The pressure chart is drawn in the same batch of effects, before the browser paints.
@@ -113,6 +114,7 @@ fn Filters(shown: Memo<Option<(usize, usize)>>) -> impl IntoView {
         (RowOrder::Length, "By length"),
         (RowOrder::Bank, "By bank"),
         (RowOrder::Origin, "By origin"),
+        (RowOrder::Source, "By source line"),
     ]);
     let banks =
         labelled([(None, "Any bank")].into_iter().chain(Bank::ALL.map(|bank| (Some(bank), bank.label()))));
@@ -135,7 +137,7 @@ fn Filters(shown: Memo<Option<(usize, usize)>>) -> impl IntoView {
                 type="search"
                 data-testid="search"
                 aria-label="Search by register or opcode"
-                placeholder="Register or opcode"
+                placeholder="Register, variable, opcode"
                 spellcheck="false"
                 prop:value=explore.option(|state| state.filter.search.clone())
                 on:input=move |event| set(&|state| state.filter.search = event_target_value(&event))
@@ -168,9 +170,14 @@ fn tooltip(explore: Explore, pointer: Pointer, y: f64) -> Option<AnyView> {
         .segment_at(row.value, 2 * point + 1)
         .or(profile.segment_at(row.value, 2 * point))
         .map(|segment| segment.origin(row.lanes.unwrap_or(u64::MAX)));
+    let source = profile
+        .source
+        .line_of_value(row.value)
+        .map(|line| line.place().with_variable(profile.source.variable(row.value)));
     let content = view! {
         <strong class="code">{wording::register(profile.name(row.value))}{lane}</strong>
         <span class="muted code">" " {profile.class(row.value).to_owned()}</span>
+        {source.map(|source| view! { <p>"Made on " {source}</p> })}
         <p><LaneStrip bank=value.bank() class_lanes=value.lanes lanes=profile.lanes_at_point(row.value, point) /></p>
         <p>"Line " {profile.points.get(point as usize)?.line} ": " {describe(profile, row, point)}</p>
         <p class="muted">{origin.unwrap_or(profile.origin(row.value)).label()} " · live for " {count(value.length, "instruction")}</p>

@@ -101,7 +101,7 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
                 <td class="number">{line_or(shown, "input")} {(more > 0).then(|| view! { <small>" +" {more}</small> })}</td>
                 <td class="number">{line_or(value.next_use, "none")}</td>
                 <td class="number">{value.length}</td>
-                <td class="muted">{value.source.clone()}</td>
+                <td class="muted">{value.source.clone()} " " <span class="code">{value.variable.clone()}</span></td>
             </tr>
         }
     };

@@ -232,10 +232,6 @@ impl Measuring {
     /// Those of every build but the shown one.
     fn shared_settings(self) -> Settings {
         let all = self.app.settings.get();
-        if self.is_of_two {
-            all
-        } else {
-            Settings { processor: all.processor, wave_size: all.wave_size, ..Settings::default() }
-        }
+        if self.is_of_two { all } else { all.shared() }
     }
 }

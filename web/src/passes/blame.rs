@@ -12,6 +12,7 @@ pub fn blame_lists(difference: &Difference, pick: Callback<ValueShift>) -> AnyVi
         lists.filter(|(_, values)| !values.is_empty()).map(|(title, values)| list(title, values, pick));
     view! {
         <div class="passes-blame" data-testid="blame">
+            {difference.spill_sentences().map(|sentence| view! { <p>{sentence}</p> }).collect_view()}
             {lists.collect_view()}
         </div>
     }

@@ -10,10 +10,12 @@ mod spills;
 mod what_if;
 
 use lanescope_protocol::resources::{Overview, Survey};
+use lanescope_protocol::source::Layout;
 use leptos::prelude::*;
 
 use crate::app::{App, Shared};
-use crate::widgets::{EditorHost, Split};
+use crate::source::CodePane;
+use crate::widgets::Split;
 
 /// The worker's latest survey. `None` while the input has no function.
 type Surveyed = Memo<Option<Shared<Overview>>>;
@@ -36,5 +38,10 @@ pub fn ResourcesView() -> impl IntoView {
             {spills::slots(app, overview)}
         </div>
     };
-    view! { <Split name="Resources editor width" percent=30 first=view! { <EditorHost /> }.into_any() second=panels.into_any() /> }
+    let has_source = Memo::new(move |_| app.source_layout.get() != Layout::Listing);
+    view! {
+        <div class="column" class:with-source=has_source>
+            <Split name="Resources editor width" percent=30 first=view! { <CodePane /> }.into_any() second=panels.into_any() />
+        </div>
+    }
 }

@@ -78,10 +78,7 @@ impl WhatIf {
     /// It leaves the processor and wave size, which the input may not give.
     pub fn reset_button(self) -> AnyView {
         let app = self.app;
-        let bare = move || {
-            let Settings { processor, wave_size, .. } = app.settings.get();
-            Settings { processor, wave_size, ..Settings::default() }
-        };
+        let bare = move || app.settings.read().shared();
         let is_untouched =
             move || app.settings.get() == bare() && app.resources.with(|state| state.registers.is_none());
         let reset = move |_| {

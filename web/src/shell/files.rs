@@ -107,6 +107,26 @@ impl Sorted {
         }
     }
 
+    /// Whether these are source files, or a folder with no other file of use. A paste is neither.
+    pub fn is_only_source(&self) -> bool {
+        let is_source = |found: &Inspected| found.kind == Kind::Source && found.path.contains('.');
+        let is_beside = |found: &Inspected| {
+            found.path.contains('/') && matches!(found.kind, Kind::Other | Kind::Empty | Kind::Binary)
+        };
+        self.0.iter().any(|(found, _)| is_source(found))
+            && self.0.iter().all(|(found, _)| is_source(found) || is_beside(found))
+    }
+
+    /// Those that may be source text.
+    pub fn into_files(self) -> Vec<File> {
+        let is_alone = self.0.len() == 1;
+        let texts = self
+            .0
+            .into_iter()
+            .filter(|(found, _)| found.kind == Kind::Source || is_alone && found.refusal.is_none());
+        texts.map(|(found, content)| File { path: found.path, content }).collect()
+    }
+
     pub async fn into_workspace(self, app: App) -> Result<Workspace, Failure> {
         let (mut contents, mut files) = (BTreeMap::new(), Vec::new());
         for (mut found, content) in self.0 {

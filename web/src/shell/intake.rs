@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use lanescope_protocol::source::{Layout, file_name};
 use lanescope_protocol::workspace::{BuildId, HasFunctions, Kind};
-use lanescope_workspace::{Arrival, Cause};
+use lanescope_workspace::{Arrival, Cause, Document};
 use leptos::ev;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -12,6 +13,7 @@ use web_sys::{ClipboardEvent, DragEvent};
 
 use super::examples;
 use super::files::{self, File, Sorted};
+use crate::app::workspace::hold;
 use crate::app::{App, Failure};
 use crate::glue;
 use crate::widgets::{comes_from, is_in_text_field};
@@ -146,14 +148,47 @@ fn start(app: App, plan: impl Future<Output = Result<Arrival, Failure>> + 'stati
 async fn arrival(app: App, sorted: Sorted) -> Result<Arrival, Failure> {
     match sorted.lone() {
         Some((Kind::Link, link)) => (app.deferred.load().await?.open_link)(app, link.clone()).await,
+        _ if sorted.is_only_source() && untrack(|| app.analysed.read().is_some() && !app.shows_example()) => {
+            with_sources(app, sorted.into_files())
+        }
         _ => Ok(app.entering(sorted.into_workspace(app).await?)),
     }
+}
+
+/// The open workspace with these source files. They are kept even if the shown function names none of them.
+fn with_sources(app: App, files: Vec<File>) -> Result<Arrival, Failure> {
+    let mut arrival = app.staying()?;
+    let named = untrack(|| app.charted())
+        .map(|analysed| analysed.profile.source.report.files.clone())
+        .unwrap_or_default();
+    let is_named = |file: &File| named.iter().any(|path| file_name(path) == file_name(&file.path));
+    if files.iter().any(is_named) {
+        arrival.state.source.layout.take_if(|layout| *layout == Layout::Listing);
+    } else if arrival.workspace.builds.len() == 1 {
+        app.notice
+            .set(Some(Failure::SourceNotNamed(named.iter().map(|path| file_name(path).into()).collect())));
+    }
+    for File { path, content } in files {
+        Arc::make_mut(&mut arrival.workspace).add_source(&path, Document::new(hold(&content)));
+    }
+    Ok(arrival)
+}
+
+/// Takes a file for the source at `path`.
+pub fn attach_as(app: App, incoming: Incoming, path: String) {
+    app.start(Cause::User, async move {
+        let files = incoming.sort(app).await?.into_files().into_iter().take(1);
+        with_sources(app, files.map(|file| File { path: path.clone(), ..file }).collect())
+    });
 }
 
 /// Adds builds to the open workspace. `then` is given the first of them, and sets the view's state.
 pub fn add(app: App, incoming: Incoming, then: impl FnOnce(&mut Arrival, BuildId) + 'static) {
     app.start(Cause::User, async move {
         let sorted = incoming.sort(app).await?;
+        if sorted.is_only_source() {
+            return with_sources(app, sorted.into_files());
+        }
         let is_link = sorted.lone().is_some_and(|(kind, _)| kind == Kind::Link);
         let added = sorted.into_workspace(app).await?;
         if is_link || added.builds.is_empty() {

@@ -21,7 +21,7 @@ use lanescope_protocol::learn::Mode;
 use lanescope_protocol::link::View;
 use leptos::prelude::*;
 
-pub use open::AddFolder;
+pub use open::{AddFolder, ChooseSource};
 pub use toolbar::ProcessorPicker;
 pub use verdict::{Drawn, Verdict};
 
@@ -49,6 +49,7 @@ pub fn Shell() -> impl IntoView {
             <toolbar::Toolbar />
             <main>
                 <Notice />
+                <examples::Introduction />
                 {move || app.progress.get().map(|text| view! { <p class="opening" role="status">{text}</p> })}
                 <Show when=move || app.view.get() != View::Learn>
                     <Verdict><document::DocumentName /></Verdict>

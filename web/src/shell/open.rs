@@ -43,3 +43,11 @@ pub fn AddFolder() -> impl IntoView {
     });
     view! { {folder} <button on:click=move |_| choose()>"Compare with a folder…"</button> }
 }
+
+/// Takes any file for the source at `path`, whatever it is called.
+#[component]
+pub fn ChooseSource(path: String) -> impl IntoView {
+    let app = App::get();
+    let (file, choose) = chooser(false, move |incoming| intake::attach_as(app, incoming, path.clone()));
+    view! { {file} <button on:click=move |_| choose()>"Choose the file…"</button> }
+}

@@ -3,6 +3,7 @@ use lanescope_protocol::{Clause, Severity, Summary, Topic};
 use leptos::prelude::*;
 
 use crate::app::{Analysed, App, Shared};
+use crate::source::with_links;
 
 /// The analysis that the Explore view's charts last drew.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +62,7 @@ fn sentences(app: App, summary: &Summary) -> AnyView {
             Topic::Peak => view! { <button class="link peak" title="Go to the peak" on:click=move |_| app.go_to_point(peak)>{text}</button> }.into_any(),
             Topic::Overrun => view! { <strong class="danger">{text}</strong> }.into_any(),
             // What is only saved for a caller, or goes to lanes, is no alarm.
-            Topic::Spills => view! { <strong class:danger=summary.verdict.remedy.is_some()>{text}</strong> }.into_any(),
+            Topic::Spills => view! { <strong class:danger=summary.verdict.remedy.is_some()>{with_links(&text, &clause.citations)}</strong> }.into_any(),
             Topic::Occupancy if is_unsure || summary.occupancy != summary.llvm_occupancy => view! {
                 <button class="link explained" title=summary.verdict.notes.join("\n") on:click=move |_| app.view.set(View::Resources)>{text}</button>
             }.into_any(),

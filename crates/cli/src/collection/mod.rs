@@ -1,6 +1,7 @@
 //! The builds in some files, folders and archives. Only the start of each file is read until its build is opened.
 
 mod search;
+mod source_document;
 mod storage;
 
 use std::collections::HashMap;
@@ -14,13 +15,16 @@ use lanescope_protocol::check::Unreadable;
 use lanescope_protocol::workspace::{Build, Inspected, Kind};
 use lanescope_protocol::{Error, Settings};
 
-use crate::source::{cannot_read, decode, note};
-use search::{Found, Role, Root, has_files_beside, is_packed, name_of, portable};
+use crate::arguments::{cannot_read, decode, note};
+pub use search::portable;
+use search::{Found, Role, Root, has_files_beside, is_packed, name_of};
+pub use source_document::SourceDocument;
 use storage::Stored;
 
 pub struct Collection {
     /// In the order of the arguments.
     pub members: Vec<Member>,
+    pub sources: Vec<SourceDocument>,
     /// Device code that cannot be read, and folders that have none.
     pub unreadable: Vec<Unreadable>,
     /// Whether the arguments name one file, and no folder or archive of several.
@@ -54,7 +58,7 @@ impl Collection {
         if let Some(Root::File(path, Ok(stored))) = roots.pop_if(is_plain) {
             let build = Build { path: portable(path), ..Build::default() };
             let members = vec![Member { build, relative: name_of(path), stored }];
-            return Ok(Self { members, unreadable: Vec::new(), is_one_file: true });
+            return Ok(Self { members, sources: Vec::new(), unreadable: Vec::new(), is_one_file: true });
         }
 
         let mut gathered = Gathered::default();
@@ -145,7 +149,9 @@ impl Gathered {
             let Found { relative, stored, .. } = &found[positions[build.path.as_str()]];
             Member { build, relative: relative.clone(), stored: stored.clone() }
         };
-        Collection { members: builds.into_iter().map(member).collect(), unreadable, is_one_file }
+        let sources = found.iter().zip(&fates).filter(|(_, fate)| **fate == Fate::Source);
+        let sources = sources.map(|(found, _)| SourceDocument::of(found)).collect();
+        Collection { members: builds.into_iter().map(member).collect(), sources, unreadable, is_one_file }
     }
 }
 
@@ -196,7 +202,7 @@ impl Member {
     }
 
     pub fn import(self, settings: &Settings) -> Result<Input, Unreadable> {
-        let launch = self.build.launch;
-        Ok(Input::of_build(self.text()?, &launch, settings))
+        let (launch, variables) = (self.build.launch, self.build.variables.clone());
+        Ok(Input::of_build(self.text()?, &launch, settings).with_variables(variables))
     }
 }

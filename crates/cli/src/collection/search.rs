@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::storage::{Spool, Stored};
-use crate::source::{display_name, read_bytes};
+use crate::arguments::{display_name, read_bytes};
 
 /// What Triton writes beside a kernel's assembly, and says how it was compiled.
 const BESIDE_ASSEMBLY: [&str; 2] = ["json", "ttir"];

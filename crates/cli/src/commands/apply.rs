@@ -8,8 +8,8 @@ use lanescope_engine::{Input, render};
 use lanescope_protocol::compare::ChangeReport;
 
 use super::transforms::{TransformOptions, Transforms};
+use crate::arguments::{OneInput, display_name};
 use crate::output::{self, Output};
-use crate::source::{Source, display_name};
 
 /// Rewrite MIR as one of LLVM's passes would, and say why.
 #[derive(Args)]
@@ -22,7 +22,7 @@ pub struct Apply {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    source: Source,
+    input: OneInput,
     #[command(flatten)]
     options: TransformOptions,
 }
@@ -38,7 +38,7 @@ enum Format {
 impl Apply {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
         let steps = self.options.steps(&self.transforms)?;
-        let (input, chosen) = self.source.open()?;
+        let (input, chosen) = self.input.open()?;
         let chain = Chain::run(input, &chosen, &steps)?;
         let positions: Vec<usize> = (0..chosen.len()).collect();
         let comparison = |position| chain.comparison(input, position).map_err(Error::msg);
@@ -59,7 +59,7 @@ impl Apply {
 
     /// Bare MIR says nothing of why it is unchanged, so that goes to standard error.
     fn print_notices(&self, input: &Input, chosen: &[usize], chain: &Chain) {
-        let (file, names) = (display_name(&self.source.file), input.function_names().collect::<Vec<_>>());
+        let (file, names) = (display_name(&self.input.file), input.function_names().collect::<Vec<_>>());
         let mut errors = crate::terminal::errors();
         for (position, function) in chosen.iter().enumerate() {
             for (step, outcome, message) in chain.notices(position) {

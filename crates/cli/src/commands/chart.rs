@@ -6,11 +6,12 @@ use clap::{Args, ValueEnum};
 use lanescope_charts::export::{self, Export, Kind};
 use lanescope_charts::{Palette, Viewport};
 use lanescope_protocol::Bounds;
-use lanescope_protocol::explore::{Selection, Stacking, State};
+use lanescope_protocol::explore::{RowOrder, Selection, Stacking, State};
+use lanescope_protocol::source::HOW_TO_GET_LINES;
 
 use super::pressure::TrackerArg;
+use crate::arguments::OneInput;
 use crate::output::Output;
-use crate::source::Source;
 
 /// The pressure chart or the timeline as SVG: of the named function, or the one with the highest demand.
 #[derive(Args)]
@@ -39,7 +40,7 @@ pub struct Chart {
     #[arg(long)]
     dark: bool,
     #[command(flatten)]
-    source: Source,
+    input: OneInput,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -60,12 +61,14 @@ enum StackArg {
     #[default]
     Bank,
     Origin,
+    /// The source line that made each value. The timeline is grouped by it.
+    Source,
 }
 
 impl Chart {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let (input, chosen) = self.source.open()?;
-        let index = if self.source.function.is_some() { chosen[0] } else { input.choose(None) };
+        let (input, chosen) = self.input.open()?;
+        let index = if self.input.function.is_some() { chosen[0] } else { input.choose(None) };
         let (summary, analysis) = (&input.summaries()[index], input.analysis(index));
         let needs_values =
             !matches!((self.kind, self.stack), (KindArg::Pressure, StackArg::Bank)) || !self.open.is_empty();
@@ -88,8 +91,11 @@ impl Chart {
         let stacking = match self.stack {
             StackArg::Bank => Stacking::Bank,
             StackArg::Origin => Stacking::Origin,
+            StackArg::Source => Stacking::Source,
         };
-        let state = State { stacking, opened: self.open, ..State::default() };
+        ensure!(profile.stacking(stacking) == stacking, HOW_TO_GET_LINES);
+        let order = if stacking == Stacking::Source { RowOrder::Source } else { RowOrder::default() };
+        let state = State { stacking, order, opened: self.open, ..State::default() };
         let llvm = self.llvm.map(|tracker| analysis.llvm_overlay(tracker.into()));
         let chart =
             Export::new(kind, &profile, summary, &state, Viewport::new(zoom, profile.points.len()), 0)

@@ -12,10 +12,10 @@ use lanescope_protocol::figures::Metric;
 use rayon::prelude::*;
 
 use crate::UNUSABLE;
+use crate::arguments::{TargetArgs, display_name, read_text};
 use crate::collection::{Collection, Member, Strays};
 use crate::output::{Output, ProseFormat};
 use crate::selection::no_such_function;
-use crate::source::{TargetArgs, display_name, read_text};
 
 /// Budgets for CI: fails where a function breaks a limit or is worse than in a baseline.
 ///

@@ -9,15 +9,17 @@ use lanescope_engine::compare::{compare_builds, comparison_text};
 use lanescope_engine::diff::{changes, changes_text, pair_functions};
 use lanescope_engine::pairing::Pair;
 use lanescope_engine::render::{self, Located, Origin, Style, located, separated};
+use lanescope_engine::source::source_changes_text;
 use lanescope_protocol::difference::FunctionChange;
 use lanescope_protocol::passes::History;
 
 use crate::UNUSABLE;
-use crate::collection::{Collection, Strays};
+use crate::arguments::{self, TargetArgs, display_name};
+use crate::collection::{Collection, SourceDocument, Strays};
 use crate::folder_diff::{self, Builds, Side};
 use crate::log::{dumps, read_log};
 use crate::output::{self, Output, ProseFormat};
-use crate::source::{self, TargetArgs, display_name};
+use crate::source_files::{SourceFinder, SourceRoots};
 
 /// Two builds compared: what changed in each function, and the values that raised its pressure.
 ///
@@ -47,20 +49,33 @@ pub struct Diff {
     /// Also print the instructions that changed, as a diff.
     #[arg(long, conflicts_with = "format")]
     listing: bool,
+    /// Also print each source line whose registers or spills changed.
+    #[arg(long)]
+    source: bool,
+    #[command(flatten)]
+    roots: SourceRoots,
+    #[arg(skip)]
+    finders: Option<[SourceFinder; 2]>,
     #[command(flatten)]
     target: TargetArgs,
 }
 
-/// A function's change, with its instructions if `--listing` asks for them.
+/// A function's change, with what `--listing` and `--source` add.
 struct Compared {
     change: FunctionChange,
     listing: Vec<u8>,
 }
 
 impl Diff {
-    pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let (settings, new) = (self.target.settings(), self.new.as_ref().unwrap_or(&self.old));
-        if let Some(pass) = &self.pass {
+    pub fn run(mut self, out: &mut Output) -> Result<ExitCode> {
+        let (settings, new) = (self.target.settings(), &self.new.clone().unwrap_or(self.old.clone()));
+        if self.source && matches!(self.format, ProseFormat::Json) {
+            bail!(
+                "--source is for text and Markdown; `lanescope source --format json` has each build's lines"
+            );
+        }
+        if let Some(pass) = &self.pass.clone() {
+            self.find_sources([Vec::new(), Vec::new()])?;
             let inputs = self.dumps(pass)?.map(|text| &*Box::leak(Box::new(Input::open(text, &settings))));
             return self.of_two_files(out, inputs, [&display_name(&self.old), &display_name(new)]);
         }
@@ -68,12 +83,15 @@ impl Diff {
             bail!("only one of the two inputs can be standard input");
         }
         let find = |path: &PathBuf| Collection::find(&[path], Strays::PassOver);
-        let (old, new) = (find(&self.old)?, find(new)?);
+        let (mut old, mut new) = (find(&self.old)?, find(new)?);
+        self.find_sources([&mut old, &mut new].map(|side| std::mem::take(&mut side.sources)))?;
         if old.is_one_file && new.is_one_file {
             let (old, new) = (old.into_only()?, new.into_only()?);
             let paths = [old.build.path.clone(), new.build.path.clone()];
-            let (old, new) =
-                rayon::join(|| source::open_member(old, &settings), || source::open_member(new, &settings));
+            let (old, new) = rayon::join(
+                || arguments::open_member(old, &settings),
+                || arguments::open_member(new, &settings),
+            );
             return self.of_two_files(out, [old?, new?], [&paths[0], &paths[1]]);
         }
         let sides = [old, new].map(|collection| Side::survey(collection, &settings));
@@ -86,6 +104,39 @@ impl Diff {
         let is_unusable = sides.iter().any(|side| side.is_unusable);
         self.write(out, compared, sides.into_iter().flat_map(|side| side.diagnostics).collect(), true)?;
         Ok(if is_unusable { UNUSABLE.into() } else { ExitCode::SUCCESS })
+    }
+
+    fn find_sources(&mut self, [old, new]: [Vec<SourceDocument>; 2]) -> Result<()> {
+        if self.source {
+            let new = self.roots.finder(&[self.new.as_ref().unwrap_or(&self.old)], new)?;
+            self.finders = Some([self.roots.finder(&[&self.old], old)?, new]);
+        }
+        Ok(())
+    }
+
+    fn source_changes(
+        &self,
+        out: &mut Output,
+        builds: &Builds<'_>,
+        functions: [usize; 2],
+        title: &str,
+    ) -> Result<()> {
+        let Some(finders) = &self.finders else { return Ok(()) };
+        let sides = [0, 1].map(|side| {
+            builds.inputs[side].visit(functions[side], |analysis| {
+                let report = analysis.source_report();
+                let text =
+                    report.file().and_then(|file| finders[side].text(analysis, file, builds.paths[side]));
+                (report, text)
+            })
+        });
+        let style = if matches!(self.format, ProseFormat::Markdown) { Style::Markdown } else { Style::Plain };
+        Ok(source_changes_text(
+            out,
+            title,
+            sides.each_ref().map(|(report, text)| (report, text.as_ref())),
+            style,
+        )?)
     }
 
     /// Whatever they were compiled with, they were named in order to be compared.
@@ -120,13 +171,18 @@ impl Diff {
                 label: label.cloned().unwrap_or_default(),
                 ..change
             };
-            let is_listed = self.listing && change.difference.as_ref().is_some_and(|found| !found.is_empty());
+            let has_changed = change.difference.as_ref().is_some_and(|found| !found.is_empty());
             let listing = match *pair {
-                [Some(before), Some(after)] if is_listed => output::in_memory(|out| {
-                    if names_builds {
+                [Some(before), Some(after)] if has_changed => output::in_memory(|out| {
+                    if names_builds && self.listing {
                         writeln!(out, "── {}", Origin { path: &change.path, label: &change.label })?;
                     }
-                    Ok(comparison_text(out, &compare_builds(inputs, [before, after], 1))?)
+                    let title = [change.title(), &change.label].join(" · ");
+                    self.source_changes(out, builds, [before, after], title.trim_end_matches(" · "))?;
+                    if self.listing {
+                        comparison_text(out, &compare_builds(inputs, [before, after], 1))?;
+                    }
+                    Ok(())
                 })?,
                 _ => Vec::new(),
             };

@@ -5,9 +5,9 @@ use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Resource;
 
+use crate::arguments::Inputs;
 use crate::output::{Output, ProseFormat};
 use crate::selection::{Layout, Scope, Subject};
-use crate::source::Sources;
 
 /// The verdict, what is live at the peak, and what would end spilling or reach the next wave.
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub struct Explain {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    sources: Sources,
+    inputs: Inputs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -45,7 +45,7 @@ impl Explain {
             ProseFormat::Markdown => Layout::Markdown,
         };
         let scope = self.line.map_or(Scope::All, Scope::AtLine);
-        self.sources.select(scope, layout).write(out, |out: &mut Output, subject: Subject<'_>| {
+        self.inputs.select(scope, layout).write(out, |out: &mut Output, subject: Subject<'_>| {
             let Subject { input, index, .. } = subject;
             let report = input.visit(index, |analysis| analysis.explain_report(self.line, resource));
             Ok(match self.format {

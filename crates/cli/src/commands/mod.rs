@@ -8,6 +8,7 @@ mod link;
 mod passes;
 mod pressure;
 mod resources;
+mod source;
 mod transforms;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ use crate::output::Output;
 pub enum Command {
     Pressure(pressure::Pressure),
     Explain(explain::Explain),
+    Source(source::Source),
     Chart(chart::Chart),
     Apply(apply::Apply),
     Resources(resources::Resources),
@@ -42,6 +44,7 @@ impl Command {
             Self::Check(command) => command.run(out),
             Self::Link(command) => command.run(out),
             Self::Explain(command) => command.run(out),
+            Self::Source(command) => command.run(out),
             Self::Chart(command) => command.run(out),
             Self::Completions(command) => command.run(out),
         }

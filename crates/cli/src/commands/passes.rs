@@ -6,9 +6,9 @@ use clap::Args;
 use lanescope_engine::passes::{history_csv, history_json, history_text};
 use lanescope_engine::render::separated;
 
+use crate::arguments::OneInput;
 use crate::log::{dumps, read_log};
 use crate::output::{Output, TableFormat};
-use crate::source::Source;
 
 /// Pressure after each pass of a log, and the passes that cost a wave.
 ///
@@ -26,12 +26,12 @@ pub struct Passes {
     #[arg(long, value_name = "PASS", conflicts_with_all = ["format", "changed"])]
     dump: Option<String>,
     #[command(flatten)]
-    source: Source,
+    input: OneInput,
 }
 
 impl Passes {
     pub fn run(self, out: &mut Output) -> Result<ExitCode> {
-        let Source { file, function, target } = &self.source;
+        let OneInput { file, function, target } = &self.input;
         let log = read_log(file, &target.settings(), function.as_deref())?;
         let histories = log.functions().filter_map(|function| log.history(function.id).ok());
         match (&self.dump, self.format) {

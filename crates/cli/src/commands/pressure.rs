@@ -5,9 +5,9 @@ use clap::{Args, ValueEnum};
 use lanescope_engine::render;
 use lanescope_protocol::Tracker;
 
+use crate::arguments::Inputs;
 use crate::output::Output;
 use crate::selection::{Layout, Scope, Subject};
-use crate::source::Sources;
 
 /// Peaks, the occupancy that they allow, and the pressure at each instruction.
 #[derive(Args)]
@@ -20,7 +20,7 @@ pub struct Pressure {
     #[arg(long)]
     summary: bool,
     #[command(flatten)]
-    sources: Sources,
+    inputs: Inputs,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -60,7 +60,7 @@ impl Pressure {
             Format::Csv => Layout::Rows(render::pressure_csv_header(in_full)),
             Format::Llvm => Layout::Listing,
         };
-        self.sources.select(Scope::WithCode, layout).write(out, |out: &mut Output, subject: Subject<'_>| {
+        self.inputs.select(Scope::WithCode, layout).write(out, |out: &mut Output, subject: Subject<'_>| {
             let Subject { input, index, origin, .. } = subject;
             Ok(input.visit(index, |analysis| match self.format {
                 Format::Text => render::pressure_text(out, analysis, tracker, in_full),

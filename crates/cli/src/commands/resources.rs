@@ -8,9 +8,9 @@ use lanescope_engine::{render, resources};
 use lanescope_protocol::resources::{HeldRegisters, OccupancyPanel, ResourceDetail, ResourceReport};
 use serde::Serialize;
 
+use crate::arguments::TargetArgs;
 use crate::output::{Output, TableFormat};
 use crate::selection::{Layout, Scope, Selection, Subject};
-use crate::source::TargetArgs;
 
 /// Register counts, scratch, spills, and occupancy with its limiter.
 #[derive(Args)]
@@ -94,7 +94,7 @@ impl Resources {
                     let detail = (!self.summary).then(|| usage.detail(index));
                     subject.json(out, InFull { report: usage.report(index), detail })
                 }
-                TableFormat::Csv => resources::csv_row(out, &usage.report(index), origin),
+                TableFormat::Csv => resources::csv_row(out, &usage, index, origin),
             }?)
         })
     }

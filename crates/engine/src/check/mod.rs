@@ -12,7 +12,7 @@ use lanescope_protocol::figures::{Figures, Metric};
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 use lanescope_protocol::workspace::Build;
-use lanescope_protocol::{Error, Severity, Tracker, Unknown};
+use lanescope_protocol::{Error, Limiter, Severity, Tracker, Unknown};
 use lanescope_target::Budget;
 
 use crate::Input;
@@ -66,6 +66,8 @@ pub fn measure(
             has_descriptor: usage.descriptor.is_some(),
             lacks_descriptor: lacks_descriptor(function, usage),
             doubt: first_doubt(input, function),
+            peak_source: summary.demand_source,
+            spilled_from: summary.spilled_from,
             baseline: None,
             failures: descriptor::overruns(usage).collect(),
         }
@@ -183,22 +185,31 @@ fn cannot_check(metric: Metric, why: &str) -> String {
 fn cause(function: &CheckedFunction, metric: Metric) -> String {
     let figures = &function.figures;
     let show = |metric| function.show(metric);
-    match (metric, function.limiter) {
-        (Metric::Occupancy, Some(limiter)) => {
-            format!(
-                " ({}; {} vector registers, {} SGPRs)",
-                limiter.describe(),
-                show(Metric::VectorRegisters),
-                show(Metric::Sgprs)
-            )
-        }
-        (Metric::Spills, _) => {
-            format!(
-                " ({} vector, {} scalar)",
-                figures.vgpr_spills.unwrap_or(0),
-                figures.sgpr_spills.unwrap_or(0)
-            )
+    let source = match (metric, &function.spilled_from, &function.peak_source) {
+        (Metric::Spills | Metric::Scratch, Some(lines), _) => format!(": {lines}"),
+        (Metric::VectorRegisters | Metric::Agprs, _, Some(place)) => format!(", with the peak in {place}"),
+        (Metric::Occupancy, _, Some(place)) if function.limiter == Some(Limiter::VectorRegisters) => {
+            format!(", with the peak in {place}")
         }
         _ => String::new(),
-    }
+    };
+    source
+        + &match (metric, function.limiter) {
+            (Metric::Occupancy, Some(limiter)) => {
+                format!(
+                    " ({}; {} vector registers, {} SGPRs)",
+                    limiter.describe(),
+                    show(Metric::VectorRegisters),
+                    show(Metric::Sgprs)
+                )
+            }
+            (Metric::Spills, _) => {
+                format!(
+                    " ({} vector, {} scalar)",
+                    figures.vgpr_spills.unwrap_or(0),
+                    figures.sgpr_spills.unwrap_or(0)
+                )
+            }
+            _ => String::new(),
+        }
 }

@@ -9,7 +9,7 @@ use super::Alignment;
 use super::rows::Rows;
 use crate::diff::{difference, pair_functions};
 use crate::names::short_titles;
-use crate::{Input, Session};
+use crate::{Analysis, Input, Session};
 
 /// Lays a function of each input side by side. The blocks of the side that is not `input_side`
 /// are put in the order of their partners, so that a new layout does not show as moved code.
@@ -43,12 +43,19 @@ struct Builds<'a> {
 impl Answers<OpenOther> for Session {
     fn answer(&mut self, query: OpenOther) -> Result<(), Error> {
         self.compare.other = None;
-        self.compare.other = Some(Input::of_build(self.attached_text(0)?, &query.launch, &query.settings));
+        let input = Input::of_build(self.attached_text(0)?, &query.launch, &query.settings);
+        self.compare.other = Some(input.with_variables(query.variables));
         Ok(())
     }
 }
 
 impl Session {
+    /// The function of another build that the chosen one is compared with.
+    pub(crate) fn partner(&self, build: &Other) -> Result<Analysis<'_>, Error> {
+        let Builds { inputs, input_side, partner } = self.builds(build)?;
+        Ok(inputs[1 - input_side].analysis(partner.ok_or(Error::NoPartner)?))
+    }
+
     fn builds(&self, build: &Other) -> Result<Builds<'_>, Error> {
         let (input, other) = (self.input()?, self.compare.other.as_ref().ok_or(Error::NoOtherBuild)?);
         if other.function_names().len() == 0 {

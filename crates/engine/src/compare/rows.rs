@@ -101,6 +101,7 @@ impl<'a> Rows<'a> {
         let mut sides = self.sides.map(|analysis| Side {
             figures: analysis.figures(),
             crossings: analysis.crossings(),
+            source: analysis.source_report(),
             ..Side::default()
         });
         let mut rows = vec![Row::default(); self.rows.len()];
@@ -147,6 +148,8 @@ impl<'a> Rows<'a> {
                     let data = &function.insts[inst];
                     (cell.line, cell.depth) = (data.line, 1 + u32::from(data.bundled));
                     cell.pressure = if points[inst].is_some() || data.bundled { at } else { between };
+                    cell.source =
+                        points[inst].map_or(0, |point| self.sides[side].line_of_point(point).as_u32());
                     out.text.push_str(function.text(data.text));
                 }
             }

@@ -85,6 +85,7 @@ pub(crate) fn difference(builds: [Analysis<'_>; 2], matching: &Matching) -> Diff
         blocks_added: (new.blocks.len() - shared_blocks) as u32,
         blocks_removed: (old.blocks.len() - shared_blocks) as u32,
         blame: peaks.filter_map(|(resource, peak)| blame(builds, matching, resource, peak)).collect(),
+        spilled_from: builds.map(|build| build.kept_summary().0.spilled_from.clone()),
     }
 }
 
@@ -108,6 +109,8 @@ fn blame(
             old_length: change.old.map(|value| value.length),
             line: change.new.def.map(|def| new.function.insts[def].line),
             opcode: change.new.def.map(|def| new.function.opcode(def).name.to_string()),
+            source: new.source_of_value(change.new.value),
+            variable: new.variable_of(change.new.value).map(Into::into),
         }
     };
     (!growth.at_peak.is_empty() || !growth.longer.is_empty()).then(|| Blame {

@@ -58,6 +58,7 @@ pub fn changes_text(
             out,
             &format!("{}: {} (matches are inferred)", title(change), difference.sentence()),
         )?;
+        difference.spill_sentences().try_for_each(|sentence| style.paragraph(out, &sentence))?;
         for blame in &difference.blame {
             values(out, &blame.newly_live_sentence(), &blame.newly_live, style, most)?;
             values(out, &blame.longer_sentence(), &blame.longer, style, most)?;

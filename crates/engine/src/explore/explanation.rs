@@ -1,11 +1,13 @@
 use std::cmp::Reverse;
 
 use lanescope_analysis::explain::{self as found, Holding, Storage};
+use lanescope_analysis::values::Value;
 use lanescope_analysis::{Instant, Point};
 use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{
     Advice, Explanation, Group, LiveValue, Origin, Remedy, Role, Stretch, ValueAdvice,
 };
+use lanescope_protocol::source::{SourcePlace, largest_shares};
 use lanescope_protocol::{ExplainReport, Resource, Tracker};
 use rustc_hash::FxHashMap;
 
@@ -13,7 +15,6 @@ use super::profile::bank;
 use crate::Analysis;
 
 const MOST_LISTED_DEFS: usize = 4;
-const NO_SOURCE: &str = "no source line";
 
 impl Analysis<'_> {
     /// The summary with the explanation at `line`, or at the peak.
@@ -47,11 +48,12 @@ impl Analysis<'_> {
             let this = enclosing?;
             Some(holding.made_at.is_some_and(|at| loops.contains(this, liveness.points.block(at))))
         };
-        let mut by_source =
-            groups(live, |holding| self.source_of(holding.made_at).unwrap_or(NO_SOURCE.into()), |_| None);
-        if by_source.iter().all(|group| group.label == NO_SOURCE) {
-            by_source.clear();
-        }
+        let source = |value, holding: &Holding| match self.source_of_holding(value, holding) {
+            Some(place) => place.to_string(),
+            None => SourcePlace::default().to_string(),
+        };
+        let by_source =
+            if self.source_lines().is_some() { groups(live, source, |_| None) } else { Vec::new() };
         let stretches = self.kept_summary().0.goal(resource).into_iter().flat_map(|goal| {
             explainer.stretches_over(resource, goal.ceiling).into_iter().map(
                 move |(points, highest, peak)| Stretch {
@@ -70,8 +72,8 @@ impl Analysis<'_> {
             after_writing: !instant.is_reading(),
             registers: values.iter().map(|value| value.cost).sum(),
             spilled: values.iter().map(|value| value.spilled).sum(),
-            by_origin: groups(live, |holding| origin(holding.origin).label().into(), is_made_in_loop),
-            by_role: groups(live, |holding| role(holding.role).label().into(), |_| None),
+            by_origin: groups(live, |_, holding| origin(holding.origin).label().into(), is_made_in_loop),
+            by_role: groups(live, |_, holding| role(holding.role).label().into(), |_| None),
             by_source,
             stretches: stretches.collect(),
             advice: advice.into_iter().map(|advice| self.advice(advice)).collect(),
@@ -79,13 +81,6 @@ impl Analysis<'_> {
             other_file: describe(&snapshot.other_file),
             values,
         }
-    }
-
-    /// `file:line`.
-    fn source_of(&self, made_at: Option<Point>) -> Option<String> {
-        let mut insts = self.liveness.points.insts(made_at?).iter();
-        let source = insts.find_map(|inst| self.locations().of(self.function, *inst))?;
-        Some(format!("{}:{}", source.file, source.line))
     }
 
     fn live_value(&self, value: &found::LiveValue, instant: Instant) -> LiveValue {
@@ -112,7 +107,8 @@ impl Analysis<'_> {
             made_at: typical.made_at.map(|at| self.line(at)),
             next_use: value.next_use.map(|at| self.line(at)),
             length: value.life.length(),
-            source: self.source_of(typical.made_at),
+            source: self.source_of_holding(value.value, typical).map(|place| place.to_string()),
+            variable: self.variable_of(value.value).map(Into::into),
         }
     }
 
@@ -132,8 +128,13 @@ impl Analysis<'_> {
             found::Remedy::MoveIdle => Remedy::MoveIdle,
             found::Remedy::SplitTuple => Remedy::SplitTuple,
         };
+        let shares = advice
+            .savings
+            .iter()
+            .filter_map(|saving| Some((self.source_of_value(saving.value)?, saving.registers, "")));
         Advice {
             remedy,
+            source: largest_shares(shares).map(|phrase| phrase.text),
             frees: advice.frees,
             peak_after: advice.peak_after.0,
             peak_after_line: self.line(advice.peak_after.1),
@@ -151,14 +152,14 @@ fn commonest(holdings: &[Holding], are_alike: fn(&Holding, &Holding) -> bool) ->
 /// Largest first. Each register goes by its own label, so a tuple may be in several groups.
 fn groups(
     values: &[found::LiveValue],
-    label: impl Fn(&Holding) -> String,
+    label: impl Fn(Value, &Holding) -> String,
     is_made_in_loop: impl Fn(&Holding) -> Option<bool>,
 ) -> Vec<Group> {
     let mut positions: FxHashMap<String, usize> = FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     for (index, value) in (0..).zip(values) {
         for holding in &value.holdings {
-            let position = *positions.entry(label(holding)).or_insert_with_key(|label| {
+            let position = *positions.entry(label(value.value, holding)).or_insert_with_key(|label| {
                 groups.push(Group {
                     label: label.clone(),
                     registers: 0,

@@ -1,7 +1,11 @@
+use std::cmp::Reverse;
+
 use lanescope_analysis::spills::SpillKind;
 use lanescope_analysis::values::{Home, Value};
 use lanescope_analysis::{Direction, LlvmView, Resource, Step, VectorFiles};
+use lanescope_ir::Arrange;
 use lanescope_protocol::explore::{Bank, BlockSpan, Figure, LlvmPoint, PointPressure, Profile, Quirk};
+use lanescope_protocol::source::{SourceLine, SourceMap};
 use lanescope_protocol::{Column, Tracker};
 use lanescope_target::{self as target, AgprFile, OpcodeFlags};
 
@@ -21,9 +25,26 @@ impl Analysis<'_> {
     /// All that the charts draw.
     pub fn profile(&self) -> Profile {
         let mut profile = self.outline();
+        profile.source = self.source_outline();
         let mut writer = RangeWriter::new(*self, &mut profile);
         self.lives().values.all().for_each(|value| writer.add(value));
         profile
+    }
+
+    /// The source map without its values.
+    fn source_outline(&self) -> SourceMap {
+        let Some((lines, makers)) = self.attribution() else { return SourceMap::default() };
+        let (report, focus) = (self.source_report(), self.kept_summary().0.focus());
+        let cost = |line: &SourceLine| match focus {
+            Resource::Vector => (line.held, line.lifetimes.first().map_or(0, |lifetime| lifetime.registers)),
+            Resource::Scalar => (line.sgprs_held, 0),
+        };
+        let mut layers: Vec<u32> = (1..report.lines.len() as u32).collect();
+        layers.arrange_by_key(|line| Reverse(cost(&report.lines[*line as usize])));
+        layers.truncate(SourceMap::OTHER_LINES);
+        let of_points =
+            self.liveness.points.all().map(|point| lines.of(makers.running(point)).as_u32()).collect();
+        SourceMap { report, of_points, layers, ..SourceMap::default() }
     }
 
     /// The profile without its values, which are most of its size.

@@ -36,11 +36,12 @@ impl<'a> RangeWriter<'a> {
         self.profile.segments.0.extend(self.life.stretches.iter().map(segment));
         for part in values.parts(value) {
             self.add_origins(part, first_segment);
-            self.add_shares(part);
+            self.add_shares(value, part);
             self.add_seat(part);
         }
         self.merge_segments(first_segment);
         self.add_touches();
+        self.add_source(value);
 
         let (class, profile) = (self.analysis.class_name(value), &mut *self.profile);
         let class = profile.classes.iter().position(|known| known == class).unwrap_or_else(|| {
@@ -102,34 +103,22 @@ impl<'a> RangeWriter<'a> {
         segments.truncate(kept + 1);
     }
 
-    fn add_shares(&mut self, part: Part) {
-        let Explainer { liveness, demand, .. } = self.explainer;
-        let span = self.explainer.lives().segment(&part);
-        let mut counts = [0i16; Origin::ALL.len()];
-        self.origins(part).for_each(|(_, origin)| counts[origin as usize] += 1);
-        let mut add = |bank: Bank, start: Instant, end: Instant, sign: i16| {
-            for (origin, registers) in (0..).zip(counts).filter(|(_, registers)| *registers > 0) {
-                self.profile.shares.0.push(Share {
-                    start: start.0,
-                    end: end.0,
-                    registers: sign * registers,
-                    origin,
-                    bank: bank as u8,
-                });
-            }
-        };
-        if let Some(own) = liveness.registers.bank(part.reg) {
-            add(bank(own), span.start, span.end, 1);
-        }
-        for wait in demand.waits(part.reg, span.start..span.end) {
-            match liveness.registers.cell(part.reg) {
-                Some(cell) => add(bank(demand.spills.cells[cell].bank), wait.start, wait.end, 1),
-                None if self.files == VectorFiles::Shared => {}
-                None => {
-                    add(Bank::Agpr, wait.start, wait.end, -1);
-                    add(Bank::Vgpr, wait.start, wait.end, 1);
-                }
-            }
+    fn add_source(&mut self, value: Value) {
+        let Some((lines, makers)) = self.analysis.attribution() else { return };
+        let (position, source) = (self.profile.values.len() as u32, &mut self.profile.source);
+        source.of_values.0.push(lines.of(makers.of_value(value).frame).as_u32());
+        source.variables.extend(self.analysis.variable_of(value).map(|name| (position, name.into())));
+    }
+
+    fn add_shares(&mut self, value: Value, part: Part) {
+        let (explainer, files) = (self.explainer, self.files);
+        let origins = self.origins(part).map(|(_, origin)| origin as usize);
+        add_shares(&mut self.profile.shares.0, explainer, files, part, by_layer(origins));
+        if let Some((lines, makers)) = self.analysis.attribution() {
+            let source = &mut self.profile.source;
+            let sites = makers.of_part(explainer, value, part);
+            let counts = by_layer(sites.map(|(_, site)| source.layer_of(lines.of(site.frame).as_u32())));
+            add_shares(&mut source.shares.0, explainer, files, part, counts);
         }
     }
 
@@ -158,6 +147,50 @@ impl<'a> RangeWriter<'a> {
                 TouchKind::Own | TouchKind::Undefined => 0,
             },
         }));
+    }
+}
+
+type ByLayer = [i16; Origin::ALL.len()];
+
+/// Counts a part's registers, given the layer of each.
+fn by_layer(layers: impl Iterator<Item = usize>) -> ByLayer {
+    let mut counts = ByLayer::default();
+    layers.for_each(|layer| counts[layer] += 1);
+    counts
+}
+
+fn add_shares(
+    shares: &mut Vec<Share>,
+    explainer: Explainer<'_>,
+    files: VectorFiles,
+    part: Part,
+    counts: ByLayer,
+) {
+    let Explainer { liveness, demand, .. } = explainer;
+    let span = explainer.lives().segment(&part);
+    let mut add = |bank: Bank, start: Instant, end: Instant, sign: i16| {
+        for (layer, registers) in (0..).zip(counts).filter(|(_, registers)| *registers > 0) {
+            shares.push(Share {
+                start: start.0,
+                end: end.0,
+                registers: sign * registers,
+                layer,
+                bank: bank as u8,
+            });
+        }
+    };
+    if let Some(own) = liveness.registers.bank(part.reg) {
+        add(bank(own), span.start, span.end, 1);
+    }
+    for wait in demand.waits(part.reg, span.start..span.end) {
+        match liveness.registers.cell(part.reg) {
+            Some(cell) => add(bank(demand.spills.cells[cell].bank), wait.start, wait.end, 1),
+            None if files == VectorFiles::Shared => {}
+            None => {
+                add(Bank::Agpr, wait.start, wait.end, -1);
+                add(Bank::Vgpr, wait.start, wait.end, 1);
+            }
+        }
     }
 }
 

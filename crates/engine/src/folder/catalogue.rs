@@ -3,6 +3,7 @@
 use lanescope_import::is_named_as_code;
 use lanescope_ir::Arrange;
 use lanescope_protocol::Error;
+use lanescope_protocol::source::MOST_SOURCE_BYTES;
 use lanescope_protocol::wording::count;
 use lanescope_protocol::workspace::{Build, BuildId, Catalogue, Inspected, Kind, MOST_FILES};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +17,7 @@ pub enum Fate {
     /// Another file of a Triton entry whose code is there.
     Companion,
     Log,
+    Source,
     /// Device code, or what may be, that cannot be read. Its `refusal` says why.
     Unreadable,
     HostCode,
@@ -33,9 +35,13 @@ pub fn assemble(files: &[Inspected]) -> Result<Catalogue, Error> {
         [_] => vec![Fate::Build],
         _ => fates(files),
     };
-    let logs = files.iter().zip(&fates).filter(|(_, fate)| **fate == Fate::Log);
-    let mut logs: Vec<String> = logs.map(|(file, _)| file.path.clone()).collect();
-    logs.arrange();
+    let paths_of = |wanted: Fate| {
+        let own = files.iter().zip(&fates).filter(|(_, fate)| **fate == wanted);
+        let mut paths: Vec<String> = own.map(|(file, _)| file.path.clone()).collect();
+        paths.arrange();
+        paths
+    };
+    let (logs, sources) = (paths_of(Fate::Log), paths_of(Fate::Source));
     let builds = builds(files, &fates);
     if builds.is_empty() && logs.is_empty() {
         return Err(no_build(fates.into_iter()));
@@ -43,6 +49,7 @@ pub fn assemble(files: &[Inspected]) -> Result<Catalogue, Error> {
     Ok(Catalogue {
         builds,
         logs,
+        sources,
         passed_over: passed_over(fates.into_iter().filter(|fate| *fate != Fate::Log)),
     })
 }
@@ -57,7 +64,7 @@ pub fn fates(files: &[Inspected]) -> Vec<Fate> {
     let of_triton = entries(&|index| matches!(files[index].kind, Kind::LaunchSettings | Kind::TritonIr));
     for (file, fate) in files.iter().zip(&mut fates) {
         let entry = paths::entry_of(&file.path);
-        let is_unused = matches!(fate, Fate::CompiledObject | Fate::Other);
+        let is_unused = matches!(fate, Fate::CompiledObject | Fate::Other) || file.path.ends_with(".source");
         if is_unused && with_code.contains(&entry) && of_triton.contains(&entry) {
             *fate = Fate::Companion;
         }
@@ -74,6 +81,7 @@ fn fate(file: &Inspected) -> Fate {
         (_, Some(_)) if is_code || is_named_as_code(&file.path) => Fate::Unreadable,
         _ if is_code => Fate::Build,
         (Kind::PassLog, _) => Fate::Log,
+        (Kind::Source, None) if file.size <= MOST_SOURCE_BYTES => Fate::Source,
         _ if file.is_compiled => Fate::CompiledObject,
         (kind, _) if kind.is_packed() => Fate::Archive,
         _ => Fate::Other,
@@ -102,6 +110,7 @@ pub fn builds(files: &[Inspected], fates: &[Fate]) -> Vec<Build> {
             folder: folder.into(),
             traits: settings.into_iter().chain(ir).flat_map(|file| file.traits.clone()).collect(),
             launch: settings.map(|file| file.launch).unwrap_or_default(),
+            variables: ir.map(|file| file.variables.clone()).unwrap_or_default(),
             ..Build::default()
         }
     };
@@ -115,16 +124,17 @@ pub fn no_build(fates: impl Iterator<Item = Fate> + Clone) -> Error {
 }
 
 pub fn passed_over(fates: impl Iterator<Item = Fate> + Clone) -> Option<String> {
-    Some(format!("Passed over {}.", tally(fates)?))
+    Some(format!("Passed over {}.", tally(fates.filter(|fate| *fate != Fate::Source))?))
 }
 
 /// "3 files of host code, 16 compiled objects and 5 other files". Builds and their companions do not count.
 fn tally(fates: impl Iterator<Item = Fate> + Clone) -> Option<String> {
-    const NOUNS: [(Fate, &str, &str); 6] = [
+    const NOUNS: [(Fate, &str, &str); 7] = [
         (Fate::Unreadable, "file", " that cannot be read"),
         (Fate::HostCode, "file", " of host code"),
         (Fate::CompiledObject, "compiled object", ""),
         (Fate::Log, "pass log", ""),
+        (Fate::Source, "source file", ""),
         (Fate::Archive, "archive", ""),
         (Fate::Other, "other file", ""),
     ];

@@ -7,6 +7,7 @@ mod paths;
 pub(crate) mod traits;
 mod triton_ir;
 mod triton_json;
+mod triton_names;
 
 use std::hash::BuildHasher;
 use std::io;
@@ -18,7 +19,7 @@ use rustc_hash::FxBuildHasher;
 
 pub use archive::unpack;
 pub use catalogue::{Fate, assemble, builds, fates, no_build, passed_over};
-pub use lanescope_import::{is_named_as_code, recognise};
+pub use lanescope_import::{is_named_as_code, is_named_as_source, recognise};
 
 use crate::files::Files;
 use crate::{Codec, Session};
@@ -50,6 +51,7 @@ fn blank(path: String, kind: Kind, size: u64) -> Inspected {
         is_compressed_code: false,
         launch,
         traits,
+        variables: Vec::new(),
         functions,
     }
 }
@@ -68,7 +70,9 @@ fn inspect_head(path: String, head: &[u8], size: u64) -> Inspected {
     let text = || String::from_utf8_lossy(head);
     match kind {
         Kind::LaunchSettings => (file.launch, file.traits) = triton_json::read(&text()).unwrap_or_default(),
-        Kind::TritonIr if file.path.ends_with(".ttir") => file.traits = triton_ir::read(&text()),
+        Kind::TritonIr if file.path.ends_with(".ttir") => {
+            (file.traits, file.variables) = (triton_ir::read(&text()), triton_names::read(&text()))
+        }
         Kind::Mir | Kind::Assembly | Kind::Report => {
             file.functions = glimpse_functions(&text()).map(|name| FxBuildHasher.hash_one(name)).collect();
         }

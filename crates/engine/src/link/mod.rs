@@ -2,6 +2,8 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use lanescope_import::{embedded_files, without_embedded};
+use lanescope_ir::Arrange;
 use lanescope_protocol::link::{Contents, Input, Link, MakeLink, PREFIX, ReadLink, ViewState};
 use lanescope_protocol::{Answers, Error, LinkError, learn, released};
 use miniz_oxide::deflate::compress_to_vec_zlib;
@@ -22,24 +24,39 @@ const ALWAYS_WHOLE_BYTES: usize = 8 << 10;
 /// Past this, the best compression is slow, and the link is too long for a message either way.
 const QUICK_COMPRESSION_BYTES: usize = 1 << 20;
 
-/// Unless `whole`, a large document loses the text that no analysis reads.
-pub fn encode(mut contents: Contents, whole: bool) -> Result<Link, LinkError> {
-    let mut trimmed = false;
+/// Unless `whole`, a large document loses the text that no analysis reads. A source file that a document
+/// embeds stays only if `keeps_source` says so of its path.
+pub fn encode(
+    mut contents: Contents,
+    whole: bool,
+    keeps_source: &dyn Fn(&str) -> bool,
+) -> Result<Link, LinkError> {
+    let (mut trimmed, mut embedded) = (false, Vec::new());
     for document in &mut contents.documents {
-        if let Input::Text(text) = &mut document.input
-            && !whole
+        let Input::Text(text) = &mut document.input else { continue };
+        let own = embedded_files(text);
+        let left_out: Vec<String> = own.iter().filter(|path| !keeps_source(path)).cloned().collect();
+        *text = without_embedded(std::mem::take(text), &left_out);
+        embedded.extend(own);
+        if !whole
             && text.len() > ALWAYS_WHOLE_BYTES
             && let Some(shorter) = trim(text)
         {
             (*text, trimmed) = (shorter, true);
         }
     }
+    embedded.arrange();
+    embedded.dedup();
     let json = serde_json::to_vec(&contents).expect("links serialise");
     if json.len() > MOST_INFLATED_BYTES {
         return Err(TOO_LARGE);
     }
     let compressed = compress_to_vec_zlib(&json, if json.len() > QUICK_COMPRESSION_BYTES { 6 } else { 10 });
-    Ok(Link { fragment: format!("{PREFIX}{FORMAT}/{}", URL_SAFE_NO_PAD.encode(compressed)), trimmed })
+    Ok(Link {
+        fragment: format!("{PREFIX}{FORMAT}/{}", URL_SAFE_NO_PAD.encode(compressed)),
+        trimmed,
+        embedded,
+    })
 }
 
 /// Takes a URL, its fragment, or a saved link file. Line breaks that a mail program added are ignored.
@@ -101,6 +118,7 @@ fn read_format_2(json: &[u8]) -> Result<Contents, LinkError> {
     let mut paths: FxHashSet<&str> =
         contents.documents.iter().map(|document| document.path.as_str()).collect();
     let is_whole = paths.len() == contents.documents.len()
+        && contents.sources.iter().all(|source| !paths.contains(source.path.as_str()))
         && contents.builds.is_sorted_by(|earlier, later| earlier.id < later.id)
         && contents.builds.iter().all(|build| paths.remove(build.path.as_str()));
     if !is_whole {
@@ -113,18 +131,18 @@ fn read_format_2(json: &[u8]) -> Result<Contents, LinkError> {
 }
 
 impl Answers<MakeLink> for Codec<'_> {
-    fn answer(&mut self, MakeLink { mut contents, whole }: MakeLink) -> Result<Link, Error> {
+    fn answer(&mut self, MakeLink { mut contents, whole, left_out }: MakeLink) -> Result<Link, Error> {
         // Trimming seldom takes away more than half.
         let bytes: u64 = (0..contents.documents.len()).map(|file| self.0.size(file)).sum();
         if bytes > 4 * MOST_INFLATED_BYTES as u64 {
             return Err(TOO_LARGE.into());
         }
-        for (file, document) in contents.documents.iter_mut().enumerate() {
+        for (file, document) in contents.documents.iter_mut().chain(&mut contents.sources).enumerate() {
             if let Input::Text(text) = &mut document.input {
                 *text = attached_text(self.0, file)?;
             }
         }
-        Ok(encode(*contents, whole)?)
+        Ok(encode(*contents, whole, &|path| left_out.iter().all(|own| own != path))?)
     }
 }
 

@@ -12,9 +12,9 @@ const MOST_LISTED: usize = 12;
 fn groupings(explanation: &Explanation) -> impl Iterator<Item = (&'static str, &[Group])> {
     let roles = if explanation.at.loop_depth > 0 { &explanation.by_role[..] } else { &[] };
     let all = [
+        ("Source line", &explanation.by_source[..]),
         ("Origin", &explanation.by_origin[..]),
         ("Role in the loop", roles),
-        ("Source line", &explanation.by_source[..]),
     ];
     all.into_iter().filter(|(_, groups)| !groups.is_empty())
 }
@@ -141,9 +141,11 @@ fn value_row(out: &mut impl Write, value: &LiveValue, width: usize) -> io::Resul
     let (place, lanes, origin, role) =
         (value.place(), lanes::hex(value.lanes), value.origin.label(), value.role.label());
     let defs = if defs.is_empty() { "input".into() } else { defs.join(", ") };
+    let source: String =
+        value.source.iter().chain(&value.variable).map(|part| format!(" · {part}")).collect();
     writeln!(
         out,
-        "{cost:>7}  {register:<width$} {place:<10} {origin:<21} {role:<21} {lanes:<18} {next_use:>8} {length:>6}  {defs}{more}"
+        "{cost:>7}  {register:<width$} {place:<10} {origin:<21} {role:<21} {lanes:<18} {next_use:>8} {length:>6}  {defs}{more}{source}"
     )
 }
 
@@ -158,7 +160,7 @@ pub fn explanation_markdown(out: &mut impl Write, report: &ExplainReport) -> io:
         markdown_text(&summary.title()),
         target.unwrap_or_default()
     )?;
-    writeln!(out, "{}.\n", summary.verdict.line())?;
+    writeln!(out, "{}.\n", markdown_text(&summary.verdict.line()))?;
     summary.verdict.remedy.iter().try_for_each(|remedy| writeln!(out, "{}\n", markdown_text(remedy)))?;
     if summary.instruction_count == 0 {
         return summary.verdict.notes.iter().try_for_each(|note| writeln!(out, "- {note}"));
@@ -190,7 +192,13 @@ pub fn explanation_markdown(out: &mut impl Write, report: &ExplainReport) -> io:
         writeln!(out, "\n**Advice** ({})\n", wording::ESTIMATES)?;
     }
     explanation.advice.iter().try_for_each(|advice| {
-        writeln!(out, "1. {}. {} {}.", advice.title(), advice.estimate(), advice_lines(advice, MOST_LISTED))
+        writeln!(
+            out,
+            "1. {}. {} {}.",
+            markdown_text(&advice.title()),
+            advice.estimate(),
+            advice_lines(advice, MOST_LISTED)
+        )
     })?;
     if !explanation.loop_copies.is_empty() {
         writeln!(out, "\n**Copies on each trip of a loop**\n")?;

@@ -1,5 +1,6 @@
 use std::io::{self, Write};
 
+use cranelift_entity::EntityRef;
 use lanescope_protocol::wording::count;
 use lanescope_protocol::{Banks, Summary, TargetReport, Tracker, Verdict};
 
@@ -96,10 +97,10 @@ fn bank_columns(out: &mut impl Write, banks: Banks) -> io::Result<()> {
 pub fn pressure_csv_header(in_full: bool) -> &'static str {
     match in_full {
         true => {
-            "function,block,line,sgpr_before,vgpr_before,agpr_before,sgpr,vgpr,agpr,exact,instruction,path,label\n"
+            "function,block,line,sgpr_before,vgpr_before,agpr_before,sgpr,vgpr,agpr,exact,instruction,path,label,source\n"
         }
         false => {
-            "function,instructions,sgpr,vgpr,agpr,vector,occupancy,exact,demand,vgpr_spills,sgpr_spills,llvm_occupancy,occupancy_is_at_most,path,label\n"
+            "function,instructions,sgpr,vgpr,agpr,vector,occupancy,exact,demand,vgpr_spills,sgpr_spills,llvm_occupancy,occupancy_is_at_most,path,label,source,spilled_from\n"
         }
     }
 }
@@ -114,6 +115,13 @@ pub fn pressure_csv(
 ) -> io::Result<()> {
     let (name, exact) = (inert_cell(&analysis.function.name), !analysis.function.approximate);
     let origin = origin.cells();
+    let places =
+        analysis.source_lines().into_iter().flat_map(|lines| lines.all().map(|line| lines.place(line)));
+    let sources: Vec<String> = places
+        .map(
+            |place| if place.line == 0 { String::new() } else { inert_cell(&place.to_string()).into_owned() },
+        )
+        .collect();
     super::csv(out, |table| {
         if !in_full {
             let summary @ Summary { instruction_count, peak, peak_vector, occupancy, .. } =
@@ -130,11 +138,15 @@ pub fn pressure_csv(
                 spilling,
                 waves,
                 &origin,
+                [summary.demand_source.map(|place| place.to_string()), summary.spilled_from]
+                    .map(|cell| cell.map(|text| inert_cell(&text).into_owned())),
             ))?;
         }
         for block in analysis.function.blocks.keys().filter(|_| in_full) {
             let block_name = inert_cell(analysis.function.block_name(block));
-            for row in analysis.instructions(block, tracker) {
+            for (row, point) in
+                analysis.instructions(block, tracker).zip(analysis.liveness.points.of_block(block))
+            {
                 table.serialize((
                     &name,
                     &block_name,
@@ -144,6 +156,7 @@ pub fn pressure_csv(
                     exact,
                     inert_cell(row.text),
                     &origin,
+                    sources.get(analysis.line_of_point(point).index()),
                 ))?;
             }
         }

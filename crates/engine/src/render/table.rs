@@ -32,11 +32,32 @@ pub(crate) struct Table {
     rows: Vec<Vec<String>>,
     /// The columns that hold figures, and are aligned to the right.
     figures: std::ops::Range<usize>,
+    /// Whether the last column is source code, whose indentation matters.
+    ends_in_code: bool,
 }
 
 impl Table {
     pub fn new(heading: &[&str], figures: std::ops::Range<usize>) -> Self {
-        Self { rows: vec![heading.iter().map(|title| title.to_string()).collect()], figures }
+        Self {
+            rows: vec![heading.iter().map(|title| title.to_string()).collect()],
+            figures,
+            ends_in_code: false,
+        }
+    }
+
+    pub fn ending_in_code(self) -> Self {
+        Self { ends_in_code: true, ..self }
+    }
+
+    /// Drops each column of figures that has none.
+    pub fn without_empty_columns(mut self) -> Self {
+        for column in self.figures.clone().rev() {
+            if self.rows[1..].iter().all(|row| row[column].is_empty()) {
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                self.figures.end -= 1;
+            }
+        }
+        self
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
@@ -64,11 +85,12 @@ impl Table {
 
     fn markdown(&self, out: &mut impl Write) -> io::Result<()> {
         for (index, row) in self.rows.iter().enumerate() {
-            writeln!(
-                out,
-                "| {} |",
-                row.iter().map(|cell| markdown_text(cell)).collect::<Vec<_>>().join(" | ")
-            )?;
+            let mut cells: Vec<String> = row.iter().map(|cell| markdown_text(cell)).collect();
+            if let Some(code) = cells.last_mut().filter(|_| self.ends_in_code) {
+                let words = code.trim_start_matches(' ');
+                *code = "&nbsp;".repeat(code.len() - words.len()) + words;
+            }
+            writeln!(out, "| {} |", cells.join(" | "))?;
             if index == 0 {
                 let rule =
                     (0..row.len()).map(|column| if self.figures.contains(&column) { "--:|" } else { "---|" });

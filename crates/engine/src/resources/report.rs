@@ -103,7 +103,7 @@ impl Resources<'_> {
             verdict: summary.verdict.clone(),
             set_by: self.reasons(index),
             defs_only: is_allocated.then(|| defs_only(function, usage)),
-            spill_slots: spills::slots(function, spills, analysis.loops),
+            spill_slots: spills::slots(analysis),
             agpr_answers: (function.form != Form::Report).then(|| agprs::answers(function, is_allocated)),
             needs_lds_size: is_entry(function) && summary.unknown.contains(&Unknown::LdsSize),
             notes: notes(function, usage, spills, summary.llvm_occupancy),

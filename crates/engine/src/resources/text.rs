@@ -14,15 +14,30 @@ use crate::render::{Origin, csv, inert_cell, target_phrase, verdict_lines};
 const SLOTS_SHOWN: usize = 8;
 
 pub const CSV_HEADING: &str = "function,basis,vgprs,agprs,total_vgprs,sgprs,scratch_bytes,vgpr_spills,sgpr_spills,\
-    lds_bytes,occupancy,limiter,exact,llvm_occupancy,occupancy_is_at_most,allocated_vgprs,path,label\n";
+    lds_bytes,occupancy,limiter,exact,llvm_occupancy,occupancy_is_at_most,allocated_vgprs,path,label,spilled_from\n";
 
-pub fn csv_row(out: &mut impl Write, report: &ResourceReport, origin: Origin<'_>) -> io::Result<()> {
+pub fn csv_row(
+    out: &mut impl Write,
+    resources: &Resources<'_>,
+    index: usize,
+    origin: Origin<'_>,
+) -> io::Result<()> {
+    let report = &resources.report(index);
+    let read_summary =
+        || resources.input.visit(index, |analysis| analysis.kept_summary().0.spilled_from.clone());
+    let spilled_from = (report.vgpr_spills > Some(0)).then(read_summary).flatten();
     let ResourceReport { vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills, .. } =
         *report;
     let figures = [vgprs, agprs, total_vgprs, sgprs, scratch_bytes, vgpr_spills, sgpr_spills];
     let name = title(&report.name, report.pass.as_deref());
     let ResourceReport { basis, lds_bytes, occupancy, limiter, exact, .. } = *report;
-    let added = (report.llvm_occupancy, !report.unknown.is_empty(), report.allocated_vgprs, origin.cells());
+    let added = (
+        report.llvm_occupancy,
+        !report.unknown.is_empty(),
+        report.allocated_vgprs,
+        origin.cells(),
+        spilled_from,
+    );
     csv(out, |table| {
         table.serialize((inert_cell(&name), basis, figures, lds_bytes, occupancy, limiter, exact, added))
     })
@@ -121,6 +136,9 @@ fn spills(out: &mut impl Write, report: &ResourceReport, slots: &[SpillSlot], mo
             count(spills, "spill"),
             count(reloads, "reload")
         )?;
+        if let Some(place) = &slot.source {
+            write!(out, "; from {}", place.with_variable(slot.variable.as_deref()))?;
+        }
         match slot.made_by.as_ref().and_then(|made_by| made_by.line) {
             Some(line) => writeln!(out, "; made at line {line}")?,
             None => writeln!(out)?,

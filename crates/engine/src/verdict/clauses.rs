@@ -3,6 +3,7 @@
 use lanescope_analysis::resources::{Basis, Origin};
 use lanescope_ir::Form;
 use lanescope_protocol::resources::SpillCount;
+use lanescope_protocol::source::SourcePlace;
 use lanescope_protocol::wording::{capitalised, count};
 use lanescope_protocol::{Clause, Limiter, Resource, Summary, Topic};
 use lanescope_target::{LaunchSize, RegFile};
@@ -11,25 +12,34 @@ use super::budget::set_by;
 use super::{Facts, descriptor};
 use crate::names::readable;
 
-pub(super) fn clauses(facts: &Facts<'_>, summary: &Summary) -> Vec<Clause> {
+pub(super) fn clauses(facts: &Facts<'_>, summary: &Summary, peak_source: Option<SourcePlace>) -> Vec<Clause> {
     let all = [
         (Topic::Overrun, descriptor::overruns(facts.standing.usage).next()),
         (Topic::Spills, spills(facts, summary)),
-        (Topic::Peak, peak(facts, summary)),
+        (Topic::Peak, peak(facts, summary, peak_source.as_ref())),
         (Topic::Counts, counts(facts, summary)),
         (Topic::Limit, limit(facts, summary)),
         (Topic::Occupancy, occupancy(facts, summary)),
         (Topic::Saving, saving(facts)),
     ];
-    let mut clauses: Vec<Clause> =
-        all.into_iter().filter_map(|(topic, text)| Some(Clause { topic, text: text? })).collect();
+    let citations = |topic| match topic {
+        Topic::Spills => facts.spilled_from.iter().flat_map(|phrase| phrase.citations.clone()).collect(),
+        _ => Vec::new(),
+    };
+    let mut clauses: Vec<Clause> = all
+        .into_iter()
+        .filter_map(|(topic, text)| Some(Clause { topic, text: text?, citations: citations(topic) }))
+        .collect();
     if let Some(first) = clauses.first_mut() {
         first.text = capitalised(std::mem::take(&mut first.text));
     }
     clauses
 }
 
-fn spills(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {
+fn spills(
+    Facts { standing, plan, module, spilled_from, .. }: &Facts<'_>,
+    summary: &Summary,
+) -> Option<String> {
     let (totals, for_caller) = (standing.totals, standing.for_caller);
     let has_code = standing.function.form != Form::Report;
     let vector = summary.vgpr_spills.filter(|spilled| *spilled > 0).map(|spilled| {
@@ -37,7 +47,8 @@ fn spills(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -
         let to_agprs = spilled.saturating_sub(totals.scratch.spilt).min(totals.agpr.spilt);
         let to_agprs = (to_agprs > 0).then(|| format!("{to_agprs} to AGPRs"));
         let details = to_agprs.into_iter().chain(details(standing.vector, for_caller.scratch));
-        with_details(count(spilled, "vector register"), details.collect())
+        let lines = spilled_from.as_ref().map(|phrase| format!(": {}", phrase.text)).unwrap_or_default();
+        with_details(count(spilled, "vector register"), details.collect()) + &lines
     });
     let scalar = summary.sgpr_spills.filter(|spilled| *spilled > 0).map(|spilled| {
         with_details(count(spilled, "SGPR"), details(totals.lane, for_caller.lane).into_iter().collect())
@@ -52,7 +63,8 @@ fn spills(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -
                 count(totals.agpr.in_loops, "move")
             )
         });
-    let own = vector.into_iter().chain(scalar).reduce(|vector, scalar| format!("{vector} and {scalar}"));
+    let joint = if spilled_from.is_some() { "; and" } else { " and" };
+    let own = vector.into_iter().chain(scalar).reduce(|vector, scalar| format!("{vector}{joint} {scalar}"));
     let callee = standing
         .usage
         .spilling_callee
@@ -87,7 +99,11 @@ fn with_details(subject: String, details: Vec<String>) -> String {
     if details.is_empty() { subject } else { format!("{subject} ({})", details.join("; ")) }
 }
 
-fn peak(Facts { standing, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {
+fn peak(
+    Facts { standing, .. }: &Facts<'_>,
+    summary: &Summary,
+    source: Option<&SourcePlace>,
+) -> Option<String> {
     if summary.instruction_count == 0 {
         return (standing.function.form != Form::Report).then(|| "no instructions".into());
     }
@@ -97,7 +113,9 @@ fn peak(Facts { standing, .. }: &Facts<'_>, summary: &Summary) -> Option<String>
     let verb = if registers > live || summary.is_over_limit(resource) { "needs" } else { "peak" };
     let about = if summary.exact { "" } else { "about " };
     let depth = if at.loop_depth > 0 { format!(", loop depth {}", at.loop_depth) } else { String::new() };
-    Some(format!("{verb} {about}{} at line {}{depth}", count(registers, resource.noun()), at.line))
+    let place =
+        source.map_or_else(|| format!("line {}", at.line), |source| format!("{source} (line {})", at.line));
+    Some(format!("{verb} {about}{} at {place}{depth}", count(registers, resource.noun())))
 }
 
 fn counts(Facts { standing, plan, module, .. }: &Facts<'_>, summary: &Summary) -> Option<String> {

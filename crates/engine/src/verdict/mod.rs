@@ -10,9 +10,10 @@ use std::borrow::Cow;
 
 use lanescope_analysis::budget::{Plan, Standing};
 use lanescope_analysis::resources::{Basis, Usage};
-use lanescope_analysis::{Direction, Limit, Peaks};
+use lanescope_analysis::{Direction, Limit, Peaks, Point};
 use lanescope_ir::{self as ir, Form, Function, Module};
 use lanescope_protocol::resources::Allocation;
+use lanescope_protocol::source::{HOW_TO_GET_LINES, Phrase, spill_shares};
 use lanescope_protocol::{Banks, Summary, TargetReport, TargetSource, Tracker, Unknown, Verdict};
 use lanescope_target::{AgprFile, OpcodeFlags};
 
@@ -29,6 +30,8 @@ struct Facts<'a> {
     demand: Peaks,
     /// `None` until the processor and the counts are known.
     plan: Option<Plan>,
+    /// The source lines that made what is spilled.
+    spilled_from: Option<Phrase>,
 }
 
 impl<'a> Analysis<'a> {
@@ -68,12 +71,21 @@ impl<'a> Analysis<'a> {
         let usage = self.usage(&upward);
         let standing = Standing::new(function, &usage, &self.demand().spills, self.loops, self.input.given());
         let plan = Plan::new(&standing, &live, &demand);
-        let facts = Facts { module: &self.input.module, standing, live, demand, plan };
+        let spills_by_line = || self.spills_by_line([standing.vgpr_spills(), standing.sgpr_spills()]);
+        let spilled_from = standing.spills_own_vectors().then(|| spill_shares(&spills_by_line())).flatten();
+        let facts = Facts { module: &self.input.module, standing, live, demand, plan, spilled_from };
         let mut summary = self.figures_of(&facts);
+        let peak_source = self.source_near(Point::from_u32(summary.peak_of(summary.focus()).1.point));
+        let lacks_lines = facts.standing.spills_own_vectors()
+            && function.form != Form::Report
+            && self.source_lines().is_none();
         summary.verdict = Verdict {
-            clauses: clauses::clauses(&facts, &summary),
+            clauses: clauses::clauses(&facts, &summary, peak_source),
             remedy: remedy::remedy(&facts),
-            notes: notes::notes(&facts),
+            notes: notes::notes(&facts)
+                .into_iter()
+                .chain(lacks_lines.then(|| HOW_TO_GET_LINES.into()))
+                .collect(),
         };
         if let Some(budget) = &mut summary.budget {
             budget.notes.clone_from(&summary.verdict.notes);
@@ -81,7 +93,7 @@ impl<'a> Analysis<'a> {
         (summary, facts.plan.map(|plan| plan.limit))
     }
 
-    fn figures_of(&self, Facts { standing, live, demand, plan, .. }: &Facts<'_>) -> Summary {
+    fn figures_of(&self, Facts { standing, live, demand, plan, spilled_from, .. }: &Facts<'_>) -> Summary {
         let (function, usage) = (self.function, standing.usage);
         let has_code = function.form != Form::Report;
         let allocation = || Allocation {
@@ -107,11 +119,13 @@ impl<'a> Analysis<'a> {
             peak_sgpr_at: self.place(live.sgpr.at.point()),
             demand: demand.vector.registers,
             demand_at: self.place(demand.vector.at.point()),
+            demand_source: self.source_near(demand.vector.at.point()),
             sgpr_demand: demand.sgpr.registers,
             sgpr_demand_at: self.place(demand.sgpr.at.point()),
             vgpr_spills: standing.vgpr_spills(),
             sgpr_spills: standing.sgpr_spills(),
             spills: standing.totals,
+            spilled_from: spilled_from.as_ref().map(|phrase| phrase.text.clone()),
             target: target_report(function),
             occupancy: standing.waves(),
             llvm_occupancy: standing.llvm_waves(),

@@ -108,7 +108,9 @@ pub fn pass_log(bytes: &[u8]) {
 pub fn link(bytes: &[u8]) {
     let _ = link::decode(&String::from_utf8_lossy(bytes));
     let Ok(contents) = serde_json::from_slice::<document::Contents>(bytes) else { return };
-    let Ok(decoded) = link::decode(&link::encode(contents.clone(), true).unwrap().fragment) else { return };
+    let Ok(decoded) = link::decode(&link::encode(contents.clone(), true, &|_| true).unwrap().fragment) else {
+        return;
+    };
     assert_eq!(decoded.documents, contents.documents);
     if let Some(document::Input::Text(text)) = decoded.shown().map(|shown| &shown.input) {
         views(text, &decoded.state);

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Crossing, Figures};
 use crate::difference::Difference;
 use crate::explore::{Bank, BlockSpan};
+use crate::source::SourceReport;
 use crate::wording::count;
 use crate::{Banks, Column};
 
@@ -44,6 +45,7 @@ pub struct Side {
     pub marks: Column<Mark>,
     /// The copies between AGPRs and VGPRs inside loops.
     pub crossings: Vec<Crossing>,
+    pub source: SourceReport,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -79,6 +81,8 @@ pub struct Cell {
     pub text_end: u32,
     /// 0 for a label, 1 for an instruction, 2 for one inside a bundle.
     pub depth: u32,
+    /// The source line that runs here, as a position in [`SourceReport::lines`].
+    pub source: u32,
     /// At the instruction or, where there is none, between its neighbours.
     pub pressure: Banks,
 }

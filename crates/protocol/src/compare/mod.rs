@@ -17,6 +17,7 @@ pub use panes::{Details, Panes, Unfolded};
 pub use step::Step;
 
 use crate::Settings;
+use crate::source::LineVariable;
 use crate::workspace::{BuildId, StatedLaunch};
 
 /// The chosen function against the result of these steps. Here and below, the build is the one that is open.
@@ -62,6 +63,7 @@ pub struct State {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct OpenOther {
     pub launch: StatedLaunch,
+    pub variables: Vec<LineVariable>,
     pub settings: Settings,
 }
 

@@ -27,13 +27,16 @@ pub struct Panes {
     pub refusals: Option<bool>,
     pub unfolded: Unfolded,
     pub diff_scroll: Option<Scroll>,
+    /// Whether the sources stand in place of the instructions. `None` has them for two builds, where both are at hand.
+    pub shows_sources: Option<bool>,
+    pub source_scroll: Option<Scroll>,
 }
 
 impl Panes {
     /// The choices alone, for other code.
     pub fn without_places(self) -> Self {
-        let Self { figure, details, outcome, copies_before, refusals, .. } = self;
-        Self { figure, details, outcome, copies_before, refusals, ..Self::default() }
+        let Self { figure, details, outcome, copies_before, refusals, shows_sources, .. } = self;
+        Self { figure, details, outcome, copies_before, refusals, shows_sources, ..Self::default() }
     }
 }
 

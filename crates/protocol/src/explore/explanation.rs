@@ -188,6 +188,8 @@ pub struct LiveValue {
     pub length: u32,
     /// `file:line`.
     pub source: Option<String>,
+    /// What the source calls it.
+    pub variable: Option<String>,
 }
 
 impl LiveValue {
@@ -268,6 +270,8 @@ pub struct Advice {
     /// The function's highest demand with this item alone applied.
     pub peak_after: u32,
     pub peak_after_line: u32,
+    /// "64 from attn.py:19, 32 from :20".
+    pub source: Option<String>,
     pub values: Vec<ValueAdvice>,
 }
 
@@ -282,11 +286,15 @@ pub struct ValueAdvice {
 impl Advice {
     pub fn title(&self) -> String {
         let values = self.values.len() as u32;
-        match self.remedy {
+        let action = match self.remedy {
             Remedy::Recompute => format!("Recompute {} at the next use", count(values, "cheap value")),
             Remedy::LoadLater => format!("Issue {} nearer to the first use", count(values, "load")),
             Remedy::MoveIdle => format!("Move {} out of the way", count(values, "idle value")),
             Remedy::SplitTuple => format!("Copy the live lanes out of {}", count(values, "tuple")),
+        };
+        match &self.source {
+            Some(source) => format!("{action}: {source}"),
+            None => action,
         }
     }
 

@@ -18,6 +18,7 @@ pub use profile::{
 pub use selection::Selection;
 pub use state::{Grouping, RowOrder, Stacking, State, Tab, ValueFilter};
 
+use crate::source::LineVariable;
 use crate::workspace::StatedLaunch;
 use crate::{Column, Diagnostic, Resource, Settings, Summary, Tracker};
 
@@ -52,6 +53,7 @@ pub struct Open {
     /// In UTF-8. `None` keeps the text that is open.
     pub text: Option<Column<u8>>,
     pub launch: StatedLaunch,
+    pub variables: Vec<LineVariable>,
     pub settings: Settings,
     /// Without a match, the function with the highest peak is chosen.
     pub function: Option<FunctionId>,
@@ -69,6 +71,8 @@ pub struct Opened {
     pub profile: Profile,
     /// The first and last lines of bulky headers.
     pub folds: Vec<(u32, u32)>,
+    /// The same of each run of lines that only carry debug information.
+    pub quiet_lines: Column<[u32; 2]>,
 }
 
 impl Opened {

@@ -8,7 +8,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
+use super::{Origin, Stacking};
+use crate::source::SourceMap;
 use crate::{Banks, Column, Resource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -52,6 +53,7 @@ pub struct Profile {
     pub seats: Column<Seat>,
     /// In no order. At any instant, those of a bank add up to its demand.
     pub shares: Column<Share>,
+    pub source: SourceMap,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -200,7 +202,7 @@ impl Seat {
     }
 }
 
-/// Demand of one origin, in one bank, over a run of instants.
+/// Demand of one layer of the chart, in one bank, over a run of instants.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Share {
@@ -208,8 +210,9 @@ pub struct Share {
     pub end: u32,
     /// Negative where it takes back part of another share.
     pub registers: i16,
-    /// Positions in [`Origin::ALL`] and [`Bank::ALL`].
-    pub origin: u8,
+    /// A position in [`Origin::ALL`], or what [`SourceMap::layer_of`] gives.
+    pub layer: u8,
+    /// A position in [`Bank::ALL`].
     pub bank: u8,
 }
 
@@ -276,6 +279,27 @@ impl Profile {
             .iter()
             .max_by_key(|segment| segment.end - segment.start)
             .map_or(Origin::Copy, |segment| segment.origin(u64::MAX))
+    }
+
+    /// What a choice of colours comes to, since a function may have no source lines.
+    pub fn stacking(&self, wanted: Stacking) -> Stacking {
+        if wanted == Stacking::Source && self.source.layers.is_empty() { Stacking::Bank } else { wanted }
+    }
+
+    pub fn shares_by(&self, stacking: Stacking) -> &[Share] {
+        if stacking == Stacking::Source { &self.source.shares } else { &self.shares }
+    }
+
+    /// The layers of a stack that are in use, from the bottom, each with its label.
+    pub fn layers(&self, stacking: Stacking) -> Vec<(usize, String)> {
+        let mut is_used = [false; Origin::ALL.len()];
+        self.shares_by(stacking).iter().for_each(|share| is_used[usize::from(share.layer)] = true);
+        let label = |layer: usize| match (stacking, self.source.layers.get(layer)) {
+            (Stacking::Source, Some(line)) => self.source.report.lines[*line as usize].title(),
+            (Stacking::Source, None) => "other lines".into(),
+            _ => Origin::ALL[layer].label().into(),
+        };
+        (0..is_used.len()).filter(|layer| is_used[*layer]).map(|layer| (layer, label(layer))).collect()
     }
 
     pub fn opcode(&self, point: u32) -> &str {

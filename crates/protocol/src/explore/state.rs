@@ -54,6 +54,7 @@ pub enum Stacking {
     #[default]
     Bank,
     Origin,
+    Source,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +68,8 @@ pub enum RowOrder {
     Length,
     Bank,
     Origin,
+    /// Grouped by the source line that made them, the line that holds most first.
+    Source,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

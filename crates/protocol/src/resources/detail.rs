@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{OccupancyPanel, SpillKind};
 use crate::Verdict;
+use crate::source::SourcePlace;
 
 /// Why one function's figures are what they are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +65,9 @@ pub struct SpillSlot {
     pub reload_lines: Vec<u32>,
     /// The instruction that made the value of its first spill.
     pub made_by: Option<Mention>,
+    /// The source line of that value, and what it is called there.
+    pub source: Option<SourcePlace>,
+    pub variable: Option<String>,
 }
 
 /// The three separate questions about AGPRs, each as a short answer and its reason.

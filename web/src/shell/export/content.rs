@@ -6,6 +6,7 @@ use lanescope_charts::{Palette, Sheet, Viewport, schedule};
 use lanescope_protocol::compare::{self, Step};
 use lanescope_protocol::explore::{LlvmOverlay, LlvmPoint};
 use lanescope_protocol::export::{Print, Report};
+use lanescope_protocol::source::SourceText;
 use lanescope_protocol::workspace::Build;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -13,6 +14,7 @@ use web_sys::HtmlCanvasElement;
 
 use super::{Choice, Picture, Text};
 use crate::app::{App, Failure, Theme};
+use crate::source::read_source;
 use crate::widgets::paint;
 
 const PNG_SCALE: f64 = 2.0;
@@ -22,7 +24,11 @@ pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, 
     let (picture, encode): (_, fn(Sheet<'_>) -> JsValue) = match choice {
         Choice::Text(Text::Code) => return Ok(app.editor().text().into()),
         Choice::Text(text) => {
-            let report = untrack(|| report(app, text)).ok_or(Failure::NothingShown)?;
+            let source = match untrack(|| app.source_file()).filter(|_| text == Text::Source) {
+                Some(file) => read_source(app, file, None).await?,
+                None => None,
+            };
+            let report = untrack(|| report(app, text, source)).ok_or(Failure::NothingShown)?;
             let Build { path, label, .. } = untrack(|| app.find_build(app.build.get())).unwrap_or_default();
             return Ok(app.client().ask(Print { report, path, label }).await?.into());
         }
@@ -37,11 +43,13 @@ pub async fn content(app: App, theme: Theme, choice: Choice) -> Result<JsValue, 
     untrack(|| draw(app, picture, llvm.as_deref(), theme.palette(), encode)).ok_or(Failure::NothingShown)
 }
 
-fn report(app: App, text: Text) -> Option<Report> {
+fn report(app: App, text: Text, source: Option<SourceText>) -> Option<Report> {
     Some(match text {
         Text::PressureCsv => Report::PressureCsv,
         Text::PressureJson => Report::PressureJson,
         Text::Summary => Report::ExplanationMarkdown,
+        Text::Source => Report::SourceMarkdown(source),
+        Text::SourceCsv => Report::SourceCsv,
         Text::Diff => Report::Diff(Box::new((*app.views.comparison.get()?.get()?).clone())),
         Text::PassesCsv => Report::PassesCsv(app.passes.get().history?),
         Text::Resources => Report::Resources { defs_only: app.resources.read().defs_only },

@@ -29,6 +29,8 @@ pub enum Text {
     PressureCsv,
     PressureJson,
     Summary,
+    Source,
+    SourceCsv,
     Diff,
     PassesCsv,
     Resources,
@@ -46,9 +48,10 @@ pub enum Choice {
 
 fn choices_of(view: View) -> Vec<Choice> {
     let (pictures, texts): (&[Picture], &[Text]) = match view {
-        View::Explore => {
-            (&[Picture::Pressure, Picture::Timeline], &[Text::PressureCsv, Text::PressureJson, Text::Summary])
-        }
+        View::Explore => (
+            &[Picture::Pressure, Picture::Timeline],
+            &[Text::PressureCsv, Text::PressureJson, Text::Summary, Text::Source, Text::SourceCsv],
+        ),
         View::Compare => (&[Picture::Comparison], &[Text::Diff]),
         View::Passes => (&[Picture::Passes], &[Text::PassesCsv]),
         View::Resources => (&[], &[Text::Resources, Text::ResourcesCsv]),
@@ -97,6 +100,8 @@ impl Text {
             Self::PressureCsv => ("Figures as CSV", "csv"),
             Self::PressureJson => ("Figures as JSON", "json"),
             Self::Summary => ("Summary as Markdown", "md"),
+            Self::Source => ("Source as Markdown", "source.md"),
+            Self::SourceCsv => ("Source lines as CSV", "source.csv"),
             Self::Diff => ("Diff as text", "diff.txt"),
             Self::PassesCsv => ("Passes as CSV", "passes.csv"),
             Self::Resources => ("Resources as text", "resources.txt"),
@@ -126,6 +131,7 @@ impl Choice {
             Self::Text(Text::PressureCsv | Text::PressureJson | Text::Summary) => {
                 Picture::Pressure.is_shown(app)
             }
+            Self::Text(Text::Source | Text::SourceCsv) => !app.busy.get() && app.source_file().is_some(),
             Self::Text(Text::Diff) => Picture::Comparison.is_shown(app),
             Self::Text(Text::PassesCsv) => Picture::Passes.is_shown(app),
             Self::Text(Text::Resources | Text::ResourcesCsv) => {

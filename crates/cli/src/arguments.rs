@@ -16,7 +16,7 @@ use crate::selection::{Layout, Scope, Selection};
 use crate::terminal;
 
 #[derive(Args)]
-pub struct Source {
+pub struct OneInput {
     /// MIR, assembly, a pass dump or pasted code; `-` is standard input.
     pub file: PathBuf,
     /// Only the functions of this name: as spelt, demangled, or a part of it.
@@ -26,9 +26,9 @@ pub struct Source {
     pub target: TargetArgs,
 }
 
-/// As [`Source`], for the commands that take several builds.
+/// As [`OneInput`], for the commands that take several builds.
 #[derive(Args)]
-pub struct Sources {
+pub struct Inputs {
     /// Files of MIR, assembly or resource remarks, folders such as Triton's cache, and archives; `-` is standard input.
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -39,7 +39,7 @@ pub struct Sources {
     pub target: TargetArgs,
 }
 
-impl Sources {
+impl Inputs {
     pub fn select(&self, scope: Scope, layout: Layout) -> Selection<'_> {
         let (function, settings) = (self.function.as_deref(), self.target.settings());
         Selection { paths: &self.paths, function, settings, scope, layout }
@@ -67,6 +67,9 @@ pub struct TargetArgs {
     /// LDS for each work-group, static and dynamic together.
     #[arg(long, value_name = "BYTES")]
     lds: Option<u32>,
+    /// Count towards the lines of this source file, such as a header, and not of the kernel's own.
+    #[arg(long, value_name = "NAME", help_heading = None::<&str>)]
+    source_file: Option<String>,
 }
 
 impl TargetArgs {
@@ -78,6 +81,7 @@ impl TargetArgs {
             waves_per_eu: self.waves_per_eu,
             agpr_alloc: self.agpr_alloc,
             lds_bytes: self.lds,
+            source_file: self.source_file.clone(),
         }
     }
 }
@@ -85,7 +89,7 @@ impl TargetArgs {
 pub const ONLY_COUNTS: &str =
     "counts but no instructions; read them with `lanescope explain` or `lanescope resources`";
 
-impl Source {
+impl OneInput {
     /// The input and the indexes of the chosen functions. Fails if none of them has code.
     pub fn open(&self) -> Result<(&'static Input, Vec<usize>)> {
         let member = Collection::find(&[&self.file], Strays::PassOver)?.into_only()?;

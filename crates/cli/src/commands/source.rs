@@ -1,0 +1,67 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use lanescope_engine::render::Style;
+use lanescope_engine::source::{SOURCE_CSV_HEADING, source_csv, source_json, source_text};
+use lanescope_protocol::Tracker;
+
+use crate::arguments::Inputs;
+use crate::collection::{Collection, Strays};
+use crate::output::Output;
+use crate::selection::{Layout, Scope, Subject};
+use crate::source_files::SourceRoots;
+
+/// Your own source, with the registers that each line holds and spills.
+///
+/// Source files may be named among the inputs. The code needs line tables, as -gline-tables-only gives.
+#[derive(Args)]
+pub struct Source {
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Print the whole file, and under each line the helpers that it inlined.
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    roots: SourceRoots,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+    Csv,
+}
+
+impl Source {
+    pub fn run(self, out: &mut Output) -> Result<ExitCode> {
+        let layout = match self.format {
+            Format::Text => Layout::Text,
+            Format::Json => Layout::Json,
+            Format::Markdown => Layout::Markdown,
+            Format::Csv => Layout::Rows(SOURCE_CSV_HEADING),
+        };
+        let mut collection = Collection::find(&self.inputs.paths, Strays::PassOver)?;
+        let finder = self.roots.finder(&self.inputs.paths, std::mem::take(&mut collection.sources))?;
+        let report = |out: &mut Output, subject: Subject<'_>| {
+            let (summary, report, text) = subject.input.visit(subject.index, |analysis| {
+                let report = analysis.source_report();
+                let text = report.file().and_then(|file| finder.text(analysis, file, subject.origin.path));
+                (analysis.summary(Tracker::Upward), report, text)
+            });
+            Ok(match self.format {
+                Format::Text => source_text(out, (&summary, &report), text.as_ref(), Style::Plain, self.all),
+                Format::Markdown => {
+                    source_text(out, (&summary, &report), text.as_ref(), Style::Markdown, self.all)
+                }
+                Format::Json => subject.json(out, source_json(&summary, &report, text.as_ref())),
+                Format::Csv => source_csv(out, &summary, &report, subject.origin),
+            }?)
+        };
+        self.inputs.select(Scope::WithCode, layout).write_collection(out, collection, report)
+    }
+}

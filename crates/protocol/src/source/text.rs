@@ -1,0 +1,78 @@
+//! The text of source files.
+
+use serde::{Deserialize, Serialize};
+
+use crate::compare::Other;
+
+/// A larger file was generated, and is not shown.
+pub const MOST_SOURCE_BYTES: u64 = 8 << 20;
+
+/// Finds the text of a file that the chosen function names. File `i` of the request has path `i` of `candidates`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReadSource {
+    pub file: String,
+    pub candidates: Vec<String>,
+    /// The path of the build. Of candidates that fit alike, the nearest to it is taken.
+    pub build: String,
+    /// Asks of the chosen function's partner in this build.
+    pub other: Option<Other>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceText {
+    /// The path of the candidate. `None` where the input holds the text.
+    pub from: Option<String>,
+    pub text: String,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a text cannot be the one that was compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doubt {
+    Checksum,
+    MissingLine { line: u32 },
+    NoCodeThere { line: u32, column: u32 },
+}
+
+impl SourceText {
+    pub fn warning(&self) -> Option<String> {
+        let cause = match self.doubt? {
+            Doubt::Checksum => "its checksum differs".into(),
+            Doubt::MissingLine { line } => format!("there is code from line {line}, past its end"),
+            Doubt::NoCodeThere { line, column: 0 } => {
+                format!("there is code from line {line}, which has none")
+            }
+            Doubt::NoCodeThere { line, column } => {
+                format!("there is code from line {line}, column {column}, which has none")
+            }
+        };
+        let name = self.from.as_deref().unwrap_or("The embedded source");
+        Some(format!(
+            "{name} is not the text that was compiled: {cause}. The figures may stand on the wrong lines."
+        ))
+    }
+}
+
+/// Lays an old and a new text side by side.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct PairLines(pub [String; 2]);
+
+/// A row of two texts side by side, the old one first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LinePair {
+    pub lines: [Option<u32>; 2],
+    /// For a line that has moved, its number on the other side.
+    pub moved: Option<u32>,
+}
+
+impl LinePair {
+    /// The lines whose figures are compared in this row. A line that has moved is compared at its new place.
+    pub fn compared(self) -> Option<[Option<u32>; 2]> {
+        match (self.lines, self.moved) {
+            ([None, new], Some(old)) => Some([Some(old), new]),
+            (_, Some(_)) => None,
+            (lines, None) => Some(lines),
+        }
+    }
+}
