@@ -18,6 +18,8 @@ extern "C" {
     pub fn utf8(this: &Editor) -> Uint8Array;
     #[wasm_bindgen(method, js_name = setText)]
     pub fn set_text(this: &Editor, text: &JsString, content: Option<&str>, changes: &str);
+    #[wasm_bindgen(method)]
+    pub fn revert(this: &Editor, text: &JsString, content: &str);
     #[wasm_bindgen(method, js_name = setPressure)]
     pub fn set_pressure(this: &Editor, figures: &[u32], peak: u32, ceiling: u32);
     #[wasm_bindgen(method, js_name = setProblems)]

@@ -137,14 +137,13 @@ impl<'a> KernelChart<'a> {
             painter.rule(area.left, area.right, y, palette.grid.faded(if waves == 0 { 1.0 } else { 0.45 }));
             painter.text(&waves.to_string(), (area.left - 10.0, y), Align::Right, Font::Plain, palette.muted);
         }
-        // The counts at which a wave is lost say more than round numbers do.
+        // The counts at which a wave is lost say more than round numbers do, as far as they go.
         let step_ends =
             self.plot.steps.iter().map(|(last, _)| *last).filter(|last| *last <= self.most_registers);
-        let marked: Vec<u32> = if self.plot.steps.is_empty() {
-            ticks(0..self.most_registers, (area.width() / 70.0) as usize)
-        } else {
-            [0].into_iter().chain(step_ends).collect()
-        };
+        let mut marked: Vec<u32> = [0].into_iter().chain(step_ends).collect();
+        let last_end = marked[marked.len() - 1];
+        let round = ticks(0..self.most_registers, (area.width() / 70.0) as usize);
+        marked.extend(round.into_iter().filter(|registers| *registers > last_end));
         let mut free_from = f64::MIN;
         for registers in marked {
             let x = self.x(registers);

@@ -148,10 +148,12 @@ fn passes_filter(
             || (may_be_opcode() && written_by_match()))
 }
 
-fn sort_key(profile: &Profile, value: usize, order: RowOrder, peak: u32) -> (Reverse<u32>, u32, u32) {
+fn sort_key(profile: &Profile, value: usize, order: RowOrder, peak: u32) -> impl Ord + use<> {
     let data = &profile.values[value];
+    let line = profile.source.line_of_value(value).filter(|_| order == RowOrder::Source);
+    let group = line.map(|line| (line.held, Reverse(profile.source.of_values[value])));
     let rank = match order {
-        RowOrder::Peak => match lanes::dwords(profile.lanes_at_point(value, peak)) {
+        RowOrder::Peak | RowOrder::Source => match lanes::dwords(profile.lanes_at_point(value, peak)) {
             0 => 0,
             cost if data.bank() == Bank::Sgpr => cost,
             cost => 32 + cost,
@@ -161,10 +163,8 @@ fn sort_key(profile: &Profile, value: usize, order: RowOrder, peak: u32) -> (Rev
         RowOrder::Length => data.length,
         RowOrder::Bank => u32::MAX - data.bank,
         RowOrder::Origin => u32::MAX - profile.origin(value) as u32,
-        RowOrder::Source => profile.source.line_of_value(value).map_or(0, |line| line.held + 1),
     };
-    let line = profile.source.of_values.get(value).filter(|_| order == RowOrder::Source);
-    (Reverse(rank), line.copied().unwrap_or(0), profile.segments_of(value)[0].start)
+    (Reverse((group, rank)), profile.segments_of(value)[0].start)
 }
 
 /// A mask for each register of the value, or for each half where the halves ever differ.

@@ -25,6 +25,8 @@ use crate::output::{self, Output};
 /// How many builds, and how many bytes of them, are reported on at once. Their reports wait in memory.
 const BATCH: usize = 64;
 const BATCH_BYTES: u64 = 32 << 20;
+/// The functions that an error names.
+const MOST_NAMED: usize = 8;
 
 /// One function to report on.
 #[derive(Clone, Copy)]
@@ -213,22 +215,26 @@ impl Selection<'_> {
 
     /// The builds with the functions that fit `--function` best, and those that cannot be read.
     /// A whole name in one file wins over a part of a name in another, so each is imported to see.
-    fn best_fits(&self, members: Vec<Member>) -> Result<Vec<Member>> {
+    pub fn best_fits(&self, members: Vec<Member>) -> Result<Vec<Member>> {
         let Some(name) = self.function else { return Ok(members) };
         let pattern = Pattern::new(name);
         let fit = |member: &Member| {
             let input = member.clone().import(&self.settings).ok()?;
             (input.function_names().len() > 0).then(|| {
                 let best = input.function_names().filter_map(|own| pattern.fit(own)).max();
-                (best, input.function_names().take(1).collect::<String>())
+                (best, input.function_names().take(MOST_NAMED + 1).map(String::from).collect::<Vec<_>>())
             })
         };
         let fits: Vec<_> = members.par_iter().map(fit).collect();
         let best = fits.iter().flatten().map(|(fit, _)| *fit).max();
         if best == Some(None) {
-            return Err(no_such_function(name, fits.iter().flatten().map(|(_, first)| first.as_str())).into());
+            return Err(no_such_function(
+                name,
+                fits.iter().flatten().flat_map(|(_, first)| first).map(String::as_str),
+            )
+            .into());
         }
-        let is_kept = |fit: &Option<(_, String)>| fit.as_ref().is_none_or(|(own, _)| Some(*own) == best);
+        let is_kept = |fit: &Option<(_, _)>| fit.as_ref().is_none_or(|(own, _)| Some(*own) == best);
         Ok(members.into_iter().zip(fits).filter(|(_, fit)| is_kept(fit)).map(|(member, _)| member).collect())
     }
 
@@ -312,6 +318,6 @@ pub fn no_such_function<'a>(name: &str, present: impl Iterator<Item = &'a str>) 
     let mut present: Vec<&str> = present.collect();
     present.sort_unstable();
     present.dedup();
-    let some = lanescope_engine::names::short_titles(&present[..present.len().min(8)]);
+    let some = lanescope_engine::names::short_titles(&present[..present.len().min(MOST_NAMED)]);
     Error::NoSuchFunction { name: name.into(), has_more: some.len() < present.len(), some }
 }

@@ -12,6 +12,10 @@ pub fn refusal(kind: Kind, head: &[u8]) -> Option<String> {
         Kind::Binary if head.starts_with(b"\x7fELF") => {
             "this is a compiled object, not text; disassemble it with llvm-objdump -d"
         }
+        Kind::Binary if head.starts_with(b"BZh") => "this file is compressed with bzip2; unpack it first",
+        Kind::Binary if head.starts_with(b"\x28\xb5\x2f\xfd") => {
+            "this file is compressed with zstd; unpack it first"
+        }
         Kind::Binary => "this is a binary file, or UTF-16 without a byte-order mark; save it as UTF-8 text",
         Kind::Gzip => "this file is compressed with gzip; unpack it first, or pipe it in with zcat",
         Kind::Xz => "this file is compressed with xz; unpack it first, or pipe it in with xzcat",
@@ -24,7 +28,11 @@ pub fn refusal(kind: Kind, head: &[u8]) -> Option<String> {
 
 /// The same of bytes that were decoded as UTF-8, which replaces some of those in a magic number.
 pub(crate) fn refusal_of_text(text: &str) -> Option<String> {
-    const DECODED: [(&str, &[u8]); 2] = [("BC\u{fffd}", b"BC\xc0\xde"), ("\x1f\u{fffd}", b"\x1f\x8b")];
+    const DECODED: [(&str, &[u8]); 3] = [
+        ("BC\u{fffd}", b"BC\xc0\xde"),
+        ("(\u{fffd}/\u{fffd}", b"\x28\xb5\x2f\xfd"),
+        ("\x1f\u{fffd}", b"\x1f\x8b"),
+    ];
     let restored = DECODED.iter().find(|(decoded, _)| text.starts_with(decoded));
     let head = restored.map_or(text.as_bytes(), |(_, magic)| magic);
     let is_blank = text.trim_start_matches('\u{feff}').trim_start().is_empty();

@@ -70,6 +70,7 @@ pub(crate) fn kind_of_bytes(head: &[u8]) -> Option<Kind> {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Kind::Zip,
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Kind::Utf16,
         [0x7f, b'E', b'L', b'F', ..] | [b'B', b'C', 0xc0, 0xde, ..] => Kind::Binary,
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => Kind::Binary,
         _ if !has_nul => return None,
         _ if head.get(TAR_MAGIC_OFFSET..).is_some_and(|rest| rest.starts_with(b"ustar")) => Kind::Tar,
         _ => Kind::Binary,

@@ -164,12 +164,22 @@ impl Build {
     /// What to call it among others: its label, after its folder where that may be needed.
     pub fn title(&self, with_folder: bool) -> String {
         let file = self.path.rsplit('/').next().unwrap_or_default();
-        match (self.label.as_str(), self.dump) {
-            ("", _) if with_folder => self.path.clone(),
-            ("", _) => file.into(),
-            (label, Some(_)) => label.into(),
-            (label, None) if with_folder => format!("{} · {file} · {label}", self.folder),
-            (label, None) => format!("{file} · {label}"),
+        if self.dump.is_some() && !self.label.is_empty() {
+            return self.label.clone();
+        }
+        // A label may have a part of the path, which need not be said twice.
+        let label = self
+            .label
+            .strip_suffix(self.folder.as_str())
+            .filter(|_| with_folder)
+            .unwrap_or(&self.label)
+            .trim_end();
+        match (with_folder, self.traits.is_empty() || label.is_empty()) {
+            (true, true) if self.traits.is_empty() => self.path.clone(),
+            (true, true) => format!("{} · {file}", self.folder),
+            (true, false) => format!("{} · {file} · {label}", self.folder),
+            (false, _) if file.contains(label) => file.into(),
+            (false, _) => format!("{file} · {label}"),
         }
     }
 }

@@ -45,7 +45,7 @@ pub struct SourceLine {
     pub line: u32,
     /// Those that its values are named after, the costliest first.
     pub variables: Vec<String>,
-    /// Set where it has values that were made with no line, and that it is the first to touch.
+    /// Set where it holds or spills vector values that were made with no line, and that it is the first to touch.
     pub inferred: bool,
     pub instructions: u32,
     /// The deepest loop that it runs in.

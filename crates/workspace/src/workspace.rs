@@ -136,6 +136,17 @@ impl Workspace {
         first
     }
 
+    /// Lists all builds under the one folder that was opened, if there was one, and returns its name.
+    pub fn join_folders(&mut self) -> Option<String> {
+        let top = |build: &Build| Some(build.path.split_once('/')?.0.to_owned());
+        let folder = top(self.builds.first()?)?;
+        if self.builds.iter().any(|build| top(build).as_ref() != Some(&folder) || build.dump.is_some()) {
+            return None;
+        }
+        self.builds.iter_mut().for_each(|build| build.folder.clone_from(&folder));
+        Some(folder)
+    }
+
     /// Takes in what a history entry of release 0.1 says of this workspace's first text, and returns its state.
     pub fn adopt_released(&mut self, state: ViewState, other: Option<(String, Document)>) -> ViewState {
         let named = other.as_ref().map(|(name, _)| OtherBuild { name: name.clone(), text: String::new() });
@@ -169,7 +180,12 @@ fn added_folders() -> impl Iterator<Item = String> {
 /// The first few of the files and folders that were opened.
 pub(crate) fn title_of<'a>(paths: impl Iterator<Item = &'a String>) -> String {
     const MOST_NAMED: usize = 2;
-    let tops: BTreeSet<&str> = paths.filter_map(|path| path.split('/').next()).collect();
+    /// Triton's hashes are longer, and say less than the name of the file.
+    const LONGEST_NAME: usize = 31;
+    let name = |path: &'a String| {
+        path.split('/').next().filter(|top| top.len() <= LONGEST_NAME).unwrap_or(file_name(path))
+    };
+    let tops: BTreeSet<&str> = paths.map(name).collect();
     let named = tops.iter().copied().take(MOST_NAMED).collect::<Vec<_>>().join(", ");
     match tops.len().saturating_sub(MOST_NAMED) {
         0 => named,

@@ -24,6 +24,14 @@ export class Journal {
     this.#changes = changes ? ChangeSet.fromJSON(JSON.parse(changes)) : undefined;
   }
 
+  get hasEdits(): boolean {
+    return this.#changes !== undefined || this.#base !== undefined;
+  }
+
+  get version(): string {
+    return this.#content + JSON.stringify(this.#changes ?? "");
+  }
+
   /** Returns the version that the text now is. */
   add(latest: ChangeSet, before: Text, after: Text): [content: string, changes: string] {
     if (!this.#changes) this.#base = before;

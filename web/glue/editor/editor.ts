@@ -20,6 +20,8 @@ const fromPage = Annotation.define<true>();
 /** How long a new text waits for its folds and its cursor, so that its top is not painted first. */
 const PATIENCE_MS = 150;
 
+const MOST_HISTORIES = 16;
+
 type Tools = typeof import("./tools");
 
 let deliverTools: (tools: Tools) => void;
@@ -48,6 +50,8 @@ export class Editor {
   /** The document as one string, kept until the next edit. */
   #text: string | undefined;
 
+  /** The edited texts that were shown last, by version, so that coming back to one finds its undo history. */
+  #left = new Map<string, EditorState>();
   /** Without one there is no document, and nothing can be typed. */
   #journal: Journal | undefined;
 
@@ -109,12 +113,16 @@ export class Editor {
     return utf8(this.text());
   }
 
-  /** A new text has a new undo history: undoing into another input would overwrite this one. */
+  /** Each text has its own undo history: undoing into another input would overwrite this one. */
   setText(text: string, content: string | undefined, changes: string): void {
+    if (this.#journal?.hasEdits && !this.#unshown) {
+      this.#left.set(this.#journal.version, this.#editor.state);
+      for (const oldest of [...this.#left.keys()].slice(0, -MOST_HISTORIES)) this.#left.delete(oldest);
+    }
     this.#journal = content === undefined ? undefined : new Journal(content, changes);
     this.#text = text;
     [this.#wishes, this.#problems] = [[], []];
-    let state: EditorState | undefined;
+    let state = this.#left.get(this.#journal?.version ?? "");
     const prepare = () => {
       state ??= EditorState.create({ doc: text, extensions: this.#extensions });
       return state;
@@ -123,6 +131,14 @@ export class Editor {
     // By then the worker has the text, and analyses it while the editor splits it into lines.
     setTimeout(prepare);
     setTimeout(() => this.#update(), PATIENCE_MS);
+  }
+
+  /** Replaces the text with a content that the page already has, in a way that can be undone. */
+  revert(text: string, content: string): void {
+    this.#update();
+    const changes = { from: 0, to: this.#editor.state.doc.length, insert: text };
+    this.#editor.dispatch({ changes, annotations: fromPage.of(true) });
+    [this.#journal, this.#text] = [new Journal(content, ""), undefined];
   }
 
   #wish(wish: (state: EditorState) => TransactionSpec): void {

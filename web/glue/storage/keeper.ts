@@ -36,7 +36,6 @@ class Keeper {
   shown: string | undefined;
   /** What the store is known to have. */
   written: { documents: number; edits: string; contents: Set<string> } | undefined;
-  #isClaimed = false;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(id: string, manifest: Manifest) {
@@ -48,20 +47,15 @@ class Keeper {
     return this.edits.map(([, version]) => version.content);
   }
 
-  /** Whether leaving now would lose an edit. */
+  /** Whether leaving now could lose an edit. Session storage does not outlast a tab that is being closed. */
   get isAtRisk(): boolean {
-    const { written } = this;
-    if (written?.edits === JSON.stringify(this.edits) || this.edits.length === 0) return false;
-    const hasBases = this.#bases.every((key) => written?.contents.has(key));
-    return !(this.#isClaimed && hasBases && written?.documents === this.manifest.documents.size);
+    return this.edits.length > 0 && this.written?.edits !== JSON.stringify(this.edits);
   }
 
   #saveClaim(): void {
     const save = (claim: Claim) => sessionStorage.setItem(CLAIM + this.#id, JSON.stringify(claim));
-    this.#isClaimed = false;
     try {
       save({ ...this.claim, edits: this.edits });
-      this.#isClaimed = true;
     } catch {
       // Session storage is full, so the database's edits must not be hidden by older ones.
       save({ ...this.claim, edits: undefined });

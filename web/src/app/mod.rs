@@ -174,7 +174,7 @@ impl App {
             analysed,
             busy,
             progress: RwSignal::default(),
-            draft: RwSignal::default(),
+            draft: draft(),
             measured: StoredValue::default(),
             // A lesson's app speaks through the page's.
             notice: use_context::<Self>().map_or_else(RwSignal::default, |host| host.notice),
@@ -361,6 +361,15 @@ impl App {
         );
         answer.into()
     }
+}
+
+/// The tab keeps it through a reload.
+fn draft() -> RwSignal<String> {
+    const KEY: &str = "lanescope.draft";
+    let storage = || window().session_storage().ok().flatten();
+    let draft = RwSignal::new(storage().and_then(|storage| storage.get_item(KEY).ok()?).unwrap_or_default());
+    effect(move || storage().map(|storage| storage.set_item(KEY, &draft.read())));
+    draft
 }
 
 /// Sets a signal only if that changes it.

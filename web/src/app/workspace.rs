@@ -116,6 +116,23 @@ impl App {
         Ok(true)
     }
 
+    /// Takes the shown build back to the text that was opened, as an edit that can be undone.
+    pub fn revert(self) {
+        let shown = self.shown.get_untracked();
+        let Some(document) = untrack(|| self.workspace.get().document_of(self.build.get()).cloned()) else {
+            return;
+        };
+        spawn_local(async move {
+            let original = Version::unchanged(&document.content);
+            self.report(text_of(&original).await.map(|text| {
+                if self.shown.try_get_untracked() == Some(shown) {
+                    self.editor().revert(&text, &original.content.0);
+                    self.intake.update(|intake| intake.edit(original));
+                }
+            }));
+        });
+    }
+
     /// The open workspace and the view's state, for a plan to change.
     pub fn staying(self) -> Result<Arrival, Failure> {
         let open = self.intake.try_with_untracked(|intake: &Intake| {

@@ -98,14 +98,15 @@ pub fn ExploreView() -> impl IntoView {
     keys::listen(explore);
     let has_source = Memo::new(move |_| explore.app.source_layout.get() != Layout::Listing);
     let panes = move || {
+        let chart_share = if has_source.get() { 62 } else { 55 };
         let charts = view! {
-            <Split name="Chart height" stacked=true percent=55 first=view! { <chart::ChartPane /> }.into_any() second=view! { <timeline::TimelinePane /> }.into_any() />
+            <Split name="Chart height" stacked=true percent=chart_share first=view! { <chart::ChartPane /> }.into_any() second=view! { <timeline::TimelinePane /> }.into_any() />
         };
         let (code, inspector) =
             (view! { <CodePane /> }.into_any(), view! { <inspector::Inspector /> }.into_any());
         // A kernel's source is read from top to bottom, so it takes the whole height.
         if has_source.get() {
-            let rest = view! { <Split name="Inspector height" stacked=true percent=70 first=charts.into_any() second=inspector /> };
+            let rest = view! { <Split name="Inspector height" stacked=true percent=75 first=charts.into_any() second=inspector /> };
             return view! { <Split name="Source width" percent=47 first=code second=rest.into_any() /> }
                 .into_any();
         }

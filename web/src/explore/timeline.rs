@@ -114,7 +114,7 @@ fn Filters(shown: Memo<Option<(usize, usize)>>) -> impl IntoView {
         (RowOrder::Length, "By length"),
         (RowOrder::Bank, "By bank"),
         (RowOrder::Origin, "By origin"),
-        (RowOrder::Source, "By source line"),
+        (RowOrder::Source, "By source"),
     ]);
     let banks =
         labelled([(None, "Any bank")].into_iter().chain(Bank::ALL.map(|bank| (Some(bank), bank.label()))));
@@ -137,7 +137,7 @@ fn Filters(shown: Memo<Option<(usize, usize)>>) -> impl IntoView {
                 type="search"
                 data-testid="search"
                 aria-label="Search by register or opcode"
-                placeholder="Register, variable, opcode"
+                placeholder="Name or opcode"
                 spellcheck="false"
                 prop:value=explore.option(|state| state.filter.search.clone())
                 on:input=move |event| set(&|state| state.filter.search = event_target_value(&event))

@@ -196,8 +196,11 @@ impl Measuring {
     }
 
     fn stale_reading(self, position: usize) -> Option<Reading> {
-        let (app, build) = (self.app, self.builds.get().get(position)?.clone());
+        let (app, mut build) = (self.app, self.builds.get().get(position)?.clone());
         let settings = if build.id == app.build.get() { app.settings.get() } else { self.shared_settings() };
+        if app.is_edited(build.id) {
+            build.label = format!("{} (edited)", build.label).trim_start().into();
+        }
         let reading = Reading { version: app.version_of(build.id)?, build, settings };
         (app.measured.read_value().builds.get(&reading.build.id) != Some(&reading)).then_some(reading)
     }

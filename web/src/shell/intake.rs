@@ -103,7 +103,8 @@ fn paste(app: App, event: ClipboardEvent) {
     let over_example = untrack(|| app.shows_example()) && words.contains('\n');
     let in_editor = editor.has_focus();
     let replaces = if in_editor {
-        over_example || (editor.is_all_selected() && !is_word)
+        // One build among others keeps its place, and what the files beside it say.
+        over_example || (editor.is_all_selected() && !is_word && untrack(|| app.builds().len()) <= 1)
     } else {
         !is_in_text_field(&event)
     };
@@ -190,12 +191,16 @@ pub fn add(app: App, incoming: Incoming, then: impl FnOnce(&mut Arrival, BuildId
             return with_sources(app, sorted.into_files());
         }
         let is_link = sorted.lone().is_some_and(|(kind, _)| kind == Kind::Link);
-        let added = sorted.into_workspace(app).await?;
+        let mut added = sorted.into_workspace(app).await?;
         if is_link || added.builds.is_empty() {
             return Err(Failure::NothingToAdd);
         }
         let mut arrival = app.staying()?;
-        let first = Arc::make_mut(&mut arrival.workspace).add(added);
+        let workspace = Arc::make_mut(&mut arrival.workspace);
+        // Each side is one folder from now on, whatever folders it holds.
+        workspace.join_folders();
+        added.join_folders();
+        let first = workspace.add(added);
         then(&mut arrival, first);
         Ok(arrival)
     });

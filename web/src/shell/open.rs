@@ -1,5 +1,6 @@
 //! The buttons that ask the browser for files and folders.
 
+use lanescope_protocol::kernels::Comparing;
 use lanescope_protocol::link::View;
 use leptos::html;
 use leptos::prelude::*;
@@ -39,7 +40,14 @@ pub fn OpenMenu() -> impl IntoView {
 pub fn AddFolder() -> impl IntoView {
     let app = App::get();
     let (folder, choose) = chooser(true, move |incoming| {
-        intake::add(app, incoming, |arrival, _| arrival.state.view = View::Kernels)
+        intake::add(app, incoming, |arrival, first| {
+            let folder = |build| Some(arrival.workspace.build(build)?.folder.clone());
+            let sides = folder(arrival.state.build).zip(folder(first));
+            arrival.state.kernels.arrangement.comparing =
+                sides.map_or(Comparing::Automatic, |(old, new)| Comparing::Folders { old, new });
+            // The table then chooses its first row.
+            (arrival.state.view, arrival.state.function) = (View::Kernels, None);
+        })
     });
     view! { {folder} <button on:click=move |_| choose()>"Compare with a folder…"</button> }
 }

@@ -36,6 +36,7 @@ pub fn Verdict(#[prop(optional)] children: Option<Children>) -> impl IntoView {
     };
     view! {
         <div class="verdict-bar" class:busy=app.busy>
+            {children.map(|children| children())}
             <p
                 class="verdict"
                 role="status"
@@ -47,7 +48,6 @@ pub fn Verdict(#[prop(optional)] children: Option<Children>) -> impl IntoView {
             >
                 {content}
             </p>
-            {children.map(|children| children())}
         </div>
     }
 }

@@ -3,7 +3,7 @@
 use lanescope_interact::lines_without_text;
 use lanescope_protocol::compare::{Comparison, Other};
 use lanescope_protocol::source::{
-    HOW_TO_GET_LINES, LinePair, PairLines, SourceLine, SourceReport, file_name,
+    HOW_TO_GET_LINES, LinePair, PairLines, SourceLine, SourcePlace, SourceReport, file_name,
 };
 use leptos::prelude::*;
 
@@ -99,7 +99,7 @@ fn line_of(report: &SourceReport, number: Option<u32>) -> Option<&SourceLine> {
 
 /// For each of [`COLUMNS`], from old to new.
 fn changes(comparison: &Comparison, pair: LinePair) -> [i64; 2] {
-    let Some(numbers) = pair.compared() else { return [0; 2] };
+    let numbers = pair.compared();
     COLUMNS.map(|column| {
         let [old, new] = [0, 1].map(|side| {
             line_of(&comparison.sides[side].source, numbers[side]).map_or(0, |line| column.of(line))
@@ -119,11 +119,7 @@ impl Pane {
             }
             let size =
                 |pair: &LinePair| changes(&comparison, *pair).iter().map(|change| change.abs()).sum::<i64>();
-            let largest = pairs.iter().max_by_key(|pair| size(pair))?;
-            pairs.iter().position(|pair| {
-                pair.lines[0].is_some() && pair.lines[0] == largest.compared().and_then(|[old, _]| old)
-                    || pair == largest
-            })
+            (0..pairs.len()).rev().max_by_key(|row| size(&pairs[*row]))
         });
         let heading = move |side: usize| {
             let name = move || Some(file_name(self.comparison.get()?.sides[side].source.file()?).to_owned());
@@ -185,12 +181,11 @@ impl Pane {
                 _ if are_paired && words[0] != words[1] => ["removed", "added"][side],
                 _ => "",
             };
-            let title = pair
-                .moved
-                .filter(|_| state == "moved")
-                .map(|other| format!("{} line {other}", ["Moved to", "Moved from"][side]));
-            let code = match pair.lines[side] {
-                Some(0) => cells::aside(line.map(|line| line.place().to_string()).unwrap_or_default()),
+            let code = match (pair.lines[side], pair.moved) {
+                (Some(0), _) => cells::aside(SourcePlace::default().to_string()),
+                (None, Some(number)) => {
+                    cells::aside(format!("{} line {number}", ["moved from", "moved to"][side]))
+                }
                 _ => cells::code(tokens[side], line),
             };
             let bars = [0, 1].map(|column| COLUMNS[column].cell(line, most[column], u32::MAX));
@@ -199,7 +194,6 @@ impl Pane {
                     class=format!("source-side {state}")
                     class:has-code=row.is_some()
                     class:selected=move || pair.lines[side].is_some() && self.at_cursor.get()[side] == pair.lines[side]
-                    title=title
                     on:click=move |_| row.into_iter().for_each(|row| self.go_to.run(row))
                 >
                     <span class="source-gutter">{cells::number(pair.lines[side])}{bars}</span>

@@ -82,7 +82,8 @@ impl<'a> Tally<'a> {
         for live in self.explainer.snapshot(peak, resource).into_iter().flat_map(|snapshot| snapshot.values) {
             for holding in &live.holdings {
                 let made_on = holding.made_at.map(|at| function.insts[points.head(at)].line);
-                self.change(self.makers.site(live.value, holding.origin, holding.made_at), |row| {
+                let site = self.makers.site(live.value, holding.origin, holding.made_at);
+                self.change(if resource == Resource::Scalar { unmarked(site) } else { site }, |row| {
                     row.listing_line = row.listing_line.or(made_on);
                     if resource == Resource::Scalar {
                         row.sgprs_held += 1;
@@ -110,7 +111,7 @@ impl<'a> Tally<'a> {
             for (_, site) in self.makers.of_spill(self.explainer, spill, point) {
                 match (spill.is_reload, is_scalar) {
                     (false, _) => stores[usize::from(is_scalar)].push((site, depth)),
-                    (true, true) => self.change(site, |row| row.sgpr_reloads += 1),
+                    (true, true) => self.change(unmarked(site), |row| row.sgpr_reloads += 1),
                     (true, false) => self.change(site, |row| {
                         row.vgpr_reloads += 1;
                         at_depth(row, depth).vgpr_reloads += 1;
@@ -137,7 +138,7 @@ impl<'a> Tally<'a> {
                 at_depth(row, depth).vgpr_spills += 1;
             });
         }
-        scalar.into_iter().for_each(|(site, _)| self.change(site, |row| row.sgpr_spills += 1));
+        scalar.into_iter().for_each(|(site, _)| self.change(unmarked(site), |row| row.sgpr_spills += 1));
         self
     }
 
@@ -152,6 +153,11 @@ impl<'a> Tally<'a> {
     pub fn finish(self) -> Vec<SourceLine> {
         self.rows
     }
+}
+
+/// The mark stands beside a line's vector figures, so no SGPR sets it.
+fn unmarked(site: Site) -> Site {
+    Site { is_inferred: false, ..site }
 }
 
 fn at_depth(row: &mut SourceLine, loop_depth: u32) -> &mut SpillsAtDepth {

@@ -10,6 +10,7 @@ use lanescope_protocol::workspace::{Build, BuildId};
 use crate::arguments::{self, OneInput, cannot_read};
 use crate::collection::{Collection, Member, Strays};
 use crate::output::Output;
+use crate::selection::{Layout, Scope, Selection};
 use crate::source_files::{SourceFinder, SourceRoots};
 
 /// A link that opens a file or a folder in the page; or, given a link or a saved link file, the text inside it.
@@ -97,7 +98,9 @@ impl Link {
             ViewState { settings: self.input.target.settings(), view: View::Kernels, ..ViewState::default() };
         state.kernels.arrangement.filter.search = self.input.function.clone().unwrap_or_default();
         let mut contents = Contents { state, ..Contents::default() };
-        for (member, id) in members.into_iter().zip(0..) {
+        let (function, settings) = (self.input.function.as_deref(), self.input.target.settings());
+        let selection = Selection { paths: &[], function, settings, scope: Scope::All, layout: Layout::Text };
+        for (member, id) in selection.best_fits(members)?.into_iter().zip(0..) {
             let Member { build, relative, .. } = &member;
             contents.builds.push(Build { id: BuildId(id), path: relative.clone(), ..build.clone() });
             let (path, text) = (relative.clone(), member.text().map_err(cannot_read)?);

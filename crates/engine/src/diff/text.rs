@@ -5,6 +5,9 @@ use lanescope_protocol::figures::Metric;
 use lanescope_protocol::resources::Basis;
 use lanescope_protocol::wording::count;
 
+use rustc_hash::FxHashMap;
+
+use crate::names::short_titles;
 use crate::render::{BEFORE_ALLOCATION, Style, Table};
 
 /// The table of the functions that changed, then the `most` values to blame in each.
@@ -15,11 +18,14 @@ pub fn changes_text(
     most: usize,
     names_builds: bool,
 ) -> io::Result<()> {
-    let title = |change: &FunctionChange| match (names_builds, change.label.as_str()) {
-        (false, _) => change.title().to_owned(),
-        (true, "") => format!("{} · {}", change.title(), change.path),
-        (true, label) => format!("{} · {label}", change.title()),
-    };
+    let names: Vec<&str> = changes.iter().map(|change| change.name.as_str()).collect();
+    let short: FxHashMap<&str, String> = names.iter().copied().zip(short_titles(&names)).collect();
+    let title =
+        |change: &FunctionChange| match (&short[change.name.as_str()], names_builds, change.label.as_str()) {
+            (name, false, _) => name.clone(),
+            (name, true, "") => format!("{name} · {}", change.path),
+            (name, true, label) => format!("{name} · {label}"),
+        };
     let changed: Vec<&FunctionChange> = changes.iter().filter(|change| !change.is_unchanged()).collect();
     let total = count(changes.len() as u32, "function");
     let is_approximate =
@@ -50,6 +56,13 @@ pub fn changes_text(
         .any(|figures| figures.basis == Basis::Pressure)
     {
         style.paragraph(out, BEFORE_ALLOCATION)?;
+    }
+    if changed
+        .iter()
+        .flat_map(|change| change.old.iter().chain(&change.new))
+        .any(|side| side.sgpr_spills > Some(0))
+    {
+        style.paragraph(out, "Spills are those of vector registers and of SGPRs together.")?;
     }
     for (change, difference) in
         changed.iter().filter_map(|change| Some((change, change.difference.as_ref()?)))

@@ -75,7 +75,7 @@ pub fn fates(files: &[Inspected]) -> Vec<Fate> {
 fn fate(file: &Inspected) -> Fate {
     let is_code = file.kind.is_code();
     match (file.kind, &file.refusal) {
-        _ if paths::is_temporary(&file.path) => Fate::Other,
+        _ if paths::is_litter(&file.path) => Fate::Other,
         (Kind::HostCode, _) => Fate::HostCode,
         (_, Some(Error::Unreadable { .. } | Error::Archive { .. })) => Fate::Unreadable,
         (_, Some(_)) if is_code || is_named_as_code(&file.path) => Fate::Unreadable,

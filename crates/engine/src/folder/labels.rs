@@ -5,11 +5,12 @@
 use std::hash::Hash;
 
 use lanescope_import::HEAD_BYTES;
+use lanescope_ir::Arrange;
 use lanescope_protocol::workspace::{Build, Inspected, Trait};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths;
-use super::traits::{ARGUMENT, DOT, PROCESSOR, Sort, TILE, telling_constants, value_of};
+use super::traits::{self, ARGUMENT, DOT, PROCESSOR, Sort, TILE, telling, value_of};
 use crate::Input;
 
 /// Past this many, the constants that differ come from an edit, and not from one setting.
@@ -20,7 +21,7 @@ type Step = fn(&[&Build]) -> Vec<Vec<String>>;
 
 /// `files` has each build's code.
 pub(super) fn label(builds: &mut [Build], files: &[&Inspected]) {
-    let steps: [Step; 6] = [tiles_and_options, arguments, compilers, constants, lacking, places];
+    let steps: [Step; 7] = [tiles_and_options, arguments, compilers, constants, lacking, operations, places];
     let has_company = builds.len() > 1;
     for namesakes in namesakes(builds, files) {
         if let [only] = namesakes[..] {
@@ -165,7 +166,11 @@ fn words(builds: &[&Build], names: &[&str]) -> Vec<Vec<String>> {
 
 fn tiles_and_options(builds: &[&Build]) -> Vec<Vec<String>> {
     let tiles = fewest(builds, &differing(builds, &[Sort::Tile, Sort::Dot]));
-    let mut words = words(builds, &[tiles.clone(), differing(builds, &[Sort::Option])].concat());
+    let mut options = differing(builds, &[Sort::Option]);
+    if options.contains(&PROCESSOR) {
+        options.retain(|name| *name != "warp_size");
+    }
+    let mut words = words(builds, &[tiles.clone(), options].concat());
     // A depth that never varies is no tile size, but the likes of attention's head dimension.
     let depths: FxHashSet<_> =
         builds.iter().map(|build| Some(value_of(&build.traits, DOT)?.rsplit_once('×')?.1)).collect();
@@ -186,7 +191,8 @@ fn compilers(builds: &[&Build]) -> Vec<Vec<String>> {
 }
 
 fn constants(builds: &[&Build]) -> Vec<Vec<String>> {
-    let telling = telling_constants(&builds.iter().map(|build| &build.traits[..]).collect::<Vec<_>>());
+    let telling =
+        telling(&builds.iter().map(|build| &build.traits[..]).collect::<Vec<_>>(), traits::constants);
     let is_one_setting = telling.iter().all(|own| (1..=MOST_CONSTANTS_SHOWN).contains(&own.len()));
     let word = |own: &Vec<&str>| is_one_setting.then(|| format!("const={}", own.join(",")));
     telling.iter().map(|own| word(own).into_iter().collect()).collect()
@@ -204,6 +210,24 @@ fn lacking(builds: &[&Build]) -> Vec<Vec<String>> {
         None => format!("without {}", without_sort(name)),
     };
     builds.iter().map(|build| chosen.iter().map(|name| word(build, name)).collect()).collect()
+}
+
+/// A flag switches some code on. A few of its operations, those of the math library first, stand for it.
+fn operations(builds: &[&Build]) -> Vec<Vec<String>> {
+    let own = telling(&builds.iter().map(|build| &build.traits[..]).collect::<Vec<_>>(), traits::operations);
+    let mut candidates: Vec<&str> = own.concat();
+    candidates.arrange_by_key(|name| (name.contains('.'), name.ends_with(['f', 'i']), *name));
+    candidates.dedup();
+    let as_traits = |names: &Vec<&str>| {
+        let traits = names.iter().map(|name| Trait { name: (*name).into(), value: String::new() }).collect();
+        Build { traits, ..Build::default() }
+    };
+    let marked: Vec<Build> = own.iter().map(as_traits).collect();
+    let chosen = fewest(&marked.iter().collect::<Vec<_>>(), &candidates);
+    let words = |own: &Vec<&str>| {
+        chosen.iter().filter(|name| own.contains(name)).map(|name| format!("+{name}")).collect()
+    };
+    own.iter().map(words).collect()
 }
 
 fn places(builds: &[&Build]) -> Vec<Vec<String>> {

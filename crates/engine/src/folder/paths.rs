@@ -16,9 +16,10 @@ pub(super) fn entry_of(path: &str) -> (&str, &str) {
     (folder, name.rsplit_once('.').map_or(name, |(stem, _)| stem))
 }
 
-/// Triton writes each file under such a name first, and renames it when it is whole.
-pub(super) fn is_temporary(path: &str) -> bool {
-    path.rsplit('/').take(2).any(|part| part.contains("tmp.pid_"))
+/// Triton writes each file under such a name first, and renames it when it is whole. macOS puts
+/// a `._` file beside each that it copies.
+pub(super) fn is_litter(path: &str) -> bool {
+    file_name(path).starts_with("._") || path.rsplit('/').take(2).any(|part| part.contains("tmp.pid_"))
 }
 
 /// Triton has named its entries in hexadecimal, base 64 and base 32.

@@ -10,6 +10,8 @@ pub(super) const ARGUMENT: &str = "argument ";
 pub(super) const DOT: &str = "dot";
 /// The integers in the code, with spaces between them. A `constexpr` that sets no shape shows only here.
 pub(super) const CONSTANTS: &str = "constants";
+/// The kinds of operation in the code, likewise. A `constexpr` flag shows only here.
+pub(super) const OPERATIONS: &str = "operations";
 pub(super) const PROCESSOR: &str = "arch";
 pub(super) const VERSION: &str = "triton_version";
 
@@ -19,7 +21,8 @@ pub(crate) enum Sort {
     Tile,
     Argument,
     Dot,
-    Constants,
+    /// What the code holds, which any edit may change.
+    Code,
     /// The compiler's version and its environment variables.
     Compiler,
 }
@@ -28,7 +31,7 @@ impl Sort {
     pub fn of(name: &str) -> Self {
         match name {
             DOT => Self::Dot,
-            CONSTANTS => Self::Constants,
+            CONSTANTS | OPERATIONS => Self::Code,
             VERSION => Self::Compiler,
             _ if name.starts_with(TILE) => Self::Tile,
             _ if name.starts_with(ARGUMENT) => Self::Argument,
@@ -46,11 +49,18 @@ pub(crate) fn constants(traits: &[Trait]) -> impl Iterator<Item = &str> {
     value_of(traits, CONSTANTS).unwrap_or("").split_whitespace()
 }
 
-/// For each list of traits, the constants that not all of the lists have.
-pub(crate) fn telling_constants<'a>(lists: &[&'a [Trait]]) -> Vec<Vec<&'a str>> {
+pub(crate) fn operations(traits: &[Trait]) -> impl Iterator<Item = &str> {
+    value_of(traits, OPERATIONS).unwrap_or("").split_whitespace()
+}
+
+/// For each list of traits, those of its `words` that not all of the lists have.
+pub(crate) fn telling<'a, I: Iterator<Item = &'a str>>(
+    lists: &[&'a [Trait]],
+    words: fn(&'a [Trait]) -> I,
+) -> Vec<Vec<&'a str>> {
     let mut counts = rustc_hash::FxHashMap::<&str, usize>::default();
-    for constant in lists.iter().flat_map(|traits| constants(traits)) {
-        *counts.entry(constant).or_default() += 1;
+    for word in lists.iter().flat_map(|traits| words(traits)) {
+        *counts.entry(word).or_default() += 1;
     }
-    lists.iter().map(|traits| constants(traits).filter(|own| counts[own] < lists.len()).collect()).collect()
+    lists.iter().map(|traits| words(traits).filter(|own| counts[own] < lists.len()).collect()).collect()
 }

@@ -4,16 +4,18 @@
 //! edits which move, add or rename other values.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use lanescope_ir::Arrange;
 use lanescope_protocol::workspace::Trait;
 use rustc_hash::FxHashMap;
 
-use super::traits::{ARGUMENT, CONSTANTS, DOT, TILE};
+use super::traits::{ARGUMENT, CONSTANTS, DOT, OPERATIONS, TILE};
 
 /// A kernel with more than these has been unrolled, and they tell nothing.
 const MOST_CONSTANTS: usize = 64;
 const MOST_TILES: usize = 256;
+const LONGEST_NUMBER: usize = 24;
 
 struct Tile<'a> {
     argument: &'a str,
@@ -29,11 +31,13 @@ pub(super) fn read(text: &str) -> Vec<Trait> {
     let pointers = arguments.iter().filter(|(_, signature)| signature.starts_with('*'));
     let mut roots: FxHashMap<&str, &str> = pointers.map(|(name, _)| (*name, *name)).collect();
     let (mut tiles, mut dot, mut constants) = (Vec::<Tile<'_>>::new(), None, Vec::<i64>::new());
+    let mut operations = BTreeSet::new();
     for line in lines.take_while(|line| !line.starts_with("tt.func")) {
         let (results, operation) =
             line.split_once(" = ").filter(|_| line.starts_with('%')).unwrap_or(("", line));
         let root = values(operation).find_map(|value| roots.get(value).copied());
         let name = operation.split(' ').next().unwrap_or_default();
+        operations.extend(kind_of_operation(name, operation));
         let is_stored = name.ends_with("store") || name.starts_with("tt.atomic");
         if let Some(argument) = root.filter(|_| is_stored || name.ends_with("load")) {
             let shape = shapes(operation).next().unwrap_or_default();
@@ -63,7 +67,21 @@ pub(super) fn read(text: &str) -> Vec<Trait> {
     let constants = (1..=MOST_CONSTANTS)
         .contains(&constants.len())
         .then(|| Trait { name: CONSTANTS.into(), value: joined(&constants, " ") });
-    stored.into_iter().chain(dot).chain(loaded).chain(arguments).chain(constants).collect()
+    let operations = (!operations.is_empty())
+        .then(|| Trait { name: OPERATIONS.into(), value: joined(&Vec::from_iter(operations), " ") });
+    stored.into_iter().chain(dot).chain(loaded).chain(arguments).chain(constants).chain(operations).collect()
+}
+
+/// `exp` for `math.exp`, and the value of a floating-point constant. Shapes and addresses come and go with tile sizes.
+fn kind_of_operation<'a>(name: &'a str, operation: &'a str) -> Option<&'a str> {
+    if name == "arith.constant" {
+        let value = operation.split(' ').nth(1)?.trim_start_matches("dense<").trim_end_matches('>');
+        return Some(value).filter(|value| value.contains('.') && value.len() <= LONGEST_NUMBER);
+    }
+    let (dialect, kind) = name.trim_matches('"').split_once('.')?;
+    let is_arithmetic =
+        matches!(dialect, "arith" | "math") || kind.starts_with("dot") || kind.starts_with("atomic");
+    is_arithmetic.then(|| kind.split(['"', '(']).next())?
 }
 
 fn set_roots<'a>(roots: &mut FxHashMap<&'a str, &'a str>, results: &'a str, root: Option<&'a str>) {

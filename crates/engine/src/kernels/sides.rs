@@ -19,9 +19,13 @@ type Pair<'a> = (Option<&'a Arc<Kernel>>, Option<&'a Arc<Kernel>>);
 /// The oldest first, going by their names and then by when they were opened.
 pub(super) fn folders<'a>(builds: &[&'a Measured]) -> Vec<&'a str> {
     let mut seen = FxHashSet::default();
-    let all = builds.iter().map(|measured| measured.build.folder.as_str());
-    let mut folders: Vec<(i32, &str)> =
-        all.filter(|folder| seen.insert(*folder)).map(|folder| (newness(folder), folder)).collect();
+    let firsts = builds.iter().map(|measured| &measured.build).filter(|build| seen.insert(&build.folder));
+    // An archive's name may say nothing where that of the folder in it does.
+    let age = |build: &Build| match newness(&build.folder) {
+        0 => build.path_in_folder().split_once('/').map_or(0, |(inner, _)| newness(inner)),
+        own => own,
+    };
+    let mut folders: Vec<(i32, &str)> = firsts.map(|build| (age(build), build.folder.as_str())).collect();
     folders.arrange_by_key(|(newness, _)| *newness);
     folders.into_iter().map(|(_, folder)| folder).collect()
 }
@@ -36,11 +40,14 @@ pub(super) fn resolve(builds: &[&Measured], comparing: &Comparing) -> Comparing 
         chosen => return chosen.clone(),
     }
     let [old, new] = folders[..] else { return Comparing::Off };
-    let names_in = |folder: &str| -> FxHashSet<&str> {
+    let functions_in = |folder: &str| -> FxHashSet<(&str, Option<&str>)> {
         let kernels = kernels_of(builds, |build| build.folder == folder);
-        kernels.into_iter().map(|kernel| kernel.report.name.as_str()).collect()
+        kernels.into_iter().map(|kernel| (kernel.report.name.as_str(), kernel.processor())).collect()
     };
-    if names_in(old).is_disjoint(&names_in(new)) {
+    let (before, after) = (functions_in(old), functions_in(new));
+    // Parts of one build may share a few functions, and builds for two processors share only names.
+    let least = if newness(old) < newness(new) { 1 } else { before.len().max(after.len()) / 2 + 1 };
+    if before.intersection(&after).count() < least {
         return Comparing::Off;
     }
     Comparing::Folders { old: old.into(), new: new.into() }
@@ -77,14 +84,25 @@ pub(super) fn pairs<'a>(builds: &[&'a Measured], comparing: &Comparing) -> Optio
         return Some(vec![(Some(*old), Some(*new))]);
     }
     let are_two_files = matches!(comparing, Comparing::Builds { .. });
-    let [old_identities, new_identities] = [&old, &new]
+    let [mut old_identities, mut new_identities] = [&old, &new]
         .map(|side| side.iter().map(|kernel| identity(kernel, are_two_files)).collect::<Vec<_>>());
+    // As in `diff`, an archive of a folder stands for that folder.
+    if let (Some(before), Some(after)) = (only_folder(&old_identities), only_folder(&new_identities)) {
+        old_identities.iter_mut().for_each(|own| own.path = &own.path[before.len() + 1..]);
+        new_identities.iter_mut().for_each(|own| own.path = &own.path[after.len() + 1..]);
+    }
     let pairs = pair(&old_identities, &new_identities).into_iter();
     Some(
         pairs
             .map(|[before, after]| (before.map(|index| old[index]), after.map(|index| new[index])))
             .collect(),
     )
+}
+
+/// The folder that all the paths start with.
+fn only_folder<'a>(side: &[Identity<'a>]) -> Option<&'a str> {
+    let folder = |own: &Identity<'a>| Some(own.path.split_once('/')?.0);
+    folder(side.first()?).filter(|first| side.iter().all(|own| folder(own) == Some(first)))
 }
 
 /// Where the user chose two files, their paths and configurations do not matter.

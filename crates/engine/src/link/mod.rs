@@ -47,7 +47,7 @@ pub fn encode(
     }
     embedded.arrange();
     embedded.dedup();
-    let json = serde_json::to_vec(&contents).expect("links serialise");
+    let json = to_json(&contents).expect("links serialise");
     if json.len() > MOST_INFLATED_BYTES {
         return Err(TOO_LARGE);
     }
@@ -57,6 +57,15 @@ pub fn encode(
         trimmed,
         embedded,
     })
+}
+
+/// A part of the state that is as a new page has it is left out.
+fn to_json(contents: &Contents) -> serde_json::Result<Vec<u8>> {
+    let (mut json, usual) = (serde_json::to_value(contents)?, serde_json::to_value(ViewState::default())?);
+    if let Some(state) = json["state"].as_object_mut() {
+        state.retain(|key, part| usual[key] != *part);
+    }
+    serde_json::to_vec(&json)
 }
 
 /// Takes a URL, its fragment, or a saved link file. Line breaks that a mail program added are ignored.

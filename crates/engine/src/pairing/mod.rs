@@ -8,7 +8,7 @@ use std::hash::Hash;
 use lanescope_protocol::workspace::Trait;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::folder::traits::{constants, telling_constants};
+use crate::folder::traits::{constants, operations, telling};
 use configuration::{Configurations, Leniency, conflict};
 
 /// What a function is known by.
@@ -54,9 +54,9 @@ pub(crate) fn same_configurations(old: &[Identity<'_>], new: &[Identity<'_>]) ->
     for group in all.split(old, new, |function| (function.name, function.processor)) {
         let configurations = Configurations::new(group.traits(old, new), Leniency::WhatOneSideLacks);
         for set in group.split(old, new, |function| configurations.key(function.traits)) {
-            let by_constants = set.split_by_constants(old, new);
-            let matched: usize = by_constants.iter().map(|part| part.new.len()).sum();
-            sets.extend(if matched == set.new.len() { by_constants } else { vec![set] });
+            let by_code = set.split_by_code(old, new);
+            let matched: usize = by_code.iter().map(|part| part.new.len()).sum();
+            sets.extend(if matched == set.new.len() { by_code } else { vec![set] });
         }
     }
     sets
@@ -95,11 +95,32 @@ impl Group {
 
     /// A `constexpr` that sets no shape shows only as a constant that varies within a side.
     fn split_by_constants(&self, old: &[Identity<'_>], new: &[Identity<'_>]) -> Vec<Self> {
-        let telling = self.traits(old, new).map(|side| telling_constants(&side).concat());
-        let telling: FxHashSet<&str> = telling.into_iter().flatten().collect();
+        let varying = self.traits(old, new).map(|side| telling(&side, constants).concat());
+        let varying: FxHashSet<&str> = varying.into_iter().flatten().collect();
         self.split(old, new, |function| {
-            constants(function.traits).filter(|own| telling.contains(own)).collect::<Vec<_>>()
+            constants(function.traits).filter(|own| varying.contains(own)).collect::<Vec<_>>()
         })
+    }
+
+    /// A flag shows only in the operations that it switches on. One that an edit has given to all says nothing.
+    fn split_by_operations(self, old: &[Identity<'_>], new: &[Identity<'_>]) -> Vec<Self> {
+        let [before, after] =
+            self.traits(old, new).map(|side| FxHashSet::from_iter(telling(&side, operations).concat()));
+        let is_telling = |own: &&str| before.contains(own) && after.contains(own);
+        let parts = self
+            .split(old, new, |function| operations(function.traits).filter(is_telling).collect::<Vec<_>>());
+        if parts.iter().map(|part| part.new.len()).sum::<usize>() == self.new.len() {
+            parts
+        } else {
+            vec![self]
+        }
+    }
+
+    fn split_by_code(&self, old: &[Identity<'_>], new: &[Identity<'_>]) -> Vec<Self> {
+        self.split_by_constants(old, new)
+            .into_iter()
+            .flat_map(|part| part.split_by_operations(old, new))
+            .collect()
     }
 
     fn traits<'a>(&self, old: &[Identity<'a>], new: &[Identity<'a>]) -> [Vec<&'a [Trait]>; 2] {
@@ -161,7 +182,7 @@ impl Pairing<'_> {
         }
         let configurations = Configurations::new(group.traits(old, new), Leniency::WhatAnEditChanged);
         for set in group.split(old, new, |function| configurations.key(function.traits)) {
-            for part in set.split_by_constants(old, new) {
+            for part in set.split_by_code(old, new) {
                 let left = self.unpaired(&part);
                 if let ([before], [after]) = (&left.old[..], &left.new[..]) {
                     self.join(*before, *after);

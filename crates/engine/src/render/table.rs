@@ -69,7 +69,7 @@ impl Table {
             self.rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
         };
         let widths: Vec<usize> =
-            (0..self.rows[0].len()).map(|column| width(column).unwrap_or(0).min(60)).collect();
+            (0..self.rows[0].len()).map(|column| width(column).unwrap_or(0).min(100)).collect();
         for row in &self.rows {
             let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
                 if self.figures.contains(&column) {

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use lanescope_protocol::source::{HOW_TO_GET_LINES, SourceLine, SourceReport, SourceText, file_name};
+use lanescope_protocol::source::{
+    HOW_TO_GET_LINES, LinePair, SourceLine, SourceReport, SourceText, file_name,
+};
 
 use super::pairing::pair_lines;
 use crate::render::{Style, Table};
@@ -37,7 +39,12 @@ pub fn source_changes_text(
     let lines = texts.map(|text| text.lines().collect::<Vec<_>>());
     let (mut table, mut is_empty) = (Table::new(&["Old", "New", "Holds", "Spills", "Source"], 0..4), true);
     let without_line = [Some(0); 2];
-    for numbers in pair_lines(texts).into_iter().filter_map(|pair| pair.compared()).chain([without_line]) {
+    for numbers in pair_lines(texts)
+        .into_iter()
+        .filter(|pair| !pair.has_moved_away())
+        .map(LinePair::compared)
+        .chain([without_line])
+    {
         let figures = |figure: fn(&SourceLine) -> u32| {
             [0, 1].map(|side| {
                 numbers[side]

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 use super::{Origin, Stacking};
-use crate::source::SourceMap;
+use crate::source::{SourceMap, file_name};
 use crate::{Banks, Column, Resource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -295,7 +295,11 @@ impl Profile {
         let mut is_used = [false; Origin::ALL.len()];
         self.shares_by(stacking).iter().for_each(|share| is_used[usize::from(share.layer)] = true);
         let label = |layer: usize| match (stacking, self.source.layers.get(layer)) {
-            (Stacking::Source, Some(line)) => self.source.report.lines[*line as usize].title(),
+            (Stacking::Source, Some(line)) => {
+                let line = &self.source.report.lines[*line as usize];
+                let is_plain = layer > 0 && self.source.report.file() == Some(&line.file);
+                line.title().split_off(if is_plain { file_name(&line.file).len() } else { 0 })
+            }
             (Stacking::Source, None) => "other lines".into(),
             _ => Origin::ALL[layer].label().into(),
         };

@@ -94,7 +94,7 @@ pub fn describe(line: &SourceLine) -> Vec<String> {
         let across = if longest.spans_loop { ", all through a loop" } else { "" };
         clauses.push(format!("keeps {} until line {}{across}", longest.registers, longest.until));
     }
-    if line.sgprs_held > 0 {
+    if line.sgprs_held > 0 && line.held == 0 {
         clauses.push(format!("holds {} at their peak", count(line.sgprs_held, "SGPR")));
     }
     if line.sgpr_spills > 0 {
@@ -102,10 +102,10 @@ pub fn describe(line: &SourceLine) -> Vec<String> {
     }
     clauses.push(match line.instructions {
         0 => "no instructions".into(),
-        some => format!("{}, at a demand of up to {}", count(some, "instruction"), line.demand),
+        some => count(some, "instruction"),
     });
     if line.inferred {
-        clauses.push("partly inferred: values that were made with no line are first used here".into());
+        clauses.push("~ includes values with no line that it is first to use".into());
     }
     clauses
 }

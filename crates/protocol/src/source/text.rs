@@ -67,12 +67,13 @@ pub struct LinePair {
 }
 
 impl LinePair {
-    /// The lines whose figures are compared in this row. A line that has moved is compared at its new place.
-    pub fn compared(self) -> Option<[Option<u32>; 2]> {
-        match (self.lines, self.moved) {
-            ([None, new], Some(old)) => Some([Some(old), new]),
-            (_, Some(_)) => None,
-            (lines, None) => Some(lines),
-        }
+    /// The old and the new number of its line, wherever that has moved.
+    pub fn compared(self) -> [Option<u32>; 2] {
+        self.lines.map(|number| number.or(self.moved))
+    }
+
+    /// A line that has moved has two rows, of which this is the one at its old place.
+    pub fn has_moved_away(self) -> bool {
+        self.moved.is_some() && self.lines[1].is_none()
     }
 }
