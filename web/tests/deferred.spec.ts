@@ -25,15 +25,16 @@ test("the first view needs no deferred file, and then asks for each unprompted",
     held.push(DEFERRED.exec(route.request().url())?.[1] ?? "");
   });
   await page.goto("./");
-  await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
-  await expect(page.getByTestId("live-heading")).toContainText("522 vector registers");
+  await expect(verdict(page)).toHaveAttribute("data-function", "attn");
+  await expect(page.getByTestId("live-heading")).toContainText("373 vector registers");
+  await expect(page.locator("[data-line='19']")).toContainText("res = tl.load");
   await expect.poll(() => held.toSorted()).toEqual(["split_page", "tools"]);
 
   // An edit does not wait for them.
   await page.locator(".cm-cursor-line").click();
   await page.keyboard.press("Home");
-  await page.keyboard.type("%more:areg_128 = IMPLICIT_DEF\n");
-  await expect(verdict(page)).toHaveAttribute("data-agpr", "4");
+  await page.keyboard.type("v_accvgpr_write_b32 a0, 0\n");
+  await expect(verdict(page)).toHaveAttribute("data-agpr", "1");
 });
 
 test("the first chart costs at most 1.5 MB, gzipped", async ({ page, context, baseURL }) => {
@@ -69,7 +70,7 @@ test("a link or a reload that cannot be read yet is there for the next reload", 
   await Promise.all([page.reload(), other.goto(link)]);
   for (const each of [page, other]) {
     await expect(each.getByRole("alert")).toContainText(NOT_LOADED);
-    await expect(verdict(each)).toHaveAttribute("data-function", "attn_fwd");
+    await expect(verdict(each)).toHaveAttribute("data-function", "attn");
     await each.keyboard.press("w");
     await expect(each.getByTestId("charts")).toHaveAttribute("data-zoom");
   }

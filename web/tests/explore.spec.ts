@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { expect, expectAccessible, fixture, paste, test, verdict, visit } from "./support";
+import { expect, expectAccessible, fixture, paste, test, verdict, visitMir } from "./support";
 
 const [LEFT_MARGIN, RIGHT_MARGIN, VALUE_ROW, LANE_ROW] = [112, 92, 18, 14];
 
@@ -31,7 +31,7 @@ const heading = (page: Page) => page.getByTestId("live-heading");
 
 /** Its eight instructions are on lines 15 to 22. */
 async function openLanes(page: Page): Promise<void> {
-  await visit(page);
+  await visitMir(page);
   await paste(page, fixture("lanes.mir"), "lanes");
 }
 
@@ -109,7 +109,7 @@ test("rows are searched, filtered and sorted", async ({ page }) => {
 });
 
 test("wheel, drag, pinch and the minimap zoom and pan", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   const [before, middle] = [await picture(page, "timeline"), await place(page, "pressure-chart", 0.5, 80)];
   await page.mouse.move(...middle);
   await page.mouse.wheel(0, -700);
@@ -154,7 +154,7 @@ test("a dragged range gets its figures", async ({ page }) => {
 });
 
 test("everything works by keyboard", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key);
   };
@@ -191,7 +191,7 @@ test("everything works by keyboard", async ({ page }) => {
 });
 
 test("the chart stacks by origin, and the tooltip's parts add up", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   const byBank = await picture(page, "pressure-chart");
   await page.getByRole("button", { name: "By origin" }).click();
   await expect(page.getByRole("list", { name: "Legend" })).toContainText("matrix accumulator");
@@ -215,7 +215,7 @@ test("the LLVM view says where llc differs, and why", async ({ page }) => {
 });
 
 test("groups filter the values, and advice and stretches lead to their lines", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await page.getByRole("button", { name: "Role in loop" }).click();
   await page.getByRole("button", { name: /passes through unused/ }).click();
   await expect(page.getByTestId("values").locator("tbody tr")).toHaveCount(23);
@@ -237,7 +237,7 @@ test("groups filter the values, and advice and stretches lead to their lines", a
 });
 
 test("panes resize", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   const width = async () => (await page.locator(".editor").boundingBox())?.width ?? 0;
   const before = await width();
   await drag(page, [before, 300], [before + 200, 300]);
@@ -247,7 +247,7 @@ test("panes resize", async ({ page }) => {
 for (const colorScheme of ["light", "dark"] as const) {
   test(`it is accessible in ${colorScheme}, and fits a phone`, async ({ page }) => {
     await page.emulateMedia({ colorScheme });
-    await visit(page);
+    await visitMir(page);
     await expect(heading(page)).toBeVisible();
     await expectAccessible(page);
     await page.setViewportSize({ width: 390, height: 844 });

@@ -127,7 +127,7 @@ test("a lesson saves what it shows, and gives no answer away", async ({ page }) 
   await expect(page.getByTestId("diff-tally")).toContainText("added");
   const code = String(await exported(page, "The lesson's code"));
   expect(code).toContain("PHI");
-  await expectPrinted(page, "Diff as text", "apply fold-agpr --remove-dead-copies --diff --cpu gfx942", code);
+  await expectPrinted(page, "Diff as text", "apply fold-agpr --remove-dead-copies --diff --cpu gfx908", code);
   await press(page, "Next");
   await press(page, "Export ▾");
   await expect(page.locator("#menu-Export button")).toHaveText(["The lesson's code"]);

@@ -13,7 +13,7 @@ test("in Firefox: open, edit, explore, share and reload", async ({ baseURL }) =>
     page.on("pageerror", (error) => errors.push(error));
     await page.setViewport({ width: 1440, height: 900 });
     await page.goto(String(baseURL));
-    await page.waitForSelector("[data-function=attn_fwd][data-vgpr='522']");
+    await page.waitForSelector("[data-function=attn][data-vgpr='254']");
 
     await (await page.$("input[type=file]"))?.uploadFile("tests/fixtures/lanes.mir");
     await page.waitForSelector("[data-function=lanes][data-vgpr='5']");

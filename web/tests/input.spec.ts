@@ -1,4 +1,15 @@
-import { colouredShare, expect, fixture, openFile, paste, showView, test, verdict, visit } from "./support";
+import {
+  colouredShare,
+  expect,
+  fixture,
+  openFile,
+  paste,
+  showView,
+  test,
+  verdict,
+  visit,
+  visitMir,
+} from "./support";
 
 const small = fixture("lanes.mir");
 const editor = { name: "Machine code" };
@@ -11,14 +22,16 @@ test("a pasted kernel gets llc's figures, a chart and a timeline", async ({ page
   await expect(verdict(page)).toHaveAttribute("data-sgpr", "26");
   await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
   await expect(verdict(page)).toHaveAttribute("data-agpr", "0");
-  await expect(verdict(page)).toContainText("needs 522 vector registers at line 14218, loop depth 1");
+  await expect(verdict(page)).toContainText(
+    "needs 522 vector registers at attn.py:30 (line 14218), loop depth 1",
+  );
   expect(await colouredShare(page.getByTestId("pressure-chart"))).toBeGreaterThan(0.1);
   expect(await colouredShare(page.getByTestId("timeline"))).toBeGreaterThan(0.1);
   await expect(page.locator(".cm-cursor-line")).toContainText("early-clobber %1818");
 });
 
 test("the first screen explains an example", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await expect(page.getByText("Paste your own code anywhere")).toBeVisible();
   await expect(page.getByTestId("groups").locator(".group").first()).toHaveText(
     /288\s*LDS read · 256 in the loop/,
@@ -26,7 +39,7 @@ test("the first screen explains an example", async ({ page }) => {
 });
 
 test("bulky headers start folded, and unfold", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await page.getByRole("textbox", editor).press("ControlOrMeta+Home");
   await expect(page.getByText("target triple")).toHaveCount(0);
   await page

@@ -4,6 +4,7 @@ import {
   assembly,
   chooseFolder,
   colouredShare,
+  drop,
   expect,
   expectAccessible,
   fixture,
@@ -42,7 +43,7 @@ const LIBRARY = { "copy.s": assembly({ copy: 8 }), "gemm.s": assembly({ [GEMM_8]
 
 test("a folder opens in the table, at its worst kernel, and says what it left out", async ({ page }) => {
   const broken = "---\nname: broken\nbody: |\n  bb.0:\n    %0:vgpr_32 = COPY %1.sub!\n...\n";
-  await openFolder(page, { ...LIBRARY, "notes.py": "import triton\n", "broken.mir": broken });
+  await openFolder(page, { ...LIBRARY, "notes.md": "Some notes\n", "broken.mir": broken });
   await expect(names(page)).toHaveText(["gemm<float, 16>", "gemm<float, 8>", "copy", "broken"]);
   await expect(verdict(page)).toHaveAttribute("data-function", GEMM_16);
   await expect(names(page).first()).toHaveAttribute("title", /^void gemm<float, 16>\(float\*\)/);
@@ -61,13 +62,10 @@ for (const archive of ["build.zip", "build.tar.xz"]) {
   });
 }
 
-test("a folder that is dropped is walked to its depths", async ({ page, context }) => {
+test("a folder that is dropped is walked to its depths", async ({ page }) => {
   const folder = writeFolder({ "copy.s": LIBRARY["copy.s"], "deep/down/gemm.s": LIBRARY["gemm.s"] });
   await visit(page);
-  const devtools = await context.newCDPSession(page);
-  const data = { items: [], files: [folder], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"] as const)
-    await devtools.send("Input.dispatchDragEvent", { type, x: 700, y: 300, data });
+  await drop(page, folder);
   await expect(names(page)).toHaveText(["gemm<float, 16>", "gemm<float, 8>", "copy"]);
 });
 
@@ -123,6 +121,20 @@ test("two folders show their changes, and a pair opens in Compare", async ({ pag
   await expect(currentView(page)).toHaveText("Compare");
   const both = page.getByRole("grid", { name: "Functions of both builds" });
   await expect(both.getByRole("row", { selected: true })).toContainText("72 → 64");
+});
+
+test("a folder that is added is compared whole, and the verdict is of its side", async ({ page }) => {
+  const build = (name: string, vgprs: number) => ({
+    [`${name}/blas/k.s`]: assembly({ init: 8, gemm: vgprs }),
+    [`${name}/fft/k.s`]: assembly({ init: 16, fft: 32 }),
+  });
+  const folder = writeFolder({ ...build("one", 64), ...build("two", 72) });
+  await visit(page);
+  await chooseFolder(page, `${folder}/one`);
+  await expect(tally(page)).toHaveText("4 functions");
+  await page.locator(".kernels-sides input[type=file]").setInputFiles(`${folder}/two`);
+  await expect(tally(page)).toHaveText("4 functions · 1 worse");
+  await expect(page.getByTestId("document")).toHaveText(/gemm\s*two\/blas\/k.s/);
 });
 
 test("an edit and a choice of processor reach the table", async ({ page }) => {

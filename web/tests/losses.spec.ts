@@ -1,6 +1,7 @@
 // Nothing that the user made is lost: not to a reload, a second tab, a stray paste or Back.
 import type { Page } from "@playwright/test";
 import {
+  chooseFolder,
   editor,
   expect,
   expectAccessible,
@@ -12,6 +13,8 @@ import {
   test,
   verdict,
   visit,
+  visitMir,
+  writeFolder,
 } from "./support";
 
 const small = fixture("lanes.mir");
@@ -176,14 +179,43 @@ test("an edit is stored even if another tab has deleted what it rests on", async
 });
 
 test("an edited example outlives a reload", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await page.locator(".cm-cursor-line").click();
   await page.keyboard.press("Home");
   await page.keyboard.insertText("%more:areg_128 = IMPLICIT_DEF\n");
   await expectAgprs(page, 4);
+  await untilSafe(page);
   await page.reload();
   await expectAgprs(page, 4);
   await expect(page.getByTestId("document")).toContainText("edited");
+});
+
+test("each build keeps its undo, a paste over it is an edit, and Revert can be undone", async ({ page }) => {
+  await visit(page);
+  await chooseFolder(page, writeFolder({ "a.mir": kernel("a"), "b.mir": kernel("b") }));
+  await page.getByRole("grid", { name: "Kernels" }).getByRole("button", { name: "a", exact: true }).click();
+  await editor(page).press("ControlOrMeta+A");
+  await paste(page, kernel("pasted"), "pasted");
+  const show = (label: string) => page.getByLabel("Build", { exact: true }).selectOption({ label });
+  await show("b.mir");
+  await expect(verdict(page)).toHaveAttribute("data-function", "b");
+  await show("a.mir");
+  await expect(verdict(page)).toHaveAttribute("data-function", "pasted");
+  await editor(page).press("ControlOrMeta+Z");
+  await expect(verdict(page)).toHaveAttribute("data-function", "a");
+
+  await addAgprs(page, 4);
+  await showView(page, "Kernels");
+  await expect(page.getByRole("row", { selected: true })).toContainText("(edited)");
+  await showView(page, "Explore");
+  await untilSafe(page);
+  await page.reload();
+  await expectAgprs(page, 4);
+  await button(page, "Revert").click();
+  await expectAgprs(page, 0);
+  await expect(page.getByTestId("document")).not.toContainText("edited");
+  await editor(page).press("ControlOrMeta+Z");
+  await expectAgprs(page, 4);
 });
 
 test("a word or a sentence pasted on the chart replaces nothing", async ({ page }) => {

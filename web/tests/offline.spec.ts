@@ -23,12 +23,12 @@ test("after one visit, the site and its lessons work offline", async ({ page }) 
     server.closeAllConnections();
   }
   await page.reload();
-  await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
+  await expect(verdict(page)).toHaveAttribute("data-function", "attn");
   await page.goto(`${address}#lesson/attention/1`);
   await expect(page.getByTestId("step").locator("output")).toHaveText(["4061", "2", "256", "522"]);
 
   // Code is named by its content, so no update can pair one release's page with another's worker.
   const code = [...requested].filter((path) => /\.(js|wasm)$/.test(path) && path !== "/service-worker.js");
-  expect(code).toHaveLength(8);
+  expect(code).toHaveLength(9);
   expect(code.filter((path) => !/-[A-Z\d]{8}\./.test(path))).toEqual([]);
 });

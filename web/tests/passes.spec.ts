@@ -154,7 +154,7 @@ test("two builds give a table of functions and name the hoisted load", async ({ 
   await page.getByLabel("File of the other build").setInputFiles(file);
   await expect(page.getByTestId("blame").getByRole("button").first()).toHaveText("%72 (was %2)");
   const functions = page.getByRole("grid", { name: "Functions of both builds" });
-  await expect(functions.getByRole("row").nth(1)).toContainText("64 → 68");
+  await expect(functions.getByRole("row").nth(1)).toContainText("≈64 → ≈68");
   await expectAccessible(page);
 
   await button(page, "Swap").click();

@@ -3,7 +3,18 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
-import { editor, expect, fixture, openFile, paste, showView, test, verdict, visit } from "./support";
+import {
+  editor,
+  expect,
+  fixture,
+  openFile,
+  paste,
+  showView,
+  test,
+  verdict,
+  visit,
+  visitMir,
+} from "./support";
 
 const small = fixture("lanes.mir");
 
@@ -62,7 +73,7 @@ test("a hung worker does not keep a new input out", async ({ page }) => {
 });
 
 test("a request that kills every worker costs only its own answer", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await sabotage(page, "compare.Apply", "dies", 99);
   await showView(page, "Compare");
   await expect(page.getByText("The analysis failed on this input")).toBeVisible();

@@ -13,6 +13,7 @@ import {
   test,
   verdict,
   visit,
+  visitMir,
   writeFolder,
 } from "./support";
 
@@ -29,7 +30,10 @@ function screen(page: Page) {
     };
     const texts = shown("*").flatMap((one) => [...one.childNodes].filter((node) => node instanceof Text));
     return {
-      text: texts.map((node) => node.data.trim()).filter(Boolean),
+      // A link holds the dumps on screen, and says that it lacks the rest of their log.
+      text: texts
+        .map((node) => node.data.trim())
+        .filter((text) => text && !text.startsWith("The log is not open")),
       editors: shown(".editor").length,
       chosen: shown("[aria-pressed=true], [aria-current], [aria-selected=true], .selected").map(
         (one) => one.textContent,
@@ -118,7 +122,7 @@ test("Kernels", async ({ page }) => {
 });
 
 test("Explore", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await press(page, "By origin");
   await choose(page, "LLVM view", "LLVM view: downward");
   await choose(page, "Order", "By length");
@@ -140,6 +144,17 @@ test("Explore", async ({ page }) => {
   await page.getByTestId("charts").press("l");
   await expectLinkShowsTheSame(page);
   await press(page, "LLVM differences");
+  await expectLinkShowsTheSame(page);
+});
+
+test("the Source pane", async ({ page }) => {
+  await visit(page);
+  await pressIn(page, "Code", "Source");
+  await press(page, "What attn.py:20 inlined");
+  await page.locator("[data-line='25']").click();
+  await scroll(page.getByRole("group", { name: "Source lines" }), -60);
+  await expectLinkShowsTheSame(page);
+  await choose(page, "Source file", "standard.py");
   await expectLinkShowsTheSame(page);
 });
 
@@ -232,7 +247,7 @@ test("Passes", async ({ page }) => {
 });
 
 test("the stepper", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await showView(page, "Learn");
   await page.getByRole("button", { name: "Downward" }).click();
   await press(page, "Step");
@@ -244,7 +259,7 @@ test("a lesson's stepper, and its address while that says all", async ({ page })
   await page.goto("./#lesson/loops/2");
   await expect(page.getByTestId("trace")).toContainText("Line");
   expect(await expectLinkShowsTheSame(page)).toMatch(/#lesson\/loops\/2$/);
-  await page.getByRole("button", { name: "Upward" }).click();
+  await page.getByRole("button", { name: "↑ Upward" }).click();
   await press(page, "Step");
   await expectLinkShowsTheSame(page);
   await press(page, "Next");
@@ -254,6 +269,9 @@ test("a lesson's stepper, and its address while that says all", async ({ page })
 test("a lesson's answer, what-ifs and opened code", async ({ page }) => {
   await page.goto("./#lesson/counting/3");
   await press(page, "Reveal");
+  await expectLinkShowsTheSame(page);
+
+  await page.goto("./#lesson/occupancy/5");
   await page.getByRole("spinbutton", { name: "VGPRs", exact: true }).fill("200");
   await expectLinkShowsTheSame(page);
 

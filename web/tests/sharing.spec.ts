@@ -10,6 +10,7 @@ import {
   test,
   verdict,
   visit,
+  visitMir,
 } from "./support";
 
 const small = fixture("lanes.mir");
@@ -65,7 +66,7 @@ test("a version 1 link opens", async ({ page }) => {
 });
 
 test("an example's link is short, and keeps the view", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await showView(page, "Resources");
   const link = await share(page);
   expect(link.length).toBeLessThan(800);

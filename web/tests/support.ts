@@ -50,6 +50,13 @@ export async function visit(page: Page, address = "./"): Promise<void> {
   );
 }
 
+/** Opens the example in MIR: 4,061 instructions that need 522 registers. */
+export async function visitMir(page: Page): Promise<void> {
+  await visit(page);
+  await press(page, "See an example in MIR");
+  await expect(verdict(page)).toHaveAttribute("data-vgpr", "522");
+}
+
 /** Pastes from the real clipboard and, given a name, waits for that function. */
 export async function paste(page: Page, text: string, name?: string): Promise<void> {
   await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
@@ -81,6 +88,13 @@ export function writeFolder(files: Record<string, string>): string {
 
 export async function chooseFolder(page: Page, folder: string): Promise<void> {
   await page.locator("input[type=file]").nth(1).setInputFiles(folder);
+}
+
+export async function drop(page: Page, folder: string): Promise<void> {
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const)
+    await devtools.send("Input.dispatchDragEvent", { type, x: 900, y: 300, data });
 }
 
 export async function showView(page: Page, name: string): Promise<void> {

@@ -67,7 +67,7 @@ fn pressure_as_json_csv_and_a_listing() {
 
     assert_eq!(
         run("pressure - --format csv", KERNEL).out.lines().last(),
-        Some("k,bb.0,6,1,0,0,1,0,0,true,\"S_ENDPGM 0, implicit %x\",<stdin>,")
+        Some("k,bb.0,6,1,0,0,1,0,0,true,\"S_ENDPGM 0, implicit %x\",<stdin>,,")
     );
 
     let listing = run("pressure - --format llvm", KERNEL).out;

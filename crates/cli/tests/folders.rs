@@ -54,8 +54,8 @@ fn every_command_names_the_build_of_each_function() {
         folder.expect(&format!("{command} o"), 0, "lanescope: Passed over 1 file of host code.");
     }
     folder.expect("explain o/a o/b/k.s", 0, "── o/b/k.s\nk:");
-    folder.expect("resources o --format csv", 0, ",o/b/k.s,b\n");
-    folder.expect("pressure o --format csv", 0, ",o/b/k.s,b\n");
+    folder.expect("resources o --format csv", 0, ",o/b/k.s,b,\n");
+    folder.expect("pressure o --format csv", 0, ",o/b/k.s,b,\n");
     assert_eq!(rows(&folder, "resources o/a/k.s o o/a", &["path"]), ["o/a/k.s", "o/b/k.s"]);
 
     folder.write("o/broken.mir", "name: k\n");

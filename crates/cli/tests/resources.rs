@@ -34,7 +34,7 @@ fn remarks_have_resources_but_no_pressure() {
     let table = printed("resources remarks.txt --format csv");
     assert_eq!(
         table.lines().nth(1),
-        Some("gemm,reported,130,0,130,34,28,6,0,0,3,,true,3,false,,remarks.txt,")
+        Some("gemm,reported,130,0,130,34,28,6,0,0,3,,true,3,false,,remarks.txt,,")
     );
     let refused = lanescope("pressure remarks.txt");
     assert_eq!((refused.status.code(), refused.stdout.len()), (Some(2), 0));

@@ -44,7 +44,7 @@ fn lds_that_only_loads_fill_is_of_unknown_size() {
     assert_eq!(first_function(&folder, "resources lds-filled-by-loads.s")["needs_lds_size"], true);
     folder.expect("explain lds-filled-by-loads.s", 0, "at most 8 waves");
     folder.expect("resources lds-filled-by-loads.s", 0, "?  over 20480 costs a wave");
-    folder.expect("resources lds-filled-by-loads.s --summary", 0, "?     ≤8  k");
+    folder.expect("resources lds-filled-by-loads.s --summary", 0, "≤8  hardware       3       0    ?");
     folder.expect("explain lds-filled-by-loads.s --lds 65536", 0, "· 2 waves, bound by LDS");
 }
 

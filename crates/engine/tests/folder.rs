@@ -42,15 +42,25 @@ struct Entry {
     element: &'static str,
     tiles: &'static [(&'static str, &'static str)],
     constant: u32,
+    operations: &'static [&'static str],
 }
 
-const PLAIN: Entry =
-    Entry { warps: 4, processor: "gfx942", element: "f16", tiles: &[("x", "64x128")], constant: 1 };
+const PLAIN: Entry = Entry {
+    warps: 4,
+    processor: "gfx942",
+    element: "f16",
+    tiles: &[("x", "64x128")],
+    constant: 1,
+    operations: &[],
+};
 const WIDE: Entry = Entry { tiles: &[("x", "128x64")], ..PLAIN };
 
 /// `first` numbers the hashed folders.
 fn cache(folder: &str, first: usize, entries: &[Entry]) -> Vec<File> {
-    let files = |(Entry { warps, processor, element, tiles, constant }, number): (&Entry, usize)| {
+    let files = |(Entry { warps, processor, element, tiles, constant, operations }, number): (
+        &Entry,
+        usize,
+    )| {
         let stem = format!("{folder}/{number:A<52}/k");
         let store = |(argument, shape): &(&str, &str)| {
             format!(
@@ -59,7 +69,8 @@ fn cache(folder: &str, first: usize, entries: &[Entry]) -> Vec<File> {
         };
         let ir = format!(
             "module {{\n  tt.func public @k(%x: !tt.ptr<{element}>, %y: !tt.ptr<f32>) {{\n    \
-             %c = arith.constant {constant} : i32\n{}",
+             %c = arith.constant {constant} : i32\n{}{}",
+            operations.iter().map(|name| format!("    %v = {name} %v\n")).collect::<String>(),
             tiles.iter().map(store).collect::<String>()
         );
         let json =
@@ -153,6 +164,27 @@ fn entries_pair_across_an_edit_and_never_across_configurations() {
     let grouped = |constant| Entry { constant, ..PLAIN };
     assert_eq!(partners(&[grouped(4), grouped(8)], &[grouped(16), grouped(4)]), [None, Some(0)]);
     assert_eq!(partners(&[PLAIN, PLAIN], &[PLAIN]), [None]);
+}
+
+#[test]
+fn variants_that_differ_by_a_flag_are_told_apart_by_their_operations() {
+    let with = |operations| Entry { operations, ..PLAIN };
+    let old = [PLAIN, with(&["math.exp", "arith.divf"]), with(&["arith.maxnumf"])];
+    assert_eq!(labels(&old), ["", "+exp", "+maxnumf"]);
+    // The edit gives `exp` to all three.
+    let new = [with(&["math.exp", "arith.maxnumf"]), with(&["math.exp"]), with(&["math.exp", "arith.divf"])];
+    assert_eq!(partners(&old, &new), [Some(2), Some(0), Some(1)]);
+}
+
+#[test]
+fn an_entrys_mlir_names_the_values_of_each_line_but_not_of_a_loop() {
+    let ir = include_str!("../../../public/examples/triton-ir.txt");
+    let builds =
+        catalogue(&[file("attn.amdgcn", code("attn")), file("attn.ttir", ir), file("._attn.s", "\0")])
+            .unwrap()
+            .builds;
+    let name = |line| builds[0].variables.iter().find(|own| own.line == line).map(|own| own.name.as_str());
+    assert_eq!([12, 19, 20, 24].map(name), [None, Some("res"), Some("gate"), None]);
 }
 
 #[test]

@@ -226,6 +226,20 @@ fn two_folders_are_compared_unasked_with_the_worst_first() {
 }
 
 #[test]
+fn parts_of_one_build_are_not_compared_for_a_function_that_they_share() {
+    let with_init = |name| remarks("init", 8, 0) + &remarks(name, 64, 0);
+    let mut page = Page::of(&[("blas/k.txt", with_init("gemm")), ("fft/k.txt", with_init("fft"))]);
+    assert_eq!(page.outline().comparing, Comparing::Off);
+}
+
+#[test]
+fn archives_of_folders_pair_and_are_ordered_as_those_folders() {
+    let files = [("a/new/x.txt", 72), ("a/new/y.txt", 8), ("b/old/x.txt", 64), ("b/old/y.txt", 8)];
+    let mut page = Page::of(&files.map(|(path, vgprs)| (path, remarks("init", vgprs, 0))));
+    assert_eq!(page.column(Column::Change), ["worse", "same"]);
+}
+
+#[test]
 fn the_user_may_swap_the_sides_or_list_them_all() {
     let mut page = edited();
     page.arrangement.comparing = Comparing::Builds { old: BuildId(0), new: BuildId(1) };

@@ -1,6 +1,6 @@
 //! What of the view's state goes along to another input or another build.
 
-use lanescope_protocol::explore::FunctionId;
+use lanescope_protocol::explore::{FunctionId, RowOrder, Stacking};
 use lanescope_protocol::link::{View, ViewState};
 use lanescope_protocol::workspace::{Build, BuildId, DumpId};
 use lanescope_protocol::{compare, explore, passes, resources};
@@ -11,6 +11,9 @@ use crate::Workspace;
 /// processor goes too: it would silently override the new input's own.
 pub fn for_new_input(old: &ViewState, workspace: &Workspace) -> ViewState {
     let explore::State { stacking, order, llvm, .. } = old.explore;
+    // The new input may have no source lines.
+    let stacking = if stacking == Stacking::Source { Stacking::default() } else { stacking };
+    let order = if order == RowOrder::Source { RowOrder::default() } else { order };
     let view = match (workspace.builds.len(), old.view) {
         (0, _) => View::Passes,
         (1, View::Passes | View::Learn | View::Kernels) => View::Explore,
@@ -19,7 +22,6 @@ pub fn for_new_input(old: &ViewState, workspace: &Workspace) -> ViewState {
     };
     ViewState {
         view,
-        source: old.source.without_places(),
         explore: explore::State { stacking, order, llvm, ..Default::default() },
         passes: passes::State::of_log(workspace.builds.is_empty().then_some(0)),
         ..ViewState::default()

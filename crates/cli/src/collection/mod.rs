@@ -43,6 +43,8 @@ pub struct Member {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strays {
     PassOver,
+    /// The same, and a folder may hold nothing but source files.
+    SeekSources,
     /// It may be what is left of some code, so a gate must fail on it.
     Read,
 }
@@ -128,11 +130,15 @@ impl Gathered {
             unreadable.push(Unreadable { file: file.path.clone(), reason });
         }
         let is_code = |fate: &Fate| matches!(fate, Fate::Build | Fate::Unreadable);
-        let without_code = if fates.iter().any(is_code) { containers } else { (0..paths.len()).collect() };
+        let has_code = fates.iter().any(is_code);
+        let is_of_use = |fate: &Fate| {
+            is_code(fate) || (has_code && strays == Strays::SeekSources && *fate == Fate::Source)
+        };
+        let without_code = if has_code { containers } else { (0..paths.len()).collect() };
         for argument in without_code {
             let own = arguments.partition_point(|own| *own < argument)
                 ..arguments.partition_point(|own| *own <= argument);
-            if !fates[own.clone()].iter().any(is_code) {
+            if !fates[own.clone()].iter().any(is_of_use) {
                 let reason = folder::no_build(fates[own.clone()].iter().copied()).to_string();
                 unreadable.push(Unreadable { file: portable(paths[argument].as_ref()), reason });
                 // The error has told of them.

@@ -45,7 +45,7 @@ impl Source {
             Format::Markdown => Layout::Markdown,
             Format::Csv => Layout::Rows(SOURCE_CSV_HEADING),
         };
-        let mut collection = Collection::find(&self.inputs.paths, Strays::PassOver)?;
+        let mut collection = Collection::find(&self.inputs.paths, Strays::SeekSources)?;
         let finder = self.roots.finder(&self.inputs.paths, std::mem::take(&mut collection.sources))?;
         let report = |out: &mut Output, subject: Subject<'_>| {
             let (summary, report, text) = subject.input.visit(subject.index, |analysis| {

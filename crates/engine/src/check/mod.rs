@@ -193,23 +193,23 @@ fn cause(function: &CheckedFunction, metric: Metric) -> String {
         }
         _ => String::new(),
     };
-    source
-        + &match (metric, function.limiter) {
-            (Metric::Occupancy, Some(limiter)) => {
-                format!(
-                    " ({}; {} vector registers, {} SGPRs)",
-                    limiter.describe(),
-                    show(Metric::VectorRegisters),
-                    show(Metric::Sgprs)
-                )
-            }
-            (Metric::Spills, _) => {
-                format!(
-                    " ({} vector, {} scalar)",
-                    figures.vgpr_spills.unwrap_or(0),
-                    figures.sgpr_spills.unwrap_or(0)
-                )
-            }
-            _ => String::new(),
+    let counts = match (metric, function.limiter) {
+        (Metric::Occupancy, Some(limiter)) => {
+            format!(
+                " ({}; {} vector registers, {} SGPRs)",
+                limiter.describe(),
+                show(Metric::VectorRegisters),
+                show(Metric::Sgprs)
+            )
         }
+        (Metric::Spills, _) => {
+            format!(
+                " ({} vector, {} scalar)",
+                figures.vgpr_spills.unwrap_or(0),
+                figures.sgpr_spills.unwrap_or(0)
+            )
+        }
+        _ => String::new(),
+    };
+    counts + &source
 }

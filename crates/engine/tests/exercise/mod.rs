@@ -14,6 +14,7 @@ use lanescope_protocol::learn::Trace;
 use lanescope_protocol::link::{self as document, ViewState};
 use lanescope_protocol::resources::{MapRegisters, Survey};
 use lanescope_protocol::schedule::{FindFloor, Finish, List, Show};
+use lanescope_protocol::source::{ReadSource, SourceLine};
 use lanescope_protocol::{Answers, Resource, Settings, Tracker};
 
 const PROCESSORS: [Option<&str>; 5] = [None, Some("gfx908"), Some("gfx942"), Some("gfx1100"), Some("gfx803")];
@@ -66,6 +67,21 @@ fn views(text: &str, state: &ViewState) {
     let explanation = session.answer(Explain { point, resource: Resource::Vector }).unwrap();
     assert_eq!(explanation.registers, summary.demand, "the values do not sum to the demand");
     let _ = session.answer(Explain { point: state.cursor.unwrap_or(0), resource: Resource::Scalar });
+    let lines = &opened.profile.source.report.lines;
+    if !lines.is_empty() {
+        let sum = |figure: fn(&SourceLine) -> u32| lines.iter().map(figure).sum::<u32>();
+        assert_eq!(
+            [sum(|line| line.held), sum(|line| line.sgprs_held), sum(|line| line.instructions)],
+            [summary.demand, summary.sgpr_demand, summary.instruction_count],
+            "the source lines do not sum to the function"
+        );
+        assert!(summary.vgpr_spills.is_none_or(|spills| spills == sum(|line| line.vgpr_spills)));
+        let file = lines[0].file.clone();
+        let text =
+            session.answer(ReadSource { file, candidates: Vec::new(), build: String::new(), other: None });
+        let report = Report::SourceMarkdown(text.unwrap());
+        session.answer(Print { report, path: String::new(), label: String::new() }).unwrap();
+    }
     let _ = session.answer(LlvmOverlay(Tracker::Downward));
     let _ = session.answer(Print {
         report: Report::ExplanationMarkdown,

@@ -60,20 +60,23 @@ impl Directives {
             named: FxHashMap::default(),
             callers: FxHashMap::default(),
         };
-        // The frame in force from each offset onwards.
-        let (mut changes, mut latest) = (Vec::<(u32, Option<Frame>)>::new(), None);
-        for text in body.lines().map(str::trim_ascii).filter(|text| text.starts_with(['.', ';'])) {
+        // The frame in force from each offset onwards. One that no instruction has is never made.
+        let (mut changes, mut latest, mut is_stale) = (Vec::<(u32, Option<Frame>)>::new(), None, false);
+        for text in body.lines().map(str::trim_ascii).filter(|text| !text.is_empty()) {
             reader.offset = Span::locate(&self.source, text).start;
-            if let Some(place) = reader.place(text) {
-                latest = Some(place);
-            } else if !calls.pass(text) {
-                continue;
+            if !text.starts_with(['.', ';']) || text.starts_with(".long") {
+                if std::mem::take(&mut is_stale) {
+                    changes.push((reader.offset, latest.and_then(|place| reader.frame(place, &calls))));
+                }
+            } else if let Some(place) = reader.place(text) {
+                reader.table.start_in(place);
+                (latest, is_stale) = (Some(place), true);
+            } else {
+                is_stale |= calls.pass(text);
             }
-            let frame = latest.and_then(|place| reader.frame(place, &calls));
-            changes.push((reader.offset, frame));
         }
         for (inst, data) in function.insts.iter().filter(|_| !changes.is_empty()) {
-            let earlier = &changes[..changes.partition_point(|(offset, _)| *offset < data.text.start)];
+            let earlier = &changes[..changes.partition_point(|(offset, _)| *offset <= data.text.start)];
             reader.table.locate(inst, earlier.last().and_then(|(_, frame)| *frame));
         }
         reader.table.finish()

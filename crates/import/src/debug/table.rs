@@ -19,11 +19,15 @@ impl Table {
         *self.files.entry(data.path.clone()).or_insert_with(|| self.locations.files.push(data))
     }
 
-    pub fn frame(&mut self, data: FrameData) -> Frame {
-        // A function starts in its own code, or in something that this has inlined.
-        if data.caller.is_none() {
-            self.locations.own_file.get_or_insert(data.file);
+    /// A function starts in its own code, or in something that this has inlined.
+    pub fn start_in(&mut self, place: FrameData) {
+        if place.caller.is_none() {
+            self.locations.own_file.get_or_insert(place.file);
         }
+    }
+
+    pub fn frame(&mut self, data: FrameData) -> Frame {
+        self.start_in(data);
         *self.frames.entry(data).or_insert_with(|| self.locations.frames.push(data))
     }
 

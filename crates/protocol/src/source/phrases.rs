@@ -101,7 +101,7 @@ pub fn describe(line: &SourceLine) -> Vec<String> {
         clauses.push(format!("spills {}", count(line.sgpr_spills, "SGPR")));
     }
     clauses.push(match line.instructions {
-        0 => "no instructions".into(),
+        0 => "no instructions of its own".into(),
         some => count(some, "instruction"),
     });
     if line.inferred {
