@@ -23,6 +23,7 @@ const FEATURES = ["bulk-memory", "multivalue", "nontrapping-float-to-int", "refe
 /** Functions that are alike compress best whole and side by side. */
 const OPTIMISATION = [
   "-Oz",
+  "--low-memory-unused",
   "--skip-pass=inlining-optimizing",
   "--skip-pass=merge-similar-functions",
   "--reorder-functions-by-name",

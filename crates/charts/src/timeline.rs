@@ -194,7 +194,7 @@ impl Timeline<'_> {
         let line = source.line_of_value(value)?;
         let file = if Some(line.file.as_str()) == source.report.file() { "" } else { file_name(&line.file) };
         let label = format!("{file}:{} {}", line.line, source.variable(value).unwrap_or_default());
-        Some(Font::Code.clip(label.trim_end(), width).into())
+        Some(Font::Code.clip(label.trim_end(), width))
     }
 
     /// A physical value has no class, so the line that tells it from its namesakes stands there.

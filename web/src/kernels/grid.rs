@@ -33,7 +33,9 @@ pub(super) fn grid(table: Table, label: &'static str) -> AnyView {
     let grid = Grid { table, element, top_row: Fleeting::new(0), page, put_at: StoredValue::new(None) };
     let listed = Memo::new(move |_| table.listed());
     effect(move || {
-        (table.first_row.track(), listed.track(), element.track());
+        table.first_row.track();
+        listed.track();
+        element.track();
         // The element has its new height only after this round of effects.
         request_animation_frame(move || _ = grid.follow_state());
     });

@@ -37,7 +37,8 @@ pub fn follow(app: App) {
                 return None;
             }
         }
-        Some(write(&due))
+        write(&due);
+        Some(())
     });
     window_event_listener(ev::popstate, move |_| {
         // It was for the entry that has just been left.

@@ -15,12 +15,14 @@ use super::text::Text;
 use crate::app::{Analysed, App, Field, Shared, field};
 use crate::widgets::is_plain;
 
+type Rows = Shared<Vec<SourceRow>>;
+
 #[derive(Clone, Copy)]
 struct Pane {
     app: App,
     text: Text,
     opened: Field<Vec<SourcePlace>>,
-    rows: Memo<Option<(Shared<Analysed>, Shared<Vec<SourceRow>>)>>,
+    rows: Memo<Option<(Shared<Analysed>, Rows)>>,
     /// Each with its highest figure.
     columns: Memo<Vec<(Column, u32)>>,
 }

@@ -4,6 +4,7 @@ use lanescope_protocol::schedule::{RegionId, Reordering, State, Subject};
 use lanescope_protocol::workspace::BuildId;
 use lanescope_transform::schedule::Regions;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{Analysis, Input};
 
@@ -16,19 +17,16 @@ impl Input {
 /// A checksum for each region. Links keep them, so the way that they are made must not change.
 pub(super) fn checksums(analysis: Analysis<'_>, regions: &Regions) -> Vec<u32> {
     let (function, points) = (analysis.function, &analysis.liveness.points);
-    let mut seen = FxHashMap::<u32, u32>::default();
+    let mut seen = FxHashMap::<u64, u32>::default();
     let mut checksums = Vec::with_capacity(regions.all.len());
     for region in &regions.all {
-        let mut hasher = crc32fast::Hasher::new();
-        for inst in region.nodes().flat_map(|node| points.insts(region.point(node))) {
-            hasher.update(function.text(function.insts[*inst].text).as_bytes());
-            hasher.update(b"\n");
-        }
+        let insts = region.nodes().flat_map(|node| points.insts(region.point(node)));
+        let texts = insts.map(|inst| function.text(function.insts[*inst].text));
+        let hash = texts.fold(0, |hash, text| xxh3_64_with_seed(text.as_bytes(), hash));
         // Regions with the same text are told apart by their turn.
-        let twins = seen.entry(hasher.clone().finalize()).or_default();
-        hasher.update(&twins.to_le_bytes());
+        let twins = seen.entry(hash).or_default();
+        checksums.push(xxh3_64_with_seed(&twins.to_le_bytes(), hash) as u32);
         *twins += 1;
-        checksums.push(hasher.finalize());
     }
     checksums
 }
