@@ -16,11 +16,14 @@ const KEYS: [(&str, &str); 15] = [
     ("Enter", "Open or close the selected value's lanes"),
     ("[ ]", "Start, end the range at the cursor"),
     ("L", "Only values live at the cursor"),
-    ("/", "Search by register or opcode"),
+    ("/", "Search by register, variable or opcode"),
     ("Esc", "Clear the range and the selection; leave the editor"),
     (", .", "With a log open: previous, next pass that changed something"),
     ("?", "This help"),
 ];
+
+const SOURCE_KEYS: [(&str, &str); 2] =
+    [("↑ ↓", "Previous, next line that has code"), ("Enter", "Open or close what the line inlined")];
 
 const COMPARE_KEYS: [(&str, &str); 5] = [
     ("N", "Next change; previous with Shift"),
@@ -70,7 +73,7 @@ pub fn Help() -> impl IntoView {
 pub fn content() -> AnyView {
     view! {
         <div class="help">
-            <section>{table("Keys in Explore", &KEYS)}</section>
+            <section>{table("Keys in Explore", &KEYS)} {table("Keys in the Source pane", &SOURCE_KEYS)}</section>
             <section>
                 {table("Keys in Kernels", &KERNELS_KEYS)}
                 {table("Keys in Compare", &COMPARE_KEYS)}
