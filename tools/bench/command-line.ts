@@ -82,6 +82,7 @@ export function commands(): void {
     "`diff`",
     "`check`",
     "`pressure` on assembly",
+    "`source` on assembly",
   );
   for (const each of ["softmax", "attn_fwd_spill", "sha256_chain", "libclc"].map(kernel)) {
     const [mir, scheduled] = [mirBefore(each, UNSCHEDULED), mirBefore(each, "si-form-memory-clauses")];
@@ -90,6 +91,7 @@ export function commands(): void {
       ours("diff", mir, scheduled),
       ours("check", mirBefore(each, "amdgpu-resource-usage")),
       ours("pressure", assembly(each)),
+      ours("source", assembly(each)),
     ];
     row(each.name, ...all.map((command) => shown(milliseconds(command))));
   }
