@@ -136,8 +136,8 @@ fn Filters(shown: Memo<Option<(usize, usize)>>) -> impl IntoView {
             <input
                 type="search"
                 data-testid="search"
-                aria-label="Search by register or opcode"
-                placeholder="Name or opcode"
+                aria-label="Search by register, variable or opcode"
+                placeholder="Search"
                 spellcheck="false"
                 prop:value=explore.option(|state| state.filter.search.clone())
                 on:input=move |event| set(&|state| state.filter.search = event_target_value(&event))

@@ -32,23 +32,26 @@ impl Column {
             Self::Spills => ("Spills", "The registers of the line's values that are stored to scratch"),
             Self::Reloads => ("Reloads", "The registers of the line's values that are loaded again"),
         };
-        view! { <span class="source-figure" title=meaning>{label}</span> }.into_any()
+        view! { <span class=format!("source-figure {}", self.class()) title=meaning>{label}</span> }.into_any()
+    }
+
+    fn class(self) -> &'static str {
+        match self {
+            Self::Demand => "demand",
+            Self::Held => "held",
+            Self::Spills => "spills",
+            Self::Reloads => "reloads",
+        }
     }
 
     /// A figure over its bar. A demand above `ceiling` is marked.
     pub fn cell(self, line: Option<&SourceLine>, most: u32, ceiling: u32) -> AnyView {
         let figure = line.map_or(0, |line| self.of(line));
-        let kind = match self {
-            Self::Demand if figure > ceiling => "demand over",
-            Self::Demand => "demand",
-            Self::Held => "held",
-            Self::Spills => "spills",
-            Self::Reloads => "reloads",
-        };
+        let over = if self == Self::Demand && figure > ceiling { " over" } else { "" };
         let is_inferred = self == Self::Held && line.is_some_and(|line| line.inferred);
         let text = (figure > 0).then(|| format!("{}{figure}", if is_inferred { "~" } else { "" }));
         let style = format!("--share:{}%", (100 * u64::from(figure)).div_ceil(most.max(1).into()));
-        view! { <span class=format!("source-figure {kind}") style=style>{text}</span> }.into_any()
+        view! { <span class=format!("source-figure {}{over}", self.class()) style=style>{text}</span> }.into_any()
     }
 }
 
