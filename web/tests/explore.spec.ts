@@ -199,7 +199,9 @@ test("the chart stacks by origin, and the tooltip's parts add up", async ({ page
   await page.mouse.click(...(await place(page, "pressure-chart", 0.2, 80)));
   await page.mouse.move(...(await place(page, "pressure-chart", 0.2, 82)));
   const tooltip = page.getByTestId("charts").getByTestId("tooltip");
-  await expect(heading(page)).toContainText((await tooltip.locator("strong").innerText()).toLowerCase());
+  const title = await tooltip.locator("strong").innerText();
+  expect(title).toMatch(/^attn\.py:\d+ · line \d+$/);
+  await expect(heading(page)).toContainText(title.replace(/.* · /, ""));
   const total = (await tooltip.locator("dd").allInnerTexts()).reduce((sum, part) => sum + Number(part), 0);
   await expect(heading(page)).toContainText(`${total} vector registers`);
 });
@@ -219,7 +221,7 @@ test("groups filter the values, and advice and stretches lead to their lines", a
   await page.getByRole("button", { name: "Role in loop" }).click();
   await page.getByRole("button", { name: /passes through unused/ }).click();
   await expect(page.getByTestId("values").locator("tbody tr")).toHaveCount(23);
-  await page.getByRole("button", { name: "Source line" }).click();
+  await page.getByRole("button", { name: "Source line", exact: true }).click();
   await expect(page.getByTestId("groups")).toContainText("attn.py:29");
   await page.getByRole("button", { name: "Scalar" }).click();
   await expect(heading(page)).toContainText("24 SGPRs");

@@ -133,7 +133,7 @@ test("a folder that is added is compared whole, and the verdict is of its side",
   await chooseFolder(page, `${folder}/one`);
   await expect(tally(page)).toHaveText("4 functions");
   await page.locator(".kernels-sides input[type=file]").setInputFiles(`${folder}/two`);
-  await expect(tally(page)).toHaveText("4 functions · 1 worse");
+  await expect(tally(page)).toHaveText("4 functions · 1 worse · 3 same");
   await expect(page.getByTestId("document")).toHaveText(/gemm\s*two\/blas\/k.s/);
 });
 

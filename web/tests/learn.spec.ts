@@ -57,7 +57,7 @@ test("an edit in mid-lesson moves its figures, travels in its link, and can be u
   await other.goto(link);
   await expect(step(other).locator("output")).toHaveText(["4", "3"]);
   await showView(other, "Explore");
-  await expect(verdict(other)).toHaveAttribute("data-function", "attn_fwd");
+  await expect(verdict(other)).toHaveAttribute("data-function", "attn");
 
   await button(page, "Reset the code").click();
   await expect(step(page).locator("output")).toHaveText(["3", "2"]);

@@ -158,7 +158,7 @@ test("two builds give a table of functions and name the hoisted load", async ({ 
   await expectAccessible(page);
 
   await button(page, "Swap").click();
-  await expect(functions.getByRole("row").nth(1)).toContainText("68 → 64");
+  await expect(functions.getByRole("row").nth(1)).toContainText("≈68 → ≈64");
   const friend = await context.newPage();
   await visit(friend, await share(page));
   await friend

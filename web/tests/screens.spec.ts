@@ -212,7 +212,7 @@ test("Resources", async ({ page }) => {
 });
 
 test("Schedule", async ({ page }) => {
-  await visit(page);
+  await visitMir(page);
   await showView(page, "Schedule");
   await pressIn(page, "Figure", "SGPR");
   await press(page, "Top-down");

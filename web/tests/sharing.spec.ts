@@ -112,7 +112,7 @@ test("back, forward and reload keep the text and the place", async ({ page }) =>
   await page.goBack();
   await expect(page.getByTestId("live-heading")).toContainText("line 19");
   await page.goBack();
-  await expect(verdict(page)).toHaveAttribute("data-function", "attn_fwd");
+  await expect(verdict(page)).toHaveAttribute("data-function", "attn");
   await page.goForward();
   await expect(verdict(page)).toHaveAttribute("data-function", "lanes");
 

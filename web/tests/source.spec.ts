@@ -136,7 +136,7 @@ test("without its text the pane lists the lines, and a dropped file attaches and
 
   await showView(page, "Resources");
   await page
-    .getByRole("table", { name: "Spill slots" })
+    .getByRole("group", { name: "Spill slots" })
     .getByRole("button", { name: "attn.py:24" })
     .first()
     .click();

@@ -103,7 +103,7 @@ export async function showView(page: Page, name: string): Promise<void> {
 
 /** Presses Share and returns the link. */
 export async function share(page: Page): Promise<string> {
-  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByRole("button", { name: "Share", exact: true }).click();
   await expect(page.getByRole("status", { name: "Link" })).toBeVisible();
   return page.url();
 }

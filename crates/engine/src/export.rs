@@ -53,7 +53,8 @@ impl Answers<Print> for Session {
             Report::SourceCsv => {
                 let analysis = self.analysis()?;
                 out.write_all(SOURCE_CSV_HEADING.as_bytes()).and_then(|()| {
-                    source_csv(&mut out, &analysis.summary(tracker), &analysis.source_report(), origin)
+                    let lines = analysis.counted_lines(&analysis.source_report());
+                    source_csv(&mut out, &analysis.summary(tracker), &lines, origin)
                 })
             }
         };

@@ -214,3 +214,72 @@ fn any_two_texts_have_each_line_in_one_row_and_in_order() {
         }
     }
 }
+
+/// Code from two lines of `k.py`, whose values Triton calls `x` and `y`.
+fn named_kernel(lines: [u32; 2]) -> Input {
+    let [x, y] = lines;
+    let code = format!(
+        "k:\n.file 1 \"/w/src\" \"k.py\"\n.loc 1 {x} 1\nv_mov_b32 v0, 0\n.loc 1 {y} 1\nv_mov_b32 v1, 0\n\
+         .loc 1 4 1\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm\n"
+    );
+    let variable = |(line, name): (u32, &str)| LineVariable { file: "k.py".into(), line, name: name.into() };
+    input(&code).with_variables([(x, "x"), (y, "y")].map(variable).into())
+}
+
+fn text_of(input: &Input, files: &[(&str, &str)]) -> SourceText {
+    let paths: Vec<String> = files.iter().map(|(path, _)| path.to_string()).collect();
+    let candidates = Candidates { paths: &paths, build: "k.s", read: &|file| Some(files[file].1.into()) };
+    input.analysis(0).source_text("/w/src/k.py", &candidates).unwrap()
+}
+
+const COMPILED: &str = "def k():\n  x = f()\n  y = g()\n  store(x, y)\n";
+const SWAPPED: &str = "def k():\n  y = g()\n  x = f()\n  store(x, y)\n";
+
+#[test]
+fn python_whose_lines_assign_other_variables_is_doubted() {
+    let doubt = |text| text_of(&named_kernel([2, 3]), &[("k.py", text)]).doubt;
+    assert_eq!(doubt(COMPILED), None);
+    assert_eq!(doubt(SWAPPED), Some(Doubt::OtherVariable { line: 2 }));
+    assert_eq!(doubt("x = f(  # (\n  1)\ny += g()\nstore(x, y)\n"), None);
+    assert_eq!(doubt("def k():\n  for i in r:\n    z, y = g()\n  store(x, y)\n"), None);
+}
+
+#[test]
+fn a_confirmed_text_wins_over_an_edited_one_at_the_compiled_path() {
+    let found = text_of(&named_kernel([2, 3]), &[("kept/k.py", COMPILED), ("src/k.py", SWAPPED)]);
+    assert_eq!((found.from.unwrap().as_str(), found.doubt), ("kept/k.py", None));
+}
+
+#[test]
+fn without_the_old_text_lines_are_paired_by_their_variables() {
+    let builds = [named_kernel([2, 3]), named_kernel([3, 2])];
+    let reports = builds.each_ref().map(|build| build.analysis(0).source_report());
+    let texts = builds.each_ref().map(|build| text_of(build, &[("k.py", SWAPPED)]));
+    let query = PairLines::of([0, 1].map(|side| (&reports[side], Some(&texts[side])))).unwrap();
+    let pairs: Vec<_> =
+        Session::default().answer(query).unwrap().into_iter().map(LinePair::compared).collect();
+    assert!(pairs.contains(&[Some(2), Some(3)]) && pairs.contains(&[Some(3), Some(2)]), "{pairs:?}");
+}
+
+/// Clang compiles an OpenCL kernel as a stub, on its first line, that inlines the body.
+#[test]
+fn a_value_in_an_inlined_body_lives_to_the_end_of_its_loop() {
+    let code = "k:\n.file 1 \"/w\" \"k.cl\"\n.loc 1 1 0\ns_nop 0\n.loc 1 3 1 ; k.cl:3:1 @[ k.cl:1 ]\nv_mov_b32 v0, 0\n\
+        .L1:\n.loc 1 5 1 ; k.cl:5:1 @[ k.cl:1 ]\nv_add_u32 v1, v0, v1\n\
+        .loc 1 6 1 ; k.cl:6:1 @[ k.cl:1 ]\ns_cbranch_scc1 .L1\ns_endpgm\n";
+    assert_eq!(line(&report(code), 3).lifetimes[0].until, 6);
+}
+
+#[test]
+fn a_function_without_lines_has_all_its_figures_on_line_zero() {
+    let input = input(&TRITON.replace(".loc", ";"));
+    let [all] = &input.analysis(0).counted_lines(&SourceReport::default())[..] else { panic!("one line") };
+    assert_eq!((all.line, all.held, all.vgpr_spills, all.in_loops().vgpr_reloads), (0, 373, 119, 22));
+}
+
+#[test]
+fn a_source_file_that_the_code_lacks_is_named() {
+    let settings = Settings { source_file: Some("nope.h".into()), ..Settings::default() };
+    let notes = Input::open(TRITON.into(), &settings).analysis(0).summary(Tracker::Upward).verdict.notes;
+    assert!(notes.iter().any(|note| note.contains("nope.h") && note.contains("attn.py")), "{notes:?}");
+}

@@ -158,7 +158,9 @@ pub fn length_warning(characters: usize) -> Option<&'static str> {
         4_001..=32_000 => {
             "Too long for most chat tools, which cut at 2,000 to 4,000 characters. It fits GitHub, GitLab and Jira."
         }
-        32_001..=65_000 => "Too long for chat tools and Jira (32,767 characters). It fits a GitHub comment.",
+        32_001..=65_000 => {
+            "Too long for chat tools, and leaves no room in a Jira comment. It fits a GitHub comment."
+        }
         65_001..=LONGEST_URL => {
             "Too long for chat tools and for a GitHub comment (65,536 characters). Attach the file instead."
         }

@@ -20,7 +20,7 @@ fn has_text_of(report: &SourceReport, workspace: &Workspace) -> bool {
 }
 
 /// The line that was chosen at this cursor, or else the one that runs there. Until there is a cursor, the one
-/// that holds most at the peak.
+/// that spills most, or else holds most at the peak.
 pub(super) fn line(state: &source::State, analysed: &Analysed, cursor: Option<u32>) -> Option<u32> {
     let source = &analysed.profile.source;
     let chosen = state.chosen.as_ref().filter(|chosen| chosen.cursor == cursor);
@@ -31,7 +31,10 @@ pub(super) fn line(state: &source::State, analysed: &Analysed, cursor: Option<u3
             .get(analysed.profile.point_at_line(line) as usize)
             .copied()
             .filter(|line| *line > 0),
-        None => source.layers.first().copied(),
+        None => {
+            let spills = |line: &u32| source.report.lines[*line as usize].vgpr_spills;
+            source.layers.iter().rev().copied().max_by_key(spills)
+        }
     })
 }
 

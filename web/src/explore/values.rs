@@ -1,7 +1,9 @@
 //! What is live at the cursor: the groups, and the values in them.
 
 use lanescope_protocol::explore::{Explanation, Group, Grouping, LiveValue, Origin};
+use leptos::html::Div;
 use leptos::prelude::*;
+use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::app::{App, Shared, Theme, field};
 use crate::widgets::{LaneStrip, LineLink, Pages, RegisterLink, Segmented};
@@ -39,6 +41,16 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
             .map(|(grouping, label)| (grouping, label.to_owned()))
             .collect::<Vec<_>>()
     });
+    let table = NodeRef::<Div>::new();
+    // In a narrow pane the table is below the groups, out of sight.
+    let show_table = move || {
+        let options = ScrollIntoViewOptions::new();
+        options.set_block(ScrollLogicalPosition::Nearest);
+        table
+            .try_get_untracked()
+            .flatten()
+            .inspect(|table| table.scroll_into_view_with_scroll_into_view_options(&options));
+    };
     let row = move |group: &Group, largest: u32| {
         let origin = Origin::ALL
             .into_iter()
@@ -46,8 +58,12 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
         let color = origin.map_or(theme.palette().muted, |origin| theme.palette().origin(origin));
         let label = StoredValue::new(Some(group.label.clone()));
         let pressed = move || only.get() == label.get_value();
+        let toggle = move |_| {
+            only.set(label.get_value().filter(|_| !untrack(pressed)));
+            request_animation_frame(show_table);
+        };
         view! {
-            <button class="group" aria-pressed=move || pressed().to_string() on:click=move |_| only.set(label.get_value().filter(|_| !untrack(pressed)))>
+            <button class="group" aria-pressed=move || pressed().to_string() on:click=toggle>
                 <strong>{group.registers}</strong>
                 <i style=format!("--color:{};--share:{}%", color.css(), 100 * group.registers / largest.max(1)) />
                 <span class="clipped">{group.label.clone()} " " <small>{group.remark().map(|remark| format!("· {remark}"))}</small></span>
@@ -79,12 +95,12 @@ pub(super) fn LiveValues(explanation: Memo<Option<Shared<Explanation>>>) -> impl
             <Segmented label="Group by" options=groupings value=grouping on_change=move |grouping| asked_for.set(grouping) />
             {groups}
         </div>
-        <ValueTable listed=listed />
+        <ValueTable listed=listed frame=table />
     }
 }
 
 #[component]
-fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl IntoView {
+fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>, frame: NodeRef<Div>) -> impl IntoView {
     let app = App::get();
     let pages = Pages { first: PAGE, more: field!(app.explore, more) };
     let row = move |value: &LiveValue| {
@@ -119,7 +135,7 @@ fn ValueTable(listed: Memo<Option<(Shared<Explanation>, Vec<u32>)>>) -> impl Int
     let rows = move || (0..places.get()).map(row_at).collect_view();
     let heading = |title: &'static str| view! { <th class:number=matches!(title, "Cost" | "Def" | "Next use" | "Length")>{title}</th> };
     view! {
-        <div class="scrolls" tabindex="0" role="group" aria-label="Live values">
+        <div class="scrolls" tabindex="0" role="group" aria-label="Live values" node_ref=frame>
             <table data-testid="values">
                 <thead><tr>{["Value", "Place", "Live lanes", "Cost", "Origin", "Role", "Def", "Next use", "Length", "Source"].map(heading)}</tr></thead>
                 <tbody>{rows}</tbody>

@@ -32,7 +32,8 @@ impl Column {
             Self::Spills => ("Spills", "The registers of the line's values that are stored to scratch"),
             Self::Reloads => ("Reloads", "The registers of the line's values that are loaded again"),
         };
-        view! { <span class=format!("source-figure {}", self.class()) title=meaning>{label}</span> }.into_any()
+        view! { <span class=format!("source-figure {}", self.class()) title=meaning>{label}</span> }
+            .into_any()
     }
 
     fn class(self) -> &'static str {
@@ -51,7 +52,8 @@ impl Column {
         let is_inferred = self == Self::Held && line.is_some_and(|line| line.inferred);
         let text = (figure > 0).then(|| format!("{}{figure}", if is_inferred { "~" } else { "" }));
         let style = format!("--share:{}%", (100 * u64::from(figure)).div_ceil(most.max(1).into()));
-        view! { <span class=format!("source-figure {}{over}", self.class()) style=style>{text}</span> }.into_any()
+        view! { <span class=format!("source-figure {}{over}", self.class()) style=style>{text}</span> }
+            .into_any()
     }
 }
 

@@ -3,7 +3,7 @@
 use lanescope_interact::lines_without_text;
 use lanescope_protocol::compare::{Comparison, Other};
 use lanescope_protocol::source::{
-    HOW_TO_GET_LINES, LinePair, PairLines, SourceLine, SourcePlace, SourceReport, file_name,
+    HOW_TO_GET_LINES, LinePair, PairLines, SourceLine, SourcePlace, SourceReport, compared_peaks, file_name,
 };
 use leptos::prelude::*;
 
@@ -49,18 +49,21 @@ pub fn ComparedSources(
         })
     });
     let texts = files.map(|file| Text::new(app, file));
-    let both = move || {
-        let [old, new] = texts.map(|text| Some(text.found.get()??.text.clone()));
-        Some(PairLines([old?, new?]))
-    };
-    let paired = app.query(both);
+    let pairing = Memo::new(move |_| {
+        let ([old, new], comparison) = (texts.map(|text| text.found.get()), comparison.get()?);
+        let [old_report, new_report] = reports(&comparison);
+        Some(
+            PairLines::of([(old_report, old?.as_deref()), (new_report, new?.as_deref())])
+                .map(|texts| texts.0),
+        )
+    });
+    let paired = app.query(move || pairing.get()?.map(PairLines));
     let pairs = Memo::new(move |_| {
-        let [old, new] = texts.map(|text| text.found.get());
-        if old?.and(new?).is_some() {
+        let are_one_text = other.read().is_none();
+        if pairing.read().as_ref()?.is_some() && !(are_one_text && texts[0].sound_lines().is_none()) {
             return Some((paired.get()?.ok()?, true));
         }
-        let (comparison, are_one_text) = (comparison.get()?, other.read().is_none());
-        Some((Shared::new(lines_without_text(reports(&comparison), are_one_text)), are_one_text))
+        Some((Shared::new(lines_without_text(reports(&*comparison.get()?), are_one_text)), are_one_text))
     });
     let at_cursor = Memo::new(move |_| {
         [0, 1].map(|side| {
@@ -82,9 +85,10 @@ pub fn ComparedSources(
             };
         sides.map(|side| texts[side].notice(files[side].get()?.0)).collect::<Vec<_>>()
     };
+    let peaks = move || compared_peaks(reports(&*comparison.get()?));
     let content = move || match lacks_lines.get() {
         true => view! { <p class="empty">{HOW_TO_GET_LINES}</p> }.into_any(),
-        false => view! { {notices} {pane.list(app)} }.into_any(),
+        false => view! { {notices} {pane.list(app)} <p class="source-notice quiet">{peaks}</p> }.into_any(),
     };
     view! { <div class="column source compared" data-testid="compared-sources">{content}</div> }
 }
@@ -166,8 +170,9 @@ impl Pane {
     }
 
     fn row(self, comparison: &Comparison, pair: LinePair, most: [u32; 2], are_paired: bool) -> AnyView {
-        let texts = self.texts.map(|text| text.lines.get());
-        let tokens = [0, 1].map(|side| texts[side].get((pair.lines[side]? as usize).checked_sub(1)?));
+        let texts = self.texts.map(Text::sound_lines);
+        let tokens =
+            [0, 1].map(|side| texts[side].as_ref()?.get((pair.lines[side]? as usize).checked_sub(1)?));
         let words = tokens.map(|tokens| {
             tokens.map(|tokens| tokens.iter().map(|(_, text)| text.as_str()).collect::<String>())
         });
@@ -178,7 +183,7 @@ impl Pane {
             let state = match (pair.lines[side], pair.moved) {
                 (None, _) => "absent",
                 (_, Some(_)) => "moved",
-                _ if are_paired && words[0] != words[1] => ["removed", "added"][side],
+                _ if texts.iter().all(Option::is_some) && words[0] != words[1] => ["removed", "added"][side],
                 _ => "",
             };
             let code = match (pair.lines[side], pair.moved) {
@@ -202,7 +207,7 @@ impl Pane {
             }
         };
         let change = |change: i64| {
-            let text = (are_paired && change != 0)
+            let text = (are_paired && change != 0 && !pair.has_moved_away())
                 .then(|| format!("{}{}", if change > 0 { '+' } else { '−' }, change.abs()));
             view! { <span class="source-change" class:danger={change > 0} class:gain={change < 0}>{text}</span> }
         };

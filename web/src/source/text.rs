@@ -89,6 +89,11 @@ impl Text {
         Self { found, lines }
     }
 
+    /// `None` without a text, and for one that cannot be what was compiled.
+    pub fn sound_lines(self) -> Option<Shared<Vec<Tokens>>> {
+        self.found.get()??.doubt.is_none().then(|| self.lines.get())
+    }
+
     /// Says what is wrong with the text, or that there is none, and takes a file for `path`.
     pub fn notice(self, path: String) -> Option<AnyView> {
         let name = lanescope_protocol::source::file_name(&path).to_owned();

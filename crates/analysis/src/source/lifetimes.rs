@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use lanescope_ir::Arrange;
-use lanescope_ir::locations::{Frame, Locations};
+use lanescope_ir::locations::{File, Frame, FrameData, Locations};
 use lanescope_terms::source::Lifetime;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Line, Lines, Makers};
 use crate::explain::Explainer;
@@ -30,7 +30,7 @@ pub(super) fn find(
 ) -> BTreeMap<Line, Vec<Lifetime>> {
     let Explainer { function, liveness, loops, values, .. } = explainer;
     let (locations, points) = (&lines.locations, &liveness.points);
-    let extents = loop_extents(explainer, locations, makers);
+    let mut extents = loop_extents(explainer, lines, makers);
     let (mut groups, mut life) = (BTreeMap::<(Line, u32), Group>::new(), Life::default());
     for value in values.all() {
         let is_vector = values.bank(function, value).is_some_and(|bank| bank.resource() == Resource::Vector);
@@ -41,19 +41,22 @@ pub(super) fn find(
         };
         explainer.lives().fill(value, &mut life);
         let reads = life.own_touches().filter(|touch| !touch.read.is_empty());
-        let uses: Vec<u32> =
-            reads.filter_map(|read| line_beside(locations, maker, makers.running(read.point)?)).collect();
-        let Some(last_use) = uses.iter().copied().max() else { continue };
+        let users = reads.filter_map(|read| makers.running(read.point));
+        let uses: Vec<Option<u32>> = users.map(|user| line_beside(locations, maker, user)).collect();
+        let own = locations.frames[maker];
+        // A value that leaves its header has no last use there.
+        let has_left = uses.contains(&None) && Some(own.file) != locations.own_file;
+        let uses: Vec<u32> = uses.into_iter().flatten().collect();
+        let Some(last_use) = uses.iter().copied().max().filter(|_| !has_left) else { continue };
 
         // What is live as a loop is entered and again where it branches back is live on every trip.
-        let spanned = extents.iter().filter(|(this, extent)| {
+        let spanned = extents.iter_mut().filter(|(this, extent)| {
             let header = points.instants(loops.header(**this)).start;
             !life.lanes_at(header).is_empty() && !life.lanes_at(extent.last_instant).is_empty()
         });
-        let loop_end = spanned.map(|(_, extent)| extent.last_line).max();
-        let own = locations.frames[maker];
-        let until = last_use.max(loop_end.filter(|_| own.caller.is_none()).unwrap_or(0));
-        if until == own.line && uses.iter().all(|line| *line == own.line) {
+        let loop_end = spanned.map(|(_, extent)| extent.last_line(locations, maker)).max();
+        let until = last_use.max(loop_end.unwrap_or(0));
+        if until < own.line || until == own.line && uses.iter().all(|line| *line == own.line) {
             continue;
         }
         let Group { lifetime, changes } = groups.entry((lines.of(Some(maker)), until)).or_default();
@@ -92,34 +95,41 @@ impl Group {
     }
 }
 
-/// The line of a use in the maker's file: within the same inlined call if it is there, or else as far out as can be.
+/// The line of a use in the maker's file, in the innermost call that has both the maker and the use.
 fn line_beside(locations: &Locations, maker: Frame, user: Frame) -> Option<u32> {
-    let maker = locations.frames[maker];
-    let in_file = locations
-        .real_chain(user)
-        .map(|frame| locations.frames[frame])
-        .filter(|frame| frame.file == maker.file);
-    in_file.clone().find(|frame| frame.caller == maker.caller).or(in_file.last()).map(|frame| frame.line)
+    let file = locations.frames[maker].file;
+    let in_file = |frame| {
+        locations.real_chain(frame).map(|own| locations.frames[own]).filter(move |own| own.file == file)
+    };
+    in_file(maker).find_map(|scope| in_file(user).find(|own| own.caller == scope.caller)).map(|own| own.line)
 }
 
 #[derive(Default)]
 struct Extent {
-    /// Of the function's own text.
-    last_line: u32,
+    /// Those that its instructions count towards.
+    frames: FxHashSet<Frame>,
+    /// By the call and the file of a maker.
+    last_lines: FxHashMap<(Option<Frame>, File), u32>,
     /// In the layout.
     last_instant: Instant,
 }
 
+impl Extent {
+    fn last_line(&mut self, locations: &Locations, maker: Frame) -> u32 {
+        let FrameData { caller, file, .. } = locations.frames[maker];
+        let lines = self.frames.iter().filter_map(|frame| line_beside(locations, maker, *frame));
+        *self.last_lines.entry((caller, file)).or_insert_with(|| lines.max().unwrap_or(0))
+    }
+}
+
 /// Of the outermost loops.
-fn loop_extents(explainer: Explainer<'_>, locations: &Locations, makers: &Makers) -> FxHashMap<Loop, Extent> {
+fn loop_extents(explainer: Explainer<'_>, lines: &Lines, makers: &Makers) -> FxHashMap<Loop, Extent> {
     let mut extents = FxHashMap::<Loop, Extent>::default();
     for block in explainer.function.blocks.keys() {
         let Some(this) = explainer.loops.outermost(block) else { continue };
         let extent = extents.entry(this).or_default();
         for point in explainer.liveness.points.of_block(block) {
-            let outermost = makers.running(point).and_then(|frame| locations.chain(frame).last());
-            extent.last_line =
-                extent.last_line.max(outermost.map_or(0, |frame| locations.frames[frame].line));
+            extent.frames.extend(makers.running(point).and_then(|frame| lines.anchor(frame)));
             extent.last_instant = point.reading();
         }
     }

@@ -1,7 +1,7 @@
 //! The source lines of one function, and which of them each inlining chain counts towards.
 
 use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
-use lanescope_ir::locations::{File, Frame, Locations};
+use lanescope_ir::locations::{File, FileData, Frame, Locations};
 use lanescope_ir::{Arrange, Function};
 use lanescope_terms::source::{SourcePlace, shared_suffix};
 
@@ -61,6 +61,13 @@ impl Lines {
             anchors[frame] = Some((anchor, Line::new(line)));
         }
         Some(Self { locations, file, places, anchors })
+    }
+
+    /// For a function without source lines, so that all of it counts towards [`Line::NONE`].
+    pub fn none() -> Self {
+        let mut locations = Locations::default();
+        let file = locations.files.push(FileData::default());
+        Self { locations, file, places: vec![(file, 0)], anchors: SecondaryMap::new() }
     }
 
     pub fn all(&self) -> impl ExactSizeIterator<Item = Line> + use<> {

@@ -48,19 +48,19 @@ impl Source {
         let mut collection = Collection::find(&self.inputs.paths, Strays::SeekSources)?;
         let finder = self.roots.finder(&self.inputs.paths, std::mem::take(&mut collection.sources))?;
         let report = |out: &mut Output, subject: Subject<'_>| {
-            let (summary, report, text) = subject.input.visit(subject.index, |analysis| {
-                let report = analysis.source_report();
-                let text = report.file().and_then(|file| finder.text(analysis, file, subject.origin.path));
-                (analysis.summary(Tracker::Upward), report, text)
-            });
-            Ok(match self.format {
-                Format::Text => source_text(out, (&summary, &report), text.as_ref(), Style::Plain, self.all),
-                Format::Markdown => {
-                    source_text(out, (&summary, &report), text.as_ref(), Style::Markdown, self.all)
+            let Subject { input, index, origin, .. } = subject;
+            Ok(input.visit(index, |analysis| {
+                let (summary, report) = (analysis.summary(Tracker::Upward), analysis.source_report());
+                let text = report.file().and_then(|file| finder.text(analysis, file, origin.path));
+                let (figures, text) = ((&summary, &report), text.as_ref());
+                let lines = || analysis.counted_lines(&report);
+                match self.format {
+                    Format::Text => source_text(out, figures, text, Style::Plain, self.all),
+                    Format::Markdown => source_text(out, figures, text, Style::Markdown, self.all),
+                    Format::Json => subject.json(out, source_json(&summary, &report, lines(), text)),
+                    Format::Csv => source_csv(out, &summary, &lines(), origin),
                 }
-                Format::Json => subject.json(out, source_json(&summary, &report, text.as_ref())),
-                Format::Csv => source_csv(out, &summary, &report, subject.origin),
-            }?)
+            })?)
         };
         self.inputs.select(Scope::WithCode, layout).write_collection(out, collection, report)
     }

@@ -187,6 +187,9 @@ fn cause(function: &CheckedFunction, metric: Metric) -> String {
     let show = |metric| function.show(metric);
     let source = match (metric, &function.spilled_from, &function.peak_source) {
         (Metric::Spills | Metric::Scratch, Some(lines), _) => format!(": {lines}"),
+        (Metric::Spills, None, None) if figures.vgpr_spills > Some(0) => {
+            "; compile with -gline-tables-only to see from which lines".into()
+        }
         (Metric::VectorRegisters | Metric::Agprs, _, Some(place)) => format!(", with the peak in {place}"),
         (Metric::Occupancy, _, Some(place)) if function.limiter == Some(Limiter::VectorRegisters) => {
             format!(", with the peak in {place}")

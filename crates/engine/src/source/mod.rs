@@ -1,6 +1,7 @@
 //! Answers in terms of the author's source.
 
 mod changes;
+mod fit;
 mod pairing;
 mod printed;
 mod text;
@@ -42,6 +43,14 @@ impl<'a> Analysis<'a> {
             )
         };
         self.later.source.lines.get_or_init(read).as_ref()
+    }
+
+    /// Says so if the file that was asked for is none of the function's.
+    pub(crate) fn note_on_source_file(&self) -> Option<String> {
+        let (wanted, files) = (self.input.settings.source_file.as_deref()?, self.source_files());
+        let names: Vec<&str> = files.iter().map(|path| file_name(path)).collect();
+        (!names.is_empty() && !names.contains(&file_name(wanted)))
+            .then(|| format!("No code comes from {wanted}. The function has code from {}.", names.join(", ")))
     }
 
     pub(crate) fn attribution(&self) -> Option<(&'a Lines, &'a Makers)> {
@@ -104,13 +113,7 @@ impl<'a> Analysis<'a> {
         let Some((tally, lines)) = self.tally().zip(self.source_lines()) else {
             return SourceReport::default();
         };
-        let summary = &self.kept_summary().0;
-        let mut tally =
-            tally.with_running().with_spills([summary.vgpr_spills, summary.sgpr_spills]).with_lifetimes();
-        for resource in [Resource::Vector, Resource::Scalar] {
-            tally = tally.with_holders(resource, Point::from_u32(summary.peak_of(resource).1.point));
-        }
-        let mut rows = tally.finish();
+        let mut rows = self.in_full(tally);
         self.name_lines(&mut rows);
         SourceReport {
             files: self.source_files(),
@@ -119,20 +122,43 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// A helper's name for a value would mislead on the line that calls the helper.
+    /// The lines of `report` or, for a function that has none, line 0 with all its figures.
+    pub fn counted_lines(&self, report: &SourceReport) -> Vec<SourceLine> {
+        if !report.lines.is_empty() {
+            return report.lines.clone();
+        }
+        let lines = Lines::none();
+        self.in_full(Tally::new(self.explainer(), &lines, &Makers::new(self.explainer(), &lines)))
+    }
+
+    fn in_full(&self, tally: Tally<'_>) -> Vec<SourceLine> {
+        let summary = &self.kept_summary().0;
+        let mut tally =
+            tally.with_running().with_spills([summary.vgpr_spills, summary.sgpr_spills]).with_lifetimes();
+        for resource in [Resource::Vector, Resource::Scalar] {
+            tally = tally.with_holders(resource, Point::from_u32(summary.peak_of(resource).1.point));
+        }
+        tally.finish()
+    }
+
+    /// A helper's name for a value would mislead on the line that calls the helper, and so would a variable
+    /// that has less than a fifth of the line's registers.
     fn name_lines(&self, rows: &mut [SourceLine]) {
         let Some((lines, makers)) = self.attribution() else { return };
         let (values, mut sizes) = (self.lives().values, FxHashMap::<(Line, &str), u32>::default());
-        for value in
-            values.all().filter(|value| self.noted_variable(*value).is_none_or(|noted| !noted.is_inlined))
-        {
-            if let Some(name) = self.variable_of(value) {
-                let line = lines.of(makers.of_value(value).frame);
-                *sizes.entry((line, name)).or_default() += values.lanes(self.function, value).dwords();
+        let mut totals = vec![0; rows.len()];
+        for value in values.all() {
+            let (line, size) =
+                (lines.of(makers.of_value(value).frame), values.lanes(self.function, value).dwords());
+            totals[line.index()] += size;
+            let is_own = self.noted_variable(value).is_none_or(|noted| !noted.is_inlined);
+            if let Some(name) = self.variable_of(value).filter(|_| is_own) {
+                *sizes.entry((line, name)).or_default() += size;
             }
         }
-        let mut sizes: Vec<((Line, &str), u32)> =
-            sizes.into_iter().filter(|((line, _), _)| *line != Line::NONE).collect();
+        let is_telling =
+            |((line, _), size): &((Line, &str), u32)| *line != Line::NONE && 5 * size >= totals[line.index()];
+        let mut sizes: Vec<((Line, &str), u32)> = sizes.into_iter().filter(is_telling).collect();
         sizes.arrange_by_key(|((_, name), size)| (Reverse(*size), *name));
         for ((line, name), _) in sizes {
             let variables = &mut rows[line.index()].variables;

@@ -123,10 +123,11 @@ fn add_line(table: &mut Table, line: &SourceLine, number: String, code: String, 
     }
 }
 
-/// A function's entry. A function without source lines has only line 0, with its figures.
+/// A function's entry.
 pub fn source_json<'a>(
     summary: &'a Summary,
     report: &'a SourceReport,
+    lines: Vec<SourceLine>,
     text: Option<&'a SourceText>,
 ) -> impl Serialize + use<'a> {
     #[derive(Serialize)]
@@ -155,36 +156,18 @@ pub fn source_json<'a>(
         source_file: report.file(),
         source_files: &report.files,
         source_doubt: text.and_then(|text| text.doubt),
-        source: all_lines(summary, report).into_iter().map(line).collect(),
+        source: lines.into_iter().map(line).collect(),
     }
-}
-
-fn all_lines(summary: &Summary, report: &SourceReport) -> Vec<SourceLine> {
-    if !report.lines.is_empty() {
-        return report.lines.clone();
-    }
-    vec![SourceLine {
-        instructions: summary.instruction_count,
-        demand: summary.demand,
-        held: summary.demand,
-        sgpr_demand: summary.sgpr_demand,
-        sgprs_held: summary.sgpr_demand,
-        vgpr_spills: summary.vgpr_spills.unwrap_or(0),
-        vgpr_reloads: summary.spills.scratch.reloaded,
-        sgpr_spills: summary.sgpr_spills.unwrap_or(0),
-        sgpr_reloads: summary.spills.lane.reloaded,
-        ..SourceLine::default()
-    }]
 }
 
 pub fn source_csv(
     out: &mut impl Write,
     summary: &Summary,
-    report: &SourceReport,
+    lines: &[SourceLine],
     origin: Origin<'_>,
 ) -> io::Result<()> {
     csv(out, |table| {
-        all_lines(summary, report).iter().try_for_each(|line| {
+        lines.iter().try_for_each(|line| {
             let (variables, in_loops) = (line.variables.join(" "), line.in_loops());
             let place =
                 (inert_cell(&summary.name), inert_cell(&line.file), line.line, inert_cell(&variables));

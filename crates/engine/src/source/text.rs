@@ -1,10 +1,9 @@
-//! Finds the text of a source file, and checks it against the code.
+//! Finds the text of a source file.
 
-use lanescope_ir::locations::{File, Locations};
-use lanescope_protocol::source::{Doubt, MOST_SOURCE_BYTES, ReadSource, SourceText, shared_suffix};
+use lanescope_protocol::source::{MOST_SOURCE_BYTES, ReadSource, SourceText, shared_suffix};
 use lanescope_protocol::{Answers, Error};
-use md5::{Digest, Md5};
 
+use super::fit::Fit;
 use crate::{Analysis, Session};
 
 /// So many that fit alike are read, the nearest first.
@@ -28,8 +27,9 @@ impl Analysis<'_> {
             .collect()
     }
 
-    /// The embedded text, or else that of the candidate whose path ends most like `path`. Among equals, one that
-    /// fits the code wins, then the nearest to the build, then the last.
+    /// The embedded text, or else that of a candidate. A text that the code confirms wins wherever it lies, since an
+    /// edit leaves another at `path`. Failing that, the path that ends most like it wins, and then a text that may fit.
+    /// Of equals, the nearest to the build is taken, and then the last.
     pub fn source_text(&self, path: &str, candidates: &Candidates<'_>) -> Option<SourceText> {
         let locations = &self.source_lines()?.locations;
         let (file, data) = locations.files.iter().find(|(_, data)| data.path == path)?;
@@ -47,51 +47,20 @@ impl Analysis<'_> {
         ranked.retain(|(suffix, ..)| *suffix > 0);
         lanescope_ir::Arrange::arrange(&mut ranked[..]);
 
-        let mut best: Option<(usize, SourceText)> = None;
-        for &(suffix, _, position) in ranked.iter().rev().take(MOST_TRIED) {
-            if best.as_ref().is_some_and(|(longest, found)| suffix < *longest || found.doubt.is_none()) {
-                break;
-            }
-            let Some(text) = read(position) else { continue };
-            let doubt = doubt(locations, file, &text);
-            if best.is_none() || doubt.is_none() {
-                best = Some((
-                    suffix,
-                    SourceText { from: Some(paths[position].clone()), text: plain(&text), doubt },
-                ));
-            }
-        }
-        best.map(|(_, found)| found)
+        let tried = ranked.into_iter().rev().take(MOST_TRIED).filter_map(|(suffix, nearness, position)| {
+            let text = read(position)?;
+            let fit = self.fit(file, &text);
+            let likeness = if fit == Fit::Confirmed { usize::MAX } else { suffix };
+            let found =
+                SourceText { from: Some(paths[position].clone()), text: plain(&text), doubt: fit.doubt() };
+            Some(((likeness, found.doubt.is_none(), nearness, position), found))
+        });
+        tried.max_by_key(|(rank, _)| *rank).map(|(_, found)| found)
     }
 }
 
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
-}
-
-fn doubt(locations: &Locations, file: File, text: &str) -> Option<Doubt> {
-    let unix = plain(text);
-    if let Some(stated) = locations.files[file].md5 {
-        // A checkout may have changed the ends of its lines.
-        let spellings = [text, &unix, &unix.replace('\n', "\r\n"), &format!("\u{feff}{unix}")];
-        let fits =
-            spellings.iter().any(|spelling| u128::from_be_bytes(Md5::digest(spelling).into()) == stated);
-        return (!fits).then_some(Doubt::Checksum);
-    }
-    let lines: Vec<&str> = unix.lines().collect();
-    let own = locations.frames.values().filter(|frame| frame.file == file && frame.line > 0);
-    let doubts = own.filter_map(|frame| {
-        let (line, column) = (frame.line, frame.column);
-        let Some(written) = lines.get(line as usize - 1) else {
-            return Some((line, Doubt::MissingLine { line }));
-        };
-        let code = written.trim_ascii();
-        if code.is_empty() || code.starts_with("//") || code.starts_with("# ") {
-            return Some((line, Doubt::NoCodeThere { line, column: 0 }));
-        }
-        (column as usize > written.len() + 1).then_some((line, Doubt::NoCodeThere { line, column }))
-    });
-    doubts.min_by_key(|(line, _)| *line).map(|(_, doubt)| doubt)
 }
 
 impl Answers<ReadSource> for Session {

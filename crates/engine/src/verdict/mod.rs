@@ -85,6 +85,7 @@ impl<'a> Analysis<'a> {
             notes: notes::notes(&facts)
                 .into_iter()
                 .chain(lacks_lines.then(|| HOW_TO_GET_LINES.into()))
+                .chain(self.note_on_source_file())
                 .collect(),
         };
         if let Some(budget) = &mut summary.budget {

@@ -9,7 +9,9 @@ pub use lanescope_terms::source::{
 };
 use serde::{Deserialize, Serialize};
 
-pub use phrases::{Citation, HOW_TO_GET_LINES, Phrase, describe, largest_shares, spill_shares};
+pub use phrases::{
+    Citation, HOW_TO_GET_LINES, Phrase, compared_peaks, describe, largest_shares, spill_shares,
+};
 pub use state::{Chosen, Layout, State};
 pub use text::{Doubt, LinePair, MOST_SOURCE_BYTES, PairLines, ReadSource, SourceText};
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SourceLine, SourcePlace};
+use super::{SourceLine, SourcePlace, SourceReport};
 use crate::wording::count;
 
 const MOST_CITED: usize = 3;
@@ -52,17 +52,34 @@ pub fn largest_shares(shares: impl IntoIterator<Item = (SourcePlace, u32, &'stat
     (!phrase.citations.is_empty()).then_some(phrase)
 }
 
-/// "64 from attn.py:19, 22 in the loop from :24".
+/// "64 from attn.py:19, 22 in the loop from :24". Those with no line are named where they outweigh a line that is.
 pub fn spill_shares(lines: &[SourceLine]) -> Option<Phrase> {
-    largest_shares(lines.iter().filter(|line| line.vgpr_spills > 0).map(|line| {
+    let mut phrase = largest_shares(lines.iter().filter(|line| line.vgpr_spills > 0).map(|line| {
         let in_loops = line.in_loops();
         let aside = match (in_loops.vgpr_spills, in_loops.vgpr_reloads) {
-            (spills, _) if 2 * spills > line.vgpr_spills => " in the loop",
-            (_, reloads) if 2 * reloads > line.vgpr_spills => " reloaded in the loop",
+            (spills, _) if spills == line.vgpr_spills => " in the loop",
+            (_, reloads) if reloads >= line.vgpr_spills => " reloaded in the loop",
             _ => "",
         };
         (line.place(), line.vgpr_spills, aside)
-    }))
+    }))?;
+    let (unplaced, last_cited) =
+        (lines.first().filter(|none| none.line == 0)?, &phrase.citations.last()?.place);
+    if lines.iter().any(|line| line.place() == *last_cited && line.vgpr_spills < unplaced.vgpr_spills) {
+        phrase.text += &format!(", {} with no line", unplaced.vgpr_spills);
+    }
+    Some(phrase)
+}
+
+/// Says where each of two builds peaks, since a peak that has moved changes what every line holds there.
+pub fn compared_peaks(reports: [&SourceReport; 2]) -> Option<String> {
+    let [old, new] = reports.map(|report| {
+        let demand = report.most(|line| line.demand);
+        let peak =
+            report.lines.iter().filter(|line| line.demand == demand).min_by_key(|line| line.line == 0)?;
+        Some(format!("{demand} at {}", peak.place()))
+    });
+    Some(format!("Holds is at each build's own peak of demand: {}, then {}.", old?, new?))
 }
 
 /// All that there is to say of a line, as clauses.

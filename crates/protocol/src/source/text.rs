@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::SourceReport;
 use crate::compare::Other;
 
 /// A larger file was generated, and is not shown.
@@ -31,8 +32,17 @@ pub struct SourceText {
 #[serde(rename_all = "kebab-case")]
 pub enum Doubt {
     Checksum,
-    MissingLine { line: u32 },
-    NoCodeThere { line: u32, column: u32 },
+    MissingLine {
+        line: u32,
+    },
+    NoCodeThere {
+        line: u32,
+        column: u32,
+    },
+    /// The line does not assign the variable that the compiler named there.
+    OtherVariable {
+        line: u32,
+    },
 }
 
 impl SourceText {
@@ -46,6 +56,7 @@ impl SourceText {
             Doubt::NoCodeThere { line, column } => {
                 format!("there is code from line {line}, column {column}, which has none")
             }
+            Doubt::OtherVariable { line } => format!("line {line} made another variable"),
         };
         let name = self.from.as_deref().unwrap_or("The embedded source");
         Some(format!(
@@ -57,6 +68,31 @@ impl SourceText {
 /// Lays an old and a new text side by side.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct PairLines(pub [String; 2]);
+
+impl PairLines {
+    /// An edit in place leaves the old build without its text. Then each line's variables stand for the
+    /// line, provided that most lines have some. `None` where lines cannot be paired.
+    pub fn of(sides: [(&SourceReport, Option<&SourceText>); 2]) -> Option<Self> {
+        let texts = sides.map(|(_, text)| text.filter(|text| text.doubt.is_none()));
+        if let [Some(old), Some(new)] = texts {
+            return Some(Self([old.text.clone(), new.text.clone()]));
+        }
+        let [old, new] = sides.map(|(report, _)| variables_as_text(report));
+        Some(Self([old?, new?]))
+    }
+}
+
+fn variables_as_text(report: &SourceReport) -> Option<String> {
+    let lines = report.lines.get(1..report.own_count())?;
+    let last = lines.last()?.line;
+    let named = lines.iter().filter(|line| !line.variables.is_empty()).count();
+    if 2 * named < lines.len() || u64::from(last) > MOST_SOURCE_BYTES / 16 {
+        return None;
+    }
+    let written =
+        |number| report.position_of(number).map_or(String::new(), |at| report.lines[at].variables.join(" "));
+    Some((1..=last).map(|number| written(number) + "\n").collect())
+}
 
 /// A row of two texts side by side, the old one first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
