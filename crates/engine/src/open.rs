@@ -31,10 +31,12 @@ impl Input {
                 .iter()
                 .enumerate()
                 .rev()
-                .max_by_key(|(_, summary)| {
+                .max_by_key(|(index, summary)| {
                     let spills = summary.is_over_limit(Resource::Vector)
                         || summary.reported().and(summary.vgpr_spills) > Some(0);
-                    (spills, summary.demand, summary.reported().map(|counts| counts.total_vgprs))
+                    // Clang keeps a callable copy of each OpenCL kernel.
+                    let is_copy = self.module.functions[*index].name.starts_with("__clang_ocl_kern_imp_");
+                    (!is_copy, spills, summary.demand, summary.reported().map(|counts| counts.total_vgprs))
                 })
                 .map(|(index, _)| index)
         };

@@ -235,12 +235,15 @@ impl ValueShift {
     }
 
     pub fn definition(&self) -> String {
+        self.source_title().map_or_else(String::new, |title| title + " · ") + &self.instruction()
+    }
+
+    pub fn source_title(&self) -> Option<String> {
+        Some(self.source.as_ref()?.with_variable(self.variable.as_deref()))
+    }
+
+    pub fn instruction(&self) -> String {
         let written = self.opcode.as_ref().zip(self.line);
-        let written =
-            written.map_or_else(|| "an argument".into(), |(opcode, line)| format!("{opcode}, line {line}"));
-        match &self.source {
-            Some(place) => format!("{} · {written}", place.with_variable(self.variable.as_deref())),
-            None => written,
-        }
+        written.map_or_else(|| "an argument".into(), |(opcode, line)| format!("{opcode}, line {line}"))
     }
 }

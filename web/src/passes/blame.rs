@@ -20,14 +20,16 @@ pub fn blame_lists(difference: &Difference, pick: Callback<ValueShift>) -> AnyVi
 }
 
 fn list(title: String, values: &[ValueShift], pick: Callback<ValueShift>) -> AnyView {
+    let has_sources = values.iter().any(|value| value.source.is_some());
     let row = |value: &ValueShift| {
         let picked = value.clone();
         view! {
             <tr>
+                {has_sources.then(|| view! { <td>{value.source_title()}</td> })}
                 <td><button class="link code" on:click=move |_| pick.run(picked.clone())>{value.name()}</button></td>
                 <td class="number">{value.more()}</td>
                 <td class="number">{value.lengths()}</td>
-                <td class="code">{value.definition()}</td>
+                <td class="code">{value.instruction()}</td>
             </tr>
         }
     };
@@ -36,7 +38,7 @@ fn list(title: String, values: &[ValueShift], pick: Callback<ValueShift>) -> Any
     view! {
         <h3>{title}</h3>
         <table>
-            <thead><tr>{ValueShift::HEADINGS.into_iter().enumerate().map(heading).collect_view()}</tr></thead>
+            <thead><tr>{has_sources.then(|| view! { <th>"Source"</th> })}{ValueShift::HEADINGS.into_iter().enumerate().map(heading).collect_view()}</tr></thead>
             <tbody>{values.iter().take(MOST_VALUES).map(row).collect_view()}</tbody>
         </table>
         <p class="muted">{rest.map(|rest| format!("And {rest} more."))}</p>

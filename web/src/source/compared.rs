@@ -3,7 +3,8 @@
 use lanescope_interact::lines_without_text;
 use lanescope_protocol::compare::{Comparison, Other};
 use lanescope_protocol::source::{
-    HOW_TO_GET_LINES, LinePair, PairLines, SourceLine, SourcePlace, SourceReport, compared_peaks, file_name,
+    HOW_TO_GET_LINES, LinePair, PairLines, SourceLine, SourcePlace, SourceReport, SourceText, compared_peaks,
+    file_name,
 };
 use leptos::prelude::*;
 
@@ -83,7 +84,7 @@ pub fn ComparedSources(
             } else {
                 0..2
             };
-        sides.map(|side| texts[side].notice(files[side].get()?.0)).collect::<Vec<_>>()
+        sides.map(|side| texts[side].notice(files[side].get()?.0, SourceText::mismatch)).collect::<Vec<_>>()
     };
     let peaks = move || compared_peaks(reports(&*comparison.get()?));
     let content = move || match lacks_lines.get() {
@@ -207,7 +208,7 @@ impl Pane {
             }
         };
         let change = |change: i64| {
-            let text = (are_paired && change != 0 && !pair.has_moved_away())
+            let text = (are_paired && change != 0 && (pair.moved.is_none() || pair.has_moved_away()))
                 .then(|| format!("{}{}", if change > 0 { '+' } else { '−' }, change.abs()));
             view! { <span class="source-change" class:danger={change > 0} class:gain={change < 0}>{text}</span> }
         };

@@ -3,7 +3,7 @@
 use lanescope_interact::{SourceRow, Stroke, source_rows};
 use lanescope_protocol::Resource;
 use lanescope_protocol::source::{
-    HOW_TO_GET_LINES, Lifetime, SourceLine, SourcePlace, SourceReport, describe,
+    HOW_TO_GET_LINES, Lifetime, SourceLine, SourcePlace, SourceReport, SourceText, describe,
 };
 use lanescope_protocol::wording::{capitalised, count};
 use leptos::prelude::*;
@@ -47,11 +47,13 @@ pub(super) fn SourceLines() -> impl IntoView {
     });
     let pane = Pane { app, text, opened, rows, columns };
     let lacks_lines = Memo::new(move |_| app.analysed.read().is_some() && file.read().is_none());
-    let content = move || match lacks_lines.get() {
+    let content = move || {
+        match lacks_lines.get() {
         true => view! { <p class="empty">{HOW_TO_GET_LINES}</p> }.into_any(),
         false => {
-            view! { {move || text.notice(file.get()?.0)} {pane.list()} {move || pane.detail()} }.into_any()
+            view! { {move || text.notice(file.get()?.0, SourceText::warning)} {pane.list()} {move || pane.detail()} }.into_any()
         }
+    }
     };
     let press = move |event: KeyboardEvent| {
         if untrack(|| pane.press(&event)).is_some() {

@@ -95,11 +95,11 @@ impl Text {
     }
 
     /// Says what is wrong with the text, or that there is none, and takes a file for `path`.
-    pub fn notice(self, path: String) -> Option<AnyView> {
+    pub fn notice(self, path: String, warning: fn(&SourceText) -> Option<String>) -> Option<AnyView> {
         let name = lanescope_protocol::source::file_name(&path).to_owned();
         let (class, message) = match self.found.get()? {
             None => ("source-notice", format!("Drop {name} here to see its text.")),
-            Some(text) => ("source-notice grave", text.warning()?),
+            Some(text) => ("source-notice grave", warning(&text)?),
         };
         Some(
             view! { <p class=class role="status">{message} " " <crate::shell::ChooseSource path=path /></p> }

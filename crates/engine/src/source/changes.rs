@@ -25,7 +25,7 @@ pub fn source_changes_text(
     });
     let texts = sides.map(|(_, text)| text.filter(|text| text.doubt.is_none()));
     for ((side, name), (_, text)) in [("old", old_name), ("new", new_name)].into_iter().zip(sides) {
-        let lack = text.map_or(Some(format!("{name} was not found.")), SourceText::warning);
+        let lack = text.map_or(Some(format!("{name} was not found.")), SourceText::mismatch);
         lack.map_or(Ok(()), |lack| style.paragraph(out, &format!("{title}, {side} build: {lack}")))?;
     }
     let Some(PairLines([old, new])) = PairLines::of(sides) else {

@@ -118,6 +118,7 @@ impl<'a> Analysis<'a> {
         SourceReport {
             files: self.source_files(),
             is_embedded: lines.locations.files[lines.file].embedded.is_some(),
+            peak: self.kept_summary().0.demand_source.clone(),
             lines: rows,
         }
     }
@@ -151,8 +152,10 @@ impl<'a> Analysis<'a> {
             let (line, size) =
                 (lines.of(makers.of_value(value).frame), values.lanes(self.function, value).dwords());
             totals[line.index()] += size;
-            let is_own = self.noted_variable(value).is_none_or(|noted| !noted.is_inlined);
-            if let Some(name) = self.variable_of(value).filter(|_| is_own) {
+            let noted = self.noted_variable(value).filter(|noted| !noted.is_inlined);
+            let SourceLine { file, line: number, .. } = &rows[line.index()];
+            let of_line = || self.input.variable_at(file_name(file), *number);
+            if let Some(name) = noted.map(|noted| noted.name.as_str()).or_else(of_line) {
                 *sizes.entry((line, name)).or_default() += size;
             }
         }

@@ -25,6 +25,8 @@ pub struct SourceReport {
     pub files: Vec<String>,
     /// Whether the input holds the text of the chosen file.
     pub is_embedded: bool,
+    /// The line at the peak of demand, as the verdict names it.
+    pub peak: Option<SourcePlace>,
     /// First line 0 of the chosen file, then that file's lines in order, then those of other files.
     pub lines: Vec<SourceLine>,
 }

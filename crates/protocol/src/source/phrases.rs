@@ -73,12 +73,8 @@ pub fn spill_shares(lines: &[SourceLine]) -> Option<Phrase> {
 
 /// Says where each of two builds peaks, since a peak that has moved changes what every line holds there.
 pub fn compared_peaks(reports: [&SourceReport; 2]) -> Option<String> {
-    let [old, new] = reports.map(|report| {
-        let demand = report.most(|line| line.demand);
-        let peak =
-            report.lines.iter().filter(|line| line.demand == demand).min_by_key(|line| line.line == 0)?;
-        Some(format!("{demand} at {}", peak.place()))
-    });
+    let [old, new] = reports
+        .map(|report| Some(format!("{} at {}", report.most(|line| line.demand), report.peak.as_ref()?)));
     Some(format!("Holds is at each build's own peak of demand: {}, then {}.", old?, new?))
 }
 

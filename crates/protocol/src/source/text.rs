@@ -46,7 +46,12 @@ pub enum Doubt {
 }
 
 impl SourceText {
+    /// For a text that is shown all the same.
     pub fn warning(&self) -> Option<String> {
+        Some(self.mismatch()? + " The figures may stand on the wrong lines.")
+    }
+
+    pub fn mismatch(&self) -> Option<String> {
         let cause = match self.doubt? {
             Doubt::Checksum => "its checksum differs".into(),
             Doubt::MissingLine { line } => format!("there is code from line {line}, past its end"),
@@ -59,9 +64,7 @@ impl SourceText {
             Doubt::OtherVariable { line } => format!("line {line} made another variable"),
         };
         let name = self.from.as_deref().unwrap_or("The embedded source");
-        Some(format!(
-            "{name} is not the text that was compiled: {cause}. The figures may stand on the wrong lines."
-        ))
+        Some(format!("{name} is not the text that was compiled: {cause}."))
     }
 }
 
