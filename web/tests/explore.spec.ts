@@ -200,8 +200,8 @@ test("the chart stacks by origin, and the tooltip's parts add up", async ({ page
   await page.mouse.move(...(await place(page, "pressure-chart", 0.2, 82)));
   const tooltip = page.getByTestId("charts").getByTestId("tooltip");
   const title = await tooltip.locator("strong").innerText();
-  expect(title).toMatch(/^attn\.py:\d+ · line \d+$/);
-  await expect(heading(page)).toContainText(title.replace(/.* · /, ""));
+  expect(title).toMatch(/^attn\.py:\d+ · Line \d+$/);
+  await expect(heading(page)).toContainText(title.replace(/.* · /, "").toLowerCase());
   const total = (await tooltip.locator("dd").allInnerTexts()).reduce((sum, part) => sum + Number(part), 0);
   await expect(heading(page)).toContainText(`${total} vector registers`);
 });

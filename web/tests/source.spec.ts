@@ -104,6 +104,15 @@ test("a source line and its instructions choose each other", async ({ page }) =>
   await expect(page.getByTestId("source")).toContainText("↳ standard.py:50");
 });
 
+test("an inlined line shows its text once its file is there", async ({ page }) => {
+  await openCode(page, CODE);
+  const helpers = Array.from({ length: 400 }, (_, index) => `helper_${index + 1}(${"x, ".repeat(30)})`);
+  await openFile(page, helpers.join("\n"), "standard.py");
+  await verdict(page).getByRole("button", { name: ":20" }).click();
+  await press(page, "What attn.py:20 inlined");
+  await expect(page.getByTestId("source")).toContainText(/↳ standard.py:50\s*helper_50\(/);
+});
+
 test("debug lines are hidden until they are asked for, or an edit reaches them", async ({ page }) => {
   await openCode(page, 'k:\n.file 1 "k.py"\n.loc 1 7 1\n  v_mov_b32 v0, 0\n.loc 1 8 1\n  s_endpgm\n');
   await expect(editor(page).locator(".cm-line")).toHaveText(["k:", "v_mov_b32 v0, 0", "s_endpgm", ""]);

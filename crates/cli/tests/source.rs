@@ -35,11 +35,18 @@ fn the_annotated_source_has_figures_beside_the_text_in_every_format() {
         include_str!("../../../public/examples/triton.txt"),
         include_str!("../../../public/examples/triton-source.txt"),
     );
-    let folder =
-        Folder::with(&[("cache/attn.s", code), ("far/away/attn.py", text), ("edited/attn.py", &text[14..])]);
+    let helpers: String =
+        (1..=400).map(|line| format!("    helper_{line}({})\n", "x, ".repeat(30))).collect();
+    let folder = Folder::with(&[
+        ("cache/attn.s", code),
+        ("far/away/attn.py", text),
+        ("edited/attn.py", &text[14..]),
+        ("lib/standard.py", &helpers),
+    ]);
     folder.expect("source cache", 0, "attn.py was not found");
     folder.expect("source cache --source-root far", 0, "64       64               38      res = tl.load(");
     folder.expect("source cache far/away/attn.py --all", 0, "↳ standard.py:50");
+    folder.expect("source cache --all --source-root lib", 0, "↳ standard.py:50  helper_50(");
     folder.expect(
         "source cache far --format markdown",
         0,

@@ -48,7 +48,7 @@ impl Answers<Print> for Session {
             Report::SourceMarkdown(text) => {
                 let analysis = self.analysis()?;
                 let figures = (&analysis.summary(tracker), &analysis.source_report());
-                source_text(&mut out, figures, text.as_ref(), Style::Markdown, false)
+                source_text(&mut out, figures, text.as_ref(), Style::Markdown, None)
             }
             Report::SourceCsv => {
                 let analysis = self.analysis()?;

@@ -283,3 +283,28 @@ fn a_source_file_that_the_code_lacks_is_named() {
     let notes = Input::open(TRITON.into(), &settings).analysis(0).summary(Tracker::Upward).verdict.notes;
     assert!(notes.iter().any(|note| note.contains("nope.h") && note.contains("attn.py")), "{notes:?}");
 }
+
+#[test]
+fn before_allocation_a_spill_with_no_line_takes_the_line_of_its_reload() {
+    let dump = "# Machine code for function k: NoPHIs, TracksLiveness\nbb.0:\n\
+        S_NOP 0, implicit $sgpr32, debug-location !0; k.c:2:1\n\
+        %0:vgpr_32 = V_MOV_B32_e32 0, implicit $exec\n\
+        SI_SPILL_V32_SAVE %0:vgpr_32, %stack.0, $sgpr32, 0, implicit $exec :: (store (s32) into %stack.0, addrspace 5)\n\
+        %1:vgpr_32 = SI_SPILL_V32_RESTORE %stack.0, $sgpr32, 0, implicit $exec :: (load (s32) from %stack.0, addrspace 5)\n\
+        S_ENDPGM 0, implicit %1:vgpr_32, debug-location !1; k.c:7:1\n# End machine code for function k.\n";
+    assert_eq!(column(&report(dump).lines, |line| line.vgpr_spills), ["k.c:7 1"]);
+}
+
+#[test]
+fn spills_of_values_with_no_line_take_the_line_that_uses_their_reload() {
+    let spill =
+        |value| format!("v_mov_b32 v0, {value}\nscratch_store_dword off, v0, off ; 4-byte Folded Spill\n");
+    let code = format!(
+        "k:\n.file 1 \"/w\" \"k.c\"\n.loc 1 0 0\n{}s_cbranch_scc1 .L1\n{}.L1:\n\
+         scratch_load_dword v1, off, off ; 4-byte Folded Reload\n.loc 1 7 1\nv_add_u32 v1, v1, v1\n\
+         global_store_dword v1, v1, s[0:1]\ns_endpgm\n",
+        spill(0),
+        spill(1)
+    );
+    assert_eq!(column(&report(&code).lines, |line| line.vgpr_spills), ["k.c:7 2"]);
+}

@@ -21,19 +21,20 @@ pub fn blame_lists(difference: &Difference, pick: Callback<ValueShift>) -> AnyVi
 
 fn list(title: String, values: &[ValueShift], pick: Callback<ValueShift>) -> AnyView {
     let has_sources = values.iter().any(|value| value.source.is_some());
+    let has_more = values.iter().any(|value| value.more_registers > 0);
     let row = |value: &ValueShift| {
         let picked = value.clone();
         view! {
             <tr>
                 {has_sources.then(|| view! { <td>{value.source_title()}</td> })}
                 <td><button class="link code" on:click=move |_| pick.run(picked.clone())>{value.name()}</button></td>
-                <td class="number">{value.more()}</td>
+                <td class="number" hidden=!has_more>{value.more()}</td>
                 <td class="number">{value.lengths()}</td>
                 <td class="code">{value.instruction()}</td>
             </tr>
         }
     };
-    let heading = |(column, name): (usize, &'static str)| view! { <th class=if matches!(column, 1 | 2) { "number" } else { "" }>{name}</th> };
+    let heading = |(column, name): (usize, &'static str)| view! { <th class=if matches!(column, 1 | 2) { "number" } else { "" } hidden={column == 1 && !has_more}>{name}</th> };
     let rest = values.len().checked_sub(MOST_VALUES).filter(|rest| *rest > 0);
     view! {
         <h3>{title}</h3>

@@ -22,6 +22,8 @@ struct Pane {
     app: App,
     text: Text,
     opened: Field<Vec<SourcePlace>>,
+    /// By path, once a line has been opened.
+    helpers: Memo<Vec<(String, Text)>>,
     rows: Memo<Option<(Shared<Analysed>, Rows)>>,
     /// Each with its highest figure.
     columns: Memo<Vec<(Column, u32)>>,
@@ -45,7 +47,15 @@ pub(super) fn SourceLines() -> impl IntoView {
             all.map(|column| (column, analysed.profile.source.report.most(|line| column.of(line))));
         with_most.into_iter().filter(|(_, most)| *most > 0).collect()
     });
-    let pane = Pane { app, text, opened, rows, columns };
+    let helper_files = Memo::new(move |_| {
+        let analysed = app.charted().filter(|_| !opened.read().is_empty());
+        analysed.map(|analysed| analysed.profile.source.report.files.clone()).unwrap_or_default()
+    });
+    let helper = move |path: String| {
+        (path.clone(), untrack(|| Text::new(app, Memo::new(move |_| Some((path.clone(), None))))))
+    };
+    let helpers = Memo::new(move |_| helper_files.get().into_iter().map(helper).collect());
+    let pane = Pane { app, text, opened, helpers, rows, columns };
     let lacks_lines = Memo::new(move |_| app.analysed.read().is_some() && file.read().is_none());
     let content = move || {
         match lacks_lines.get() {
@@ -112,11 +122,8 @@ impl Pane {
         let code = match (figures, is_own && row.number > 0) {
             (_, true) => cells::code(self.text.lines.get().get(row.number as usize - 1), figures),
             (Some(line), false) if is_own => cells::aside(line.title()),
-            (line, false) => cells::aside(format!(
-                "{}↳ {}",
-                "  ".repeat(row.inlined.len() + 1),
-                line.map(SourceLine::place).unwrap_or_default()
-            )),
+            (Some(line), false) => self.inlined(line, row.inlined.len()),
+            (None, false) => ().into_any(),
         };
         let place = row.line.map(|line| report.lines[line].place());
         let opener = place
@@ -150,6 +157,14 @@ impl Pane {
             </div>
         }
         .into_any()
+    }
+
+    fn inlined(self, line: &SourceLine, depth: usize) -> AnyView {
+        let text = self.helpers.get().into_iter().find(|(path, _)| *path == line.file);
+        let lines = text.and_then(|(_, text)| text.sound_lines());
+        let tokens = lines.as_ref().and_then(|lines| lines.get((line.line as usize).checked_sub(1)?));
+        let place = cells::aside(format!("{}↳ {}", "  ".repeat(depth + 1), line.place()));
+        (place, cells::code(tokens, None)).into_any()
     }
 
     fn opener(self, place: SourcePlace) -> AnyView {

@@ -38,7 +38,7 @@ pub async fn read_source(
     Ok(client.ask_about(query, files).await?.0)
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Text {
     /// `None` until the worker has looked, and `Some(None)` if there is no such text.
     pub found: Memo<Option<Option<Shared<SourceText>>>>,

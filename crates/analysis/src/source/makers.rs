@@ -1,13 +1,14 @@
 //! Which source line made what a register holds.
 
 use cranelift_entity::SecondaryMap;
+use lanescope_ir::Arrange;
 use lanescope_ir::locations::Frame;
 
 use super::{Line, Lines};
-use crate::Point;
 use crate::explain::{Explainer, Origin};
 use crate::spills::Spill;
 use crate::values::{Life, Part, Value};
+use crate::{Point, Resource};
 
 /// Where a register's value was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,19 +29,13 @@ pub struct Makers {
 
 impl Makers {
     pub fn new(explainer: Explainer<'_>, lines: &Lines) -> Self {
-        let Explainer { function, liveness, values, origins, .. } = explainer;
+        let Explainer { function, liveness, values, .. } = explainer;
         let running = liveness.points.all().map(|point| lines.frame_at(function, &liveness.points, point));
         let mut makers =
             Self { running: running.collect(), nearest: SecondaryMap::new(), typical: SecondaryMap::new() };
-        let (mut life, mut weights) = (Life::default(), Vec::<(Line, Site, u64)>::new());
+        makers.find_nearest(explainer);
+        let mut weights = Vec::<(Line, Site, u64)>::new();
         for value in values.all() {
-            let mut made = values
-                .parts(value)
-                .flat_map(|part| origins.of_segment(&values.segments, part.segment as usize));
-            if made.any(|(_, _, at)| at.and_then(|at| makers.running(at)).is_none()) {
-                explainer.lives().fill(value, &mut life);
-                makers.nearest[value] = life.own_touches().find_map(|touch| makers.running(touch.point));
-            }
             weights.clear();
             for part in values.parts(value) {
                 let segment = explainer.lives().segment(&part);
@@ -57,6 +52,35 @@ impl Makers {
             makers.typical[value] = heaviest.map(|(_, site, _)| *site).unwrap_or_default();
         }
         makers
+    }
+
+    fn find_nearest(&mut self, explainer: Explainer<'_>) {
+        let Explainer { function, liveness, demand, values, origins, .. } = explainer;
+        let (mut life, mut moves) = (Life::default(), Vec::<(Point, Value)>::new());
+        for value in values.all() {
+            let mut made = values
+                .parts(value)
+                .flat_map(|part| origins.of_segment(&values.segments, part.segment as usize));
+            if made.any(|(_, _, at)| at.and_then(|at| self.running(at)).is_none()) {
+                explainer.lives().fill(value, &mut life);
+                self.nearest[value] = life.own_touches().find_map(|touch| self.running(touch.point));
+                // A spill also reads the stack pointer and EXEC, which say nothing of what it moves.
+                let is_vector =
+                    values.bank(function, value).is_some_and(|bank| bank.resource() == Resource::Vector);
+                let is_a_move =
+                    |point| liveness.points.insts(point).iter().any(|inst| demand.spills.of(*inst).is_some());
+                let moved = life.touches.iter().filter(|touch| is_vector && is_a_move(touch.point));
+                moves.extend(moved.map(|touch| (touch.point, value)));
+            }
+        }
+        // What is only spilled takes the line of what is reloaded. The first round reaches the slot, and the second the spill.
+        moves.arrange();
+        for _ in 0..2 {
+            for together in moves.chunk_by(|one, other| one.0 == other.0) {
+                let found = together.iter().find_map(|(_, value)| self.nearest[*value]);
+                together.iter().for_each(|(_, value)| self.nearest[*value] = self.nearest[*value].or(found));
+            }
+        }
     }
 
     pub fn running(&self, point: Point) -> Option<Frame> {

@@ -51,12 +51,15 @@ impl Source {
             let Subject { input, index, origin, .. } = subject;
             Ok(input.visit(index, |analysis| {
                 let (summary, report) = (analysis.summary(Tracker::Upward), analysis.source_report());
-                let text = report.file().and_then(|file| finder.text(analysis, file, origin.path));
+                let read = |file: &str| finder.text(analysis, file, origin.path);
+                let text = report.file().and_then(read);
+                let helpers =
+                    self.all.then(|| report.files.iter().map(|file| read(file)).collect::<Vec<_>>());
                 let (figures, text) = ((&summary, &report), text.as_ref());
                 let lines = || analysis.counted_lines(&report);
                 match self.format {
-                    Format::Text => source_text(out, figures, text, Style::Plain, self.all),
-                    Format::Markdown => source_text(out, figures, text, Style::Markdown, self.all),
+                    Format::Text => source_text(out, figures, text, Style::Plain, helpers.as_deref()),
+                    Format::Markdown => source_text(out, figures, text, Style::Markdown, helpers.as_deref()),
                     Format::Json => subject.json(out, source_json(&summary, &report, lines(), text)),
                     Format::Csv => source_csv(out, &summary, &lines(), origin),
                 }

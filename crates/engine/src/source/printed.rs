@@ -16,14 +16,19 @@ pub const SOURCE_CSV_HEADING: &str = "function,file,line,variables,instructions,
     vgpr_spills,vgpr_reloads,vgpr_spills_in_loops,vgpr_reloads_in_loops,sgpr_demand,sgprs_held,sgpr_spills,\
     sgpr_reloads,inferred,path,label\n";
 
-/// With `in_full`, every line of the file, and what each has inlined.
+/// With `helpers`, every line of the file, and what each has inlined. They are the texts of the report's files.
 pub fn source_text(
     out: &mut impl Write,
     (summary, report): (&Summary, &SourceReport),
     text: Option<&SourceText>,
     style: Style,
-    in_full: bool,
+    helpers: Option<&[Option<SourceText>]>,
 ) -> io::Result<()> {
+    let in_full = helpers.is_some();
+    let code_at = |line: &SourceLine| {
+        let text = helpers?.get(report.files.iter().position(|file| *file == line.file)?)?.as_ref()?;
+        text.text.lines().nth((line.line as usize).checked_sub(1)?).filter(|_| text.doubt.is_none())
+    };
     match style {
         Style::Plain => headline(out, summary).and_then(|()| writeln!(out))?,
         Style::Markdown => {
@@ -64,7 +69,7 @@ pub fn source_text(
         let code = written
             .get(line.line as usize - 1)
             .map_or_else(|| line.variables.join(", "), |code| (*code).into());
-        add_line(&mut table, line, line.line.to_string(), code, in_full.then_some(1));
+        add_line(&mut table, line, line.line.to_string(), code, in_full.then_some(1), &code_at);
         next = line.line.saturating_add(1);
     }
     if in_full {
@@ -72,7 +77,14 @@ pub fn source_text(
     }
     let none = report.lines.first().filter(|none| none.instructions + none.held + none.vgpr_spills > 0);
     for line in others.iter().chain(none) {
-        add_line(&mut table, line, String::new(), format!("({})", line.place()), in_full.then_some(1));
+        add_line(
+            &mut table,
+            line,
+            String::new(),
+            format!("({})", line.place()),
+            in_full.then_some(1),
+            &code_at,
+        );
     }
     style.table(out, &table.without_empty_columns())?;
     let inferred = if report.lines.iter().any(|line| line.inferred && is_costly(line)) {
@@ -97,7 +109,14 @@ fn bare(number: String, code: &str) -> impl Iterator<Item = String> {
 }
 
 /// `depth` is that of the lines that it inlined, if those are to be shown.
-fn add_line(table: &mut Table, line: &SourceLine, number: String, code: String, depth: Option<usize>) {
+fn add_line<'a>(
+    table: &mut Table,
+    line: &SourceLine,
+    number: String,
+    code: String,
+    depth: Option<usize>,
+    code_at: &dyn Fn(&SourceLine) -> Option<&'a str>,
+) {
     let mark = if line.inferred && is_costly(line) { "~" } else { "" };
     let in_loops = line.in_loops();
     let until = line.lifetimes.first().filter(|_| is_costly(line)).map_or(0, |lifetime| lifetime.until);
@@ -113,13 +132,9 @@ fn add_line(table: &mut Table, line: &SourceLine, number: String, code: String, 
     table.row([format!("{mark}{number}")].into_iter().chain(figures).chain([code]));
     let Some(depth) = depth else { return };
     for inner in &line.inlined {
-        add_line(
-            table,
-            inner,
-            String::new(),
-            format!("{}↳ {}", "  ".repeat(depth + 2), inner.place()),
-            Some(depth + 1),
-        );
+        let code = code_at(inner).map(|code| format!("  {}", code.trim())).unwrap_or_default();
+        let title = format!("{}↳ {}{code}", "  ".repeat(depth + 2), inner.place());
+        add_line(table, inner, String::new(), title, Some(depth + 1), code_at);
     }
 }
 

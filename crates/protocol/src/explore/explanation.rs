@@ -293,7 +293,7 @@ impl Advice {
             Remedy::SplitTuple => format!("Copy the live lanes out of {}", count(values, "tuple")),
         };
         match &self.source {
-            Some(source) => format!("{action}, to free {source}"),
+            Some(source) => format!("{action} (registers: {source})"),
             None => action,
         }
     }
