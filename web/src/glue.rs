@@ -11,7 +11,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(on_edit: &Function, on_caret: &Function) -> Editor;
     #[wasm_bindgen(method)]
-    pub fn element(this: &Editor) -> HtmlElement;
+    pub fn attach(this: &Editor, host: &HtmlElement);
     #[wasm_bindgen(method)]
     pub fn text(this: &Editor) -> String;
     #[wasm_bindgen(method)]

@@ -100,8 +100,10 @@ export class Editor {
     this.setProblems(this.#problems);
   }
 
-  element(): HTMLElement {
-    return this.#editor.dom;
+  attach(host: HTMLElement): void {
+    host.append(this.#editor.dom);
+    // Moving it scrolls it to the top unannounced, and CodeMirror would then scroll back under the next click.
+    this.#editor.scrollDOM.dispatchEvent(new Event("scroll"));
   }
 
   text(): string {

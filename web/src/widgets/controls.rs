@@ -126,7 +126,7 @@ pub fn LaneStrip(bank: Bank, class_lanes: u64, lanes: u64) -> impl IntoView {
 #[component]
 pub fn EditorHost() -> impl IntoView {
     let (app, host) = (App::get(), NodeRef::<html::Div>::new());
-    host.on_load(move |host| drop(host.append_child(&app.editor().element())));
+    host.on_load(move |host| app.editor().attach(&host));
     view! { <div class="editor" node_ref=host /> }
 }
 

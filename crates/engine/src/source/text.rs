@@ -60,7 +60,7 @@ impl Analysis<'_> {
 }
 
 pub(super) fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 impl Answers<ReadSource> for Session {
