@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::source::LineVariable;
+use crate::source::{LineVariable, file_name};
 
 /// In a folder or an archive.
 pub const MOST_FILES: usize = 100_000;
@@ -150,7 +150,7 @@ impl Build {
 
     /// Empty for a file that came alone.
     pub fn path_in_folder(&self) -> &str {
-        let name = self.folder.rsplit('/').next().unwrap_or_default();
+        let name = file_name(&self.folder);
         let mut rest = self.path.as_str();
         while let Some((part, below)) = rest.split_once('/') {
             if part == name {
@@ -163,7 +163,7 @@ impl Build {
 
     /// What to call it among others: its label, after its folder where that may be needed.
     pub fn title(&self, with_folder: bool) -> String {
-        let file = self.path.rsplit('/').next().unwrap_or_default();
+        let file = file_name(&self.path);
         if self.dump.is_some() && !self.label.is_empty() {
             return self.label.clone();
         }

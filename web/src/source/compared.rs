@@ -3,8 +3,7 @@
 use lanescope_interact::lines_without_text;
 use lanescope_protocol::compare::{Comparison, Other};
 use lanescope_protocol::source::{
-    HOW_TO_GET_LINES, LinePair, PairLines, SourceLine, SourcePlace, SourceReport, SourceText, compared_peaks,
-    file_name,
+    HOW_TO_GET_LINES, LinePair, PairLines, SourcePlace, SourceReport, SourceText, compared_peaks, file_name,
 };
 use leptos::prelude::*;
 
@@ -98,16 +97,14 @@ fn reports(comparison: &Comparison) -> [&SourceReport; 2] {
     comparison.sides.each_ref().map(|side| &side.source)
 }
 
-fn line_of(report: &SourceReport, number: Option<u32>) -> Option<&SourceLine> {
-    Some(&report.lines[report.position_of(number?)?])
-}
-
 /// For each of [`COLUMNS`], from old to new.
 fn changes(comparison: &Comparison, pair: LinePair) -> [i64; 2] {
     let numbers = pair.compared();
     COLUMNS.map(|column| {
         let [old, new] = [0, 1].map(|side| {
-            line_of(&comparison.sides[side].source, numbers[side]).map_or(0, |line| column.of(line))
+            numbers[side]
+                .and_then(|number| comparison.sides[side].source.line(number))
+                .map_or(0, |line| column.of(line))
         });
         i64::from(new) - i64::from(old)
     })
@@ -178,7 +175,7 @@ impl Pane {
             tokens.map(|tokens| tokens.iter().map(|(_, text)| text.as_str()).collect::<String>())
         });
         let side = |side: usize| {
-            let line = line_of(&comparison.sides[side].source, pair.lines[side]);
+            let line = pair.lines[side].and_then(|number| comparison.sides[side].source.line(number));
             let row =
                 line.and_then(|line| line.listing_line).map(|listed| comparison.row_at_line(side, listed));
             let state = match (pair.lines[side], pair.moved) {

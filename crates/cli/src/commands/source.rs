@@ -52,7 +52,7 @@ impl Source {
             Ok(input.visit(index, |analysis| {
                 let (summary, report) = (analysis.summary(Tracker::Upward), analysis.source_report());
                 let read = |file: &str| finder.text(analysis, file, origin.path);
-                let text = report.file().and_then(read);
+                let text = report.file().filter(|_| !matches!(self.format, Format::Csv)).and_then(read);
                 let helpers =
                     self.all.then(|| report.files.iter().map(|file| read(file)).collect::<Vec<_>>());
                 let (figures, text) = ((&summary, &report), text.as_ref());

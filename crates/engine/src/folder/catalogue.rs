@@ -3,7 +3,7 @@
 use lanescope_import::is_named_as_code;
 use lanescope_ir::Arrange;
 use lanescope_protocol::Error;
-use lanescope_protocol::source::MOST_SOURCE_BYTES;
+use lanescope_protocol::source::{MOST_SOURCE_BYTES, file_name};
 use lanescope_protocol::wording::count;
 use lanescope_protocol::workspace::{Build, BuildId, Catalogue, Inspected, Kind, MOST_FILES};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -99,8 +99,7 @@ pub fn builds(files: &[Inspected], fates: &[Fate]) -> Vec<Build> {
     let mut code: Vec<&Inspected> = code.map(|(file, _)| file).collect();
     code.arrange_by(|one, other| one.path.split('/').cmp(other.path.split('/')));
     let paths: Vec<&str> = code.iter().map(|file| file.path.as_str()).collect();
-    let folders =
-        if let [_] = files { vec![paths::file_name(&files[0].path)] } else { paths::folders(&paths) };
+    let folders = if let [_] = files { vec![file_name(&files[0].path)] } else { paths::folders(&paths) };
     let build = |(index, (path, folder)): (usize, (&str, &str))| {
         let entry = paths::entry_of(path);
         let (settings, ir) = (settings.get(&entry), irs.get(&entry));

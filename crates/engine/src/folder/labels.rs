@@ -6,6 +6,7 @@ use std::hash::Hash;
 
 use lanescope_import::HEAD_BYTES;
 use lanescope_ir::Arrange;
+use lanescope_protocol::source::file_name;
 use lanescope_protocol::workspace::{Build, Inspected, Trait};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,7 +27,7 @@ pub(super) fn label(builds: &mut [Build], files: &[&Inspected]) {
     for namesakes in namesakes(builds, files) {
         if let [only] = namesakes[..] {
             if has_company && may_hold_more(&builds[only], files[only]) {
-                builds[only].label = paths::file_name(&builds[only].path).into();
+                builds[only].label = file_name(&builds[only].path).into();
             }
             continue;
         }

@@ -1,13 +1,10 @@
 //! Paths, with `/` between their parts.
 
+use lanescope_protocol::source::file_name;
 use rustc_hash::FxHashSet;
 
 /// Enough of a hashed folder's name to find it by.
 const SHORT_HASH: usize = 6;
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
 
 /// The folder and the name without its ending, which the files of a Triton entry share.
 pub(super) fn entry_of(path: &str) -> (&str, &str) {

@@ -55,8 +55,7 @@ pub(crate) fn same_configurations(old: &[Identity<'_>], new: &[Identity<'_>]) ->
         let configurations = Configurations::new(group.traits(old, new), Leniency::WhatOneSideLacks);
         for set in group.split(old, new, |function| configurations.key(function.traits)) {
             let by_code = set.split_by_code(old, new);
-            let matched: usize = by_code.iter().map(|part| part.new.len()).sum();
-            sets.extend(if matched == set.new.len() { by_code } else { vec![set] });
+            sets.extend(set.unless_lossy(by_code));
         }
     }
     sets
@@ -109,11 +108,13 @@ impl Group {
         let is_telling = |own: &&str| before.contains(own) && after.contains(own);
         let parts = self
             .split(old, new, |function| operations(function.traits).filter(is_telling).collect::<Vec<_>>());
-        if parts.iter().map(|part| part.new.len()).sum::<usize>() == self.new.len() {
-            parts
-        } else {
-            vec![self]
-        }
+        self.unless_lossy(parts)
+    }
+
+    /// Its parts or, where they leave out a new function, the whole.
+    fn unless_lossy(self, parts: Vec<Self>) -> Vec<Self> {
+        let kept: usize = parts.iter().map(|part| part.new.len()).sum();
+        if kept == self.new.len() { parts } else { vec![self] }
     }
 
     fn split_by_code(&self, old: &[Identity<'_>], new: &[Identity<'_>]) -> Vec<Self> {

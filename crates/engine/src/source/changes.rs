@@ -41,24 +41,16 @@ pub fn source_changes_text(
         .map(LinePair::compared)
         .chain([without_line])
     {
-        let figures = |figure: fn(&SourceLine) -> u32| {
-            [0, 1].map(|side| {
-                numbers[side]
-                    .and_then(|number| reports[side].position_of(number))
-                    .map_or(0, |at| figure(&reports[side].lines[at]))
-            })
-        };
+        let figured = [0, 1].map(|side| reports[side].line(numbers[side]?));
+        let figures = |figure: fn(&SourceLine) -> u32| figured.map(|line| line.map_or(0, figure));
         let changes = [figures(|line| line.held), figures(|line| line.vgpr_spills)];
         if changes.iter().all(|[old, new]| old == new) {
             continue;
         }
         let text =
             [1, 0].into_iter().find_map(|side| lines[side].get((numbers[side]? as usize).checked_sub(1)?));
-        let figured = [1, 0]
-            .into_iter()
-            .find_map(|side| Some(&reports[side].lines[reports[side].position_of(numbers[side]?)?]));
         let text = text.map_or_else(
-            || format!("({})", figured.map(SourceLine::title).unwrap_or_default()),
+            || format!("({})", figured[1].or(figured[0]).map(SourceLine::title).unwrap_or_default()),
             |text| text.trim().into(),
         );
         let numbers = numbers.map(|number| {

@@ -47,6 +47,11 @@ impl SourceReport {
         self.lines[..self.own_count()].binary_search_by_key(&number, |line| line.line).ok()
     }
 
+    /// The figures of a line of the chosen file, if it has any.
+    pub fn line(&self, number: u32) -> Option<&SourceLine> {
+        Some(&self.lines[self.position_of(number)?])
+    }
+
     pub fn find(&self, place: &SourcePlace) -> Option<usize> {
         self.lines.iter().position(|line| line.line == place.line && line.file == place.file)
     }

@@ -92,8 +92,7 @@ fn variables_as_text(report: &SourceReport) -> Option<String> {
     if 2 * named < lines.len() || u64::from(last) > MOST_SOURCE_BYTES / 16 {
         return None;
     }
-    let written =
-        |number| report.position_of(number).map_or(String::new(), |at| report.lines[at].variables.join(" "));
+    let written = |number| report.line(number).map_or(String::new(), |line| line.variables.join(" "));
     Some((1..=last).map(|number| written(number) + "\n").collect())
 }
 
