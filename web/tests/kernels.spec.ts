@@ -81,6 +81,7 @@ test("rows are sorted, searched and chosen, by pointer and by keys", async ({ pa
   await page.keyboard.press("/");
   await page.keyboard.type("gemm<float,");
   await expect(tally(page)).toHaveText("2 of 3 functions");
+  await expect(grid(page)).not.toHaveAttribute("aria-activedescendant");
   await page.keyboard.press("ArrowDown");
   await expect(verdict(page)).toHaveAttribute("data-function", GEMM_8);
   await page.keyboard.press("ArrowDown");
